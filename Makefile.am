@@ -1,0 +1,20 @@
+# One makefile for the whole tree. Each folder's part is in its Makefile.inc.
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+# Programs see the installed headers only. The libraries see libcortex's own as well.
+PUBLIC_INCLUDES = -I$(builddir)/libcortex/include -I$(srcdir)/libcortex/include
+LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -I$(builddir)/libcortex -I$(srcdir)/libcortex
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(builddir) -I$(srcdir) $(PUBLIC_INCLUDES)
+
+# -fexceptions lets a C++ callback throw through the reader.
+AM_CFLAGS = -std=gnu11 -fexceptions -fno-semantic-interposition $(WARNINGS)
+LIBRARY_LDFLAGS = -version-info 1:0:0 -no-undefined \
+	-export-symbols-regex '^(cortex|CORTEX|dumpi|undumpi|libundumpi)_'
+
+pkgconfigdir = $(libdir)/pkgconfig
+dist_doc_DATA = README.md NEWS $(wildcard $(srcdir)/docs/*.md)
+EXTRA_DIST = bootstrap
+
+include libcortex/Makefile.inc
+include libcortex-mpich/Makefile.inc
+include tools/Makefile.inc

@@ -1,0 +1,39 @@
+AC_PREREQ([2.69])
+AC_INIT([Cortex], [1.0.0], [], [cortex])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AC_CONFIG_SRCDIR([libcortex/calls/calls.txt])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+AC_SYS_LARGEFILE
+LT_INIT
+PKG_PROG_PKG_CONFIG
+
+# Only a checkout needs Python: a tarball holds what the generator writes.
+AM_PATH_PYTHON([3.9], [], [PYTHON=false])
+AS_IF([test "$PYTHON" = false && test ! -f "$srcdir/libcortex/calls/descriptions.inc"],
+      [AC_MSG_ERROR([building from a checkout needs Python 3.9 or later])])
+
+AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
+AC_SEARCH_LIBS([pthread_once], [pthread])
+
+PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_CONFIG_FILES([Makefile libcortex/cortex.pc libcortex-mpich/cortex-mpich.pc])
+AC_OUTPUT
+
+AC_MSG_NOTICE([
+
+  prefix:              $prefix
+  tests (Check):       $have_check
+])

@@ -1,0 +1,70 @@
+lib_LTLIBRARIES = libcortex.la
+pkgconfig_DATA = libcortex/cortex.pc
+
+libcortex_la_CPPFLAGS = $(LIBRARY_CPPFLAGS)
+libcortex_la_LDFLAGS = $(LIBRARY_LDFLAGS)
+libcortex_la_SOURCES = \
+	libcortex/calls/copy.c libcortex/calls/copy.h libcortex/calls/table.c \
+	libcortex/calls/translators.c libcortex/calls/translators.h libcortex/job/arguments.c \
+	libcortex/job/arguments.h libcortex/job/collective.c libcortex/job/collective.h \
+	libcortex/job/comms.c libcortex/job/comms.h libcortex/job/constructors.c \
+	libcortex/job/datatypes.c libcortex/job/datatypes.h libcortex/job/groups.c \
+	libcortex/job/groups.h libcortex/job/job.c libcortex/job/job.h libcortex/job/layout.c \
+	libcortex/job/layout.h libcortex/job/meeting.h libcortex/job/placement.c \
+	libcortex/job/placement.h libcortex/job/survey.c libcortex/job/survey.h \
+	libcortex/job/type-sizes.c libcortex/job/type-sizes.h libcortex/plain/check.c \
+	libcortex/plain/emit.c libcortex/plain/emit.h libcortex/plain/foresight.c \
+	libcortex/plain/foresight.h libcortex/plain/lower.c libcortex/plain/lower.h \
+	libcortex/plain/match.c libcortex/plain/match.h libcortex/plain/message.h \
+	libcortex/plain/omissions.c libcortex/plain/omissions.h libcortex/plain/point-to-point.c \
+	libcortex/plain/point-to-point.h libcortex/plain/requests.c libcortex/plain/requests.h \
+	libcortex/plain/runner.c libcortex/plain/runner.h libcortex/plain/state.h \
+	libcortex/plain/tags.c libcortex/plain/tags.h libcortex/stream/dispatch.c \
+	libcortex/stream/dispatch.h libcortex/stream/errors.c libcortex/stream/errors.h \
+	libcortex/stream/handle.c libcortex/stream/handle.h libcortex/stream/input.c \
+	libcortex/stream/input.h libcortex/stream/lanes.c libcortex/stream/lanes.h \
+	libcortex/stream/queue.c libcortex/stream/queue.h libcortex/stream/reader.h \
+	libcortex/stream/source.c libcortex/stream/source.h libcortex/support/arena.c \
+	libcortex/support/arena.h libcortex/support/spool.c libcortex/support/spool.h \
+	libcortex/support/table.c libcortex/support/table.h libcortex/support/text.c \
+	libcortex/support/text.h libcortex/support/vector.c libcortex/support/vector.h \
+	readers/dumpi/arrays.c readers/dumpi/arrays.h readers/dumpi/file.c readers/dumpi/file.h \
+	readers/dumpi/jobs.c readers/dumpi/jobs.h readers/dumpi/names.c readers/dumpi/names.h \
+	readers/dumpi/records.c readers/dumpi/sections.c readers/dumpi/sections.h \
+	readers/dumpi/trace.c readers/dumpi/trace.h readers/dumpi/undumpi.c readers/dumpi/wire.h \
+	readers/dumpi/writer.c readers/formats.c readers/formats.h
+
+cortexincludedir = $(includedir)/cortex
+dumpicommondir = $(includedir)/dumpi/common
+dumpireaderdir = $(includedir)/dumpi/libundumpi
+cortexinclude_HEADERS = $(GENERATED_CORTEX) \
+	libcortex/include/cortex/calls.h libcortex/include/cortex/collective.h \
+	libcortex/include/cortex/comm.h libcortex/include/cortex/common.h \
+	libcortex/include/cortex/cortex-mpich.h libcortex/include/cortex/cortex.h \
+	libcortex/include/cortex/datatype.h libcortex/include/cortex/dumpi-writer.h \
+	libcortex/include/cortex/log.h libcortex/include/cortex/mpich-callbacks.h \
+	libcortex/include/cortex/mpich-constants.h libcortex/include/cortex/operation.h \
+	libcortex/include/cortex/placement.h libcortex/include/cortex/profile.h \
+	libcortex/include/cortex/stream.h libcortex/include/cortex/topology.h
+dumpicommon_HEADERS = $(GENERATED_COMMON) \
+	libcortex/include/dumpi/common/constants.h libcortex/include/dumpi/common/io.h \
+	libcortex/include/dumpi/common/types.h
+dumpireader_HEADERS = $(GENERATED_READER) \
+	libcortex/include/dumpi/libundumpi/bindings.h \
+	libcortex/include/dumpi/libundumpi/libundumpi.h
+
+# All that is derived from the call table. A tarball holds these files.
+GENERATED_CORTEX = libcortex/include/cortex/call-list.h libcortex/include/cortex/post.h \
+	libcortex/include/cortex/default-callbacks.h
+GENERATED_COMMON = libcortex/include/dumpi/common/argtypes.h \
+	libcortex/include/dumpi/common/funclabels.h
+GENERATED_READER = libcortex/include/dumpi/libundumpi/callbacks.h
+GENERATED_CODE = libcortex/calls/descriptions.inc readers/dumpi/decode.inc readers/dumpi/encode.inc
+GENERATOR = $(srcdir)/libcortex/calls/generate.py $(srcdir)/libcortex/calls/calls.txt
+
+BUILT_SOURCES = $(GENERATED_CORTEX) $(GENERATED_COMMON) $(GENERATED_READER) $(GENERATED_CODE)
+MAINTAINERCLEANFILES = $(BUILT_SOURCES)
+EXTRA_DIST += libcortex/calls/generate.py libcortex/calls/calls.txt $(GENERATED_CODE)
+
+$(BUILT_SOURCES): $(GENERATOR)
+	$(AM_V_GEN)$(PYTHON) $(GENERATOR) $@

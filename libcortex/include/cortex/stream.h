@@ -1,0 +1,82 @@
+/* Reading a whole run, in any format that Cortex knows.
+ *
+ * Functions that return int give 0 on success. Otherwise they give -1, and say why through
+ * <cortex/log.h>. */
+#ifndef CORTEX_STREAM_H
+#define CORTEX_STREAM_H
+
+#include <cortex/cortex.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct cortex_source cortex_source;
+
+/* Zero it, then set the members that you need. */
+typedef struct cortex_callbacks {
+    libundumpi_callbacks mpi;
+
+    /* Around the calls of each rank. The source owns the handle. */
+    void (*on_rank_begin)(cortex_dumpi_profile *rank, void *user);
+    void (*on_rank_end)(cortex_dumpi_profile *rank, void *user);
+
+    /* Now and then during cortex_read, with the part that is done, from 0 to 1. */
+    void (*on_progress)(double done, void *user);
+} cortex_callbacks;
+
+/* Recognises the format by content, or returns NULL. A DUMPI trace is named by its .meta file, by
+ * the folder that holds it or by its prefix. One rank's file selects that rank alone. */
+cortex_source *cortex_open(const char *path);
+
+/* Accepts NULL. */
+void cortex_close(cortex_source *source);
+
+/* 0 if nothing tells it. */
+int cortex_world_size(const cortex_source *source);
+
+/* Whether `path` is one of the source's files, under whatever name. */
+bool cortex_reads_file(const cortex_source *source, const char *path);
+
+/* Limits reading to a list of ranks such as "0-3,7". */
+int cortex_select_ranks(cortex_source *source, const char *list);
+
+/* Places the ranks on nodes. The arguments are those of cortex_placement_suggest. */
+int cortex_place_ranks(cortex_source *source, int ranks_per_node, const char *nodes);
+
+/* Makes reading go on, with a notice, where the files cannot tell. Unknown peers, tags and byte
+ * counts are then CORTEX_UNKNOWN, and collectives of unknown size are left out. */
+void cortex_allow_partial(cortex_source *source);
+
+/* Delivers the selected ranks, one after another. A rank that fails does not stop the others. */
+int cortex_read(cortex_source *source, const cortex_callbacks *callbacks,
+                const libundumpi_callbacks *translation, void *user);
+
+/* Delivers at most one of the same events. Every step of a reading takes the same tables. Returns
+ * 1 while there may be more, and then what cortex_read would. */
+int cortex_step(cortex_source *source, const cortex_callbacks *callbacks,
+                const libundumpi_callbacks *translation, void *user);
+
+/* From a callback: ends the reading after the current record. That is not a failure. */
+void cortex_stop(cortex_source *source);
+
+/* A handle on one rank, for programs that take turns between ranks, or NULL. Close it with
+ * cortex_undumpi_close. */
+cortex_dumpi_profile *cortex_open_rank(cortex_source *source, int rank);
+
+typedef struct cortex_verdict {
+    int64_t messages;
+    int64_t problems; /* each kind is logged as errors, with the culprits */
+    int64_t buffered; /* sends that only finish if MPI buffers them; logged as a notice */
+} cortex_verdict;
+
+/* Runs the plain stream of all ranks with every send a rendezvous. Succeeds if it runs to the end
+ * with every message received, and the collectives agree between ranks. */
+int cortex_check(cortex_source *source, const libundumpi_callbacks *translation,
+                 cortex_verdict *verdict);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,80 @@
+#include "job/job.h"
+
+#include "job/placement.h"
+#include "job/survey.h"
+#include "plain/foresight.h"
+#include "stream/errors.h"
+#include "stream/handle.h"
+
+struct cx_job *cx_job_new(struct cx_run *run, int size)
+{
+    struct cx_job *job = calloc(1, sizeof *job);
+    pthread_mutexattr_t recursive;
+
+    if (!job) {
+        if (run)
+            run->methods->close(run);
+        return NULL;
+    }
+    job->run = run;
+    job->size = size;
+    atomic_init(&job->holders, 1);
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&job->lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
+    if (size == 0)
+        return job;
+
+    job->world = cx_group_of_range(&job->groups, 0, size);
+    if (!job->world) {
+        cx_job_release(job);
+        return NULL;
+    }
+    job->own_nodes = (uint32_t *)job->world->members; /* rank r is on node r */
+    return job;
+}
+
+struct cx_job *cx_job_hold(struct cx_job *job)
+{
+    atomic_fetch_add(&job->holders, 1);
+    return job;
+}
+
+void cx_job_release(struct cx_job *job)
+{
+    if (!job || atomic_fetch_sub(&job->holders, 1) > 1)
+        return;
+    if (job->run)
+        job->run->methods->close(job->run);
+    cx_survey_free(job->survey);
+    cx_foresight_free(job->foresight);
+    CX_EACH (placement, job->placements)
+        cx_placement_free(*placement);
+    free(job->placements.items);
+    free(job->mentioned.items);
+    cx_groups_free(&job->groups);
+    cx_spool_file_close(&job->spools);
+    pthread_mutex_destroy(&job->lock);
+    free(job);
+}
+
+bool cx_job_first_mention(struct cx_job *job, const void *topic)
+{
+    bool first = true;
+
+    pthread_mutex_lock(&job->lock);
+    CX_EACH (mentioned, job->mentioned)
+        first &= *mentioned != topic;
+    if (first)
+        (void)CX_APPEND(job->mentioned, topic); /* at worst it is said again */
+    pthread_mutex_unlock(&job->lock);
+    return first;
+}
+
+bool cx_job_check_spools(struct cx_handle *handle)
+{
+    int error = handle->job->spools.error;
+    return !error || cx_fail(handle, "cannot keep notes in a temporary file (see TMPDIR): %s",
+                             strerror(error));
+}

@@ -1,0 +1,263 @@
+#include "job/placement.h"
+
+#include "job/layout.h"
+#include "stream/errors.h"
+#include "stream/handle.h"
+#include "support/text.h"
+
+struct cx_placement {
+    uint32_t *nodes;
+    bool *placed; /* only in a handle's own: the ranks that it has been told about */
+    struct cx_table layouts;
+
+    /* What a shared one was made from. */
+    int ranks_per_node;
+    char *origin;
+};
+
+struct cached_layout {
+    struct cx_entry entry;
+    int group_serial;
+    cortex_layout *layout;
+};
+
+static void free_layout(void *cached)
+{
+    free(((struct cached_layout *)cached)->layout);
+    free(cached);
+}
+
+void cx_placement_free(struct cx_placement *placement)
+{
+    if (!placement)
+        return;
+    cx_table_clear(&placement->layouts, free_layout);
+    free(placement->nodes);
+    free(placement->placed);
+    free(placement->origin);
+    free(placement);
+}
+
+void cx_placement_release(struct cx_placement *placement)
+{
+    if (placement && placement->placed)
+        cx_placement_free(placement);
+}
+
+void cx_use_placement(struct cx_handle *handle, struct cx_placement *placement)
+{
+    if (!placement)
+        return;
+    handle->placement = placement;
+    handle->public.placement = placement->nodes;
+    handle->placement_changes++;
+}
+
+static struct cx_placement *new_placement(const struct cx_job *job)
+{
+    struct cx_placement *placement = calloc(1, sizeof *placement);
+
+    if (placement)
+        placement->nodes = calloc((size_t)job->size + 1, sizeof *placement->nodes);
+    if (placement && placement->nodes)
+        return placement;
+    free(placement);
+    return NULL;
+}
+
+/* Numbers nodes in the order in which their names first appear. */
+struct roll {
+    uint32_t *nodes;
+    int ranks, named;
+    struct cx_table names;
+    uint32_t node_count;
+};
+
+struct name {
+    struct cx_entry entry;
+    uint32_t node;
+    char text[];
+};
+
+static char *name_next_rank(char *text, void *context)
+{
+    struct roll *roll = context;
+    size_t length = strlen(text);
+    struct name *name = cx_table_find(&roll->names, text, length);
+
+    if (roll->named == roll->ranks)
+        return cx_text("the trace has only %d ranks", roll->ranks);
+    if (strpbrk(text, " \t,;"))
+        return cx_text("'%s' is not one name or number of a node", text);
+    if (!name) {
+        name = malloc(sizeof *name + length);
+        if (!name || !cx_table_add(&roll->names, name, memcpy(name->text, text, length), length)) {
+            free(name);
+            return cx_text("out of memory");
+        }
+        name->node = roll->node_count++;
+    }
+    roll->nodes[roll->named++] = name->node;
+    return NULL;
+}
+
+static char *name_by_host(struct cx_job *job, struct roll *roll)
+{
+    char *error = NULL, *host = NULL;
+    struct cx_handle *scout = cx_handle_scout(job, roll->named, &error);
+
+    if (scout && scout->file->methods->host(scout->file, &host))
+        error = name_next_rank(host, roll);
+    else if (scout)
+        error = cx_text("%s: the file has no host name to place its rank by", scout->file->path);
+    free(host);
+    cx_handle_close(scout);
+    return error;
+}
+
+static char *place_by_name(struct cx_job *job, const char *origin, struct cx_placement *placement)
+{
+    struct roll roll = {.nodes = placement->nodes, .ranks = job->size};
+    char *error = NULL;
+
+    if (strcmp(origin, "trace") != 0)
+        error = cx_read_lines(origin, name_next_rank, &roll);
+    else
+        while (!error && roll.named < roll.ranks)
+            error = name_by_host(job, &roll);
+    if (!error && roll.named < roll.ranks)
+        error = cx_text("%s: it names the nodes of %d ranks, but the trace has %d", origin,
+                        roll.named, roll.ranks);
+    cx_table_clear(&roll.names, free);
+    return error;
+}
+
+static struct cx_placement *share_new(struct cx_job *job, int ranks_per_node, const char *origin,
+                                      char **error)
+{
+    struct cx_placement *placement = new_placement(job);
+
+    if (placement) {
+        placement->ranks_per_node = ranks_per_node;
+        placement->origin = strdup(origin);
+    }
+    if (!placement || !placement->origin || !CX_RESERVE(job->placements, job->placements.count + 1))
+        *error = cx_text("out of memory");
+    else if (ranks_per_node == 0)
+        *error = place_by_name(job, origin, placement);
+    else
+        for (int rank = 0; rank < job->size; rank++)
+            placement->nodes[rank] = (uint32_t)(rank / ranks_per_node);
+    if (*error) {
+        cx_placement_free(placement);
+        return NULL;
+    }
+    job->placements.items[job->placements.count++] = placement;
+    return placement;
+}
+
+struct cx_placement *cx_shared_placement(struct cx_job *job, int ranks_per_node, const char *nodes,
+                                         char **error)
+{
+    struct cx_placement *found = NULL;
+
+    if (!nodes && ranks_per_node < 1) {
+        *error = cx_text("a node cannot hold %d ranks", ranks_per_node);
+        return NULL;
+    }
+    ranks_per_node = nodes ? 0 : ranks_per_node;
+    nodes = nodes ? nodes : "";
+    pthread_mutex_lock(&job->lock);
+    CX_EACH (placement, job->placements)
+        if ((*placement)->ranks_per_node == ranks_per_node &&
+            strcmp((*placement)->origin, nodes) == 0)
+            found = *placement;
+    if (!found)
+        found = share_new(job, ranks_per_node, nodes, error);
+    pthread_mutex_unlock(&job->lock);
+    return found;
+}
+
+int cortex_placement_suggest(cortex_dumpi_profile *profile, int ranks_per_node, const char *nodes)
+{
+    struct cx_handle *handle = cx_handle_of(profile);
+    char *error = NULL;
+
+    if (!handle->placement)
+        cx_use_placement(handle, cx_shared_placement(handle->job, ranks_per_node, nodes, &error));
+    if (error)
+        cx_fail_with(handle, error);
+    return handle->placement ? 0 : -1;
+}
+
+static bool own_placement(struct cx_handle *handle)
+{
+    size_t ranks = handle->public.nprocs;
+    struct cx_placement *placement = new_placement(handle->job);
+
+    if (placement)
+        placement->placed = malloc(ranks);
+    if (!placement || !placement->placed) {
+        cx_placement_free(placement);
+        return cx_out_of_memory(handle);
+    }
+    memcpy(placement->nodes, handle->public.placement, ranks * sizeof *placement->nodes);
+    memset(placement->placed, handle->placement != NULL, ranks);
+    cx_use_placement(handle, placement);
+    return true;
+}
+
+int cortex_placement_set(cortex_dumpi_profile *profile, uint32_t rank, uint32_t node)
+{
+    struct cx_handle *handle = cx_handle_of(profile);
+
+    if (!handle || rank >= profile->nprocs)
+        return -1;
+    if ((!handle->placement || !handle->placement->placed) && !own_placement(handle))
+        return -1;
+    handle->placement->nodes[rank] = node;
+    handle->placement->placed[rank] = true;
+    if (handle->placement->layouts.first) {
+        cx_table_clear(&handle->placement->layouts, free_layout);
+        handle->placement_changes++;
+    }
+    return 0;
+}
+
+int cortex_placement_get(const cortex_dumpi_profile *profile, uint32_t rank, uint32_t *node)
+{
+    if (!profile || rank >= profile->nprocs)
+        return -1;
+    *node = profile->placement[rank];
+    return 0;
+}
+
+static const cortex_layout *layout_of(struct cx_handle *handle, const struct cx_group *group)
+{
+    struct cx_placement *placement = handle->placement;
+
+    pthread_mutex_lock(&handle->job->lock);
+    struct cached_layout *cached =
+        cx_table_obtain(&placement->layouts, &group->serial, sizeof group->serial, sizeof *cached);
+    if (cached && !cached->layout)
+        cached->layout = cx_lay_out(group, placement->nodes, placement->placed);
+    const cortex_layout *layout = cached ? cached->layout : NULL;
+    pthread_mutex_unlock(&handle->job->lock);
+    if (!layout)
+        cx_out_of_memory(handle);
+    return layout && layout->node_count < group->size ? layout : NULL;
+}
+
+const cortex_layout *cortex_comm_layout(cortex_dumpi_profile *profile, const cortex_comm *comm)
+{
+    struct cx_handle *handle = cx_handle_of(profile);
+    struct cx_comm *own = (struct cx_comm *)comm;
+
+    if (!handle->placement || !own->facts.group)
+        return NULL;
+    if (own->layout_for != handle->placement_changes) {
+        own->layout = layout_of(handle, own->facts.group);
+        own->layout_for = handle->placement_changes;
+    }
+    return own->layout;
+}

@@ -1,0 +1,411 @@
+#include "job/survey.h"
+
+#include "job/arguments.h"
+#include "job/meeting.h"
+#include "stream/dispatch.h"
+#include "stream/errors.h"
+#include "support/text.h"
+
+/* Keeps a message from cx_text for as long as the survey. */
+static const char *keep(struct cx_survey *survey, char *message)
+{
+    const char *kept = cx_arena_copy(&survey->reasons, message, strlen(message) + 1);
+
+    cx_text_free(message);
+    return kept ? kept : "out of memory";
+}
+
+static void leave(struct cx_surveyor *surveyor, struct cx_guest *guest, char *error)
+{
+    struct cx_survey *survey = surveyor->survey;
+
+    if (error)
+        guest->failure = keep(survey, error);
+    if (!survey->first_failure)
+        survey->first_failure = guest->failure;
+    cx_handle_close(guest->scout);
+    free(guest->groups.items);
+    *guest = (struct cx_guest){.rank = guest->rank, .gone = true, .failure = guest->failure};
+}
+
+static void read_collectives(struct cx_reader *file, bool read)
+{
+    for (int function = 0; function < DUMPI_END_OF_STREAM; function++) {
+        cortex_role role = cortex_calls[function].role;
+        file->unread[function] =
+            role == CORTEX_ROLE_MESSAGE || (role == CORTEX_ROLE_COLLECTIVE && !read);
+    }
+}
+
+static void enter(struct cx_surveyor *surveyor, struct cx_guest *guest)
+{
+    char *error = NULL;
+    dumpi_footer counts;
+
+    guest->scout = cx_handle_scout(surveyor->job, guest->rank, &error);
+    if (!guest->scout) {
+        leave(surveyor, guest, error);
+        return;
+    }
+    struct cx_reader *file = guest->scout->file;
+    bool counted = file->methods->count_calls(file, &counts);
+    read_collectives(file, false);
+    guest->constructors_left = counted ? 0 : -1;
+    for (int function = 0; counted && function < DUMPI_ALL_FUNCTIONS; function++)
+        if (cortex_calls[function].role == CORTEX_ROLE_CONSTRUCTOR)
+            guest->constructors_left +=
+                counts.call_count[function] - counts.ignored_count[function];
+}
+
+static void answer_comm(struct cx_surveyor *surveyor, struct cx_guest *guest)
+{
+    struct cx_handle *scout = guest->scout;
+    struct cx_comm_answer answer = {(uint64_t)scout->call->index, guest->made};
+
+    if (!cx_spool_append(&surveyor->survey->answers[guest->rank].comms, &answer))
+        return;
+    cx_comm_resolve(scout, cx_lineage_of(scout->call->function, scout->call->arguments).child);
+    if (guest->made.remote && !guest->has_intercomm) {
+        guest->has_intercomm = true;
+        read_collectives(scout->file, true);
+    }
+}
+
+/* What `remote` recorded for the block that goes to `guest`, or comes from it. */
+static struct cx_block_answer remote_block(const struct cx_guest *guest,
+                                           const struct cx_guest *remote, bool sending)
+{
+    struct cx_handle *scout = remote->scout;
+    struct cx_recorded call = cx_recorded_collective(scout->call->function, scout->call->arguments);
+    const struct cx_recorded_side *side = sending ? &call.recv : &call.send;
+    int rank = guest->comm->facts.public.rank;
+    struct cx_block_answer block = {
+        cx_block_key(guest->scout->call->index, sending, remote->comm->facts.public.rank),
+        side->count, 0};
+
+    if (side->varies)
+        block.count = side->counts && rank < call.length ? side->counts[rank] : CORTEX_UNKNOWN;
+    if (block.count > 0)
+        block.size = cx_size_of(scout, &scout->datatypes,
+                                (dumpi_datatype)(side->types ? side->types[rank] : side->type));
+    return block;
+}
+
+static unsigned lost_sides(const struct cx_guest *guest)
+{
+    const struct cx_call *call = guest->scout->call;
+    struct cx_recorded recorded = cx_recorded_collective(call->function, call->arguments);
+    return cx_lost_sides(call->function, &recorded, &guest->comm->facts.public);
+}
+
+static void answer_blocks(struct cx_surveyor *surveyor, const struct cx_guest *guest, bool sending)
+{
+    const cortex_comm *comm = &guest->comm->facts.public;
+
+    for (int i = 0; i < comm->remote_size; i++) {
+        const struct cx_guest *remote = &surveyor->guests[comm->remote_members[i]];
+        if (remote->meeting == guest->meeting) {
+            struct cx_block_answer block = remote_block(guest, remote, sending);
+            cx_spool_append(&surveyor->survey->answers[guest->rank].blocks, &block);
+        }
+    }
+}
+
+static void dissolve(struct cx_surveyor *surveyor, struct cx_meeting *meeting)
+{
+    CX_EACH (guest, meeting->guests) {
+        if (cortex_calls[(*guest)->scout->call->function].role == CORTEX_ROLE_CONSTRUCTOR)
+            answer_comm(surveyor, *guest);
+        (*guest)->meeting = NULL;
+        surveyor->runnable.items[surveyor->runnable.count++] = *guest;
+    }
+    cx_table_remove(&surveyor->meetings, meeting);
+    free(meeting->guests.items);
+    free(meeting);
+}
+
+static void settle(struct cx_surveyor *surveyor, struct cx_meeting *meeting,
+                   struct cx_meeting *partner, const char *absence)
+{
+    if (meeting->confused) {
+        CX_EACH (guest, meeting->guests)
+            (*guest)->made.unknown = "the other members made different calls at this point";
+    } else if (cortex_calls[meeting->function].role == CORTEX_ROLE_CONSTRUCTOR) {
+        cx_settle_constructor(surveyor, meeting, partner, absence);
+    } else {
+        CX_EACH (guest, meeting->guests) {
+            unsigned lost = lost_sides(*guest);
+            if (lost & CX_LOST_RECV)
+                answer_blocks(surveyor, *guest, false);
+            if (lost & CX_LOST_SEND)
+                answer_blocks(surveyor, *guest, true);
+        }
+    }
+    dissolve(surveyor, meeting);
+    if (partner)
+        dissolve(surveyor, partner);
+}
+
+static bool is_complete(const struct cx_meeting *meeting)
+{
+    return meeting->guests.count == (size_t)meeting->expected;
+}
+
+/* The two halves of an MPI_Intercomm_create find each other through their leaders. */
+static void settle_if_complete(struct cx_surveyor *surveyor, struct cx_meeting *meeting)
+{
+    if (!is_complete(meeting))
+        return;
+    if (meeting->function != DUMPI_Intercomm_create || meeting->confused) {
+        settle(surveyor, meeting, NULL, NULL);
+    } else if (meeting->leader) {
+        struct cx_meeting *partner = surveyor->guests[meeting->remote_leader].meeting;
+        if (partner && partner != meeting && is_complete(partner) && !partner->confused &&
+            partner->leader && partner->remote_leader == meeting->leader->rank)
+            settle(surveyor, meeting, partner, NULL);
+    }
+}
+
+static void note_leader(struct cx_meeting *meeting, struct cx_guest *guest)
+{
+    struct cx_handle *scout = guest->scout;
+    const dumpi_intercomm_create *call = scout->call->arguments;
+
+    if (guest->comm->facts.public.rank != call->localleader)
+        return;
+    const struct cx_comm *bridge = cx_comm_get(scout, &scout->comms, call->remotecomm);
+    const struct cx_group *peers = !bridge                ? NULL
+                                   : bridge->facts.remote ? bridge->facts.remote
+                                                          : bridge->facts.group;
+    if (peers && call->remoteleader >= 0 && call->remoteleader < peers->size) {
+        meeting->leader = guest;
+        meeting->remote_leader = peers->members[call->remoteleader];
+    }
+}
+
+static void arrive(struct cx_surveyor *surveyor, struct cx_guest *guest, struct cx_comm *comm)
+{
+    const cortex_comm *facts = &comm->facts.public;
+    dumpi_function function = guest->scout->call->function;
+    /* All ranks' MPI_COMM_SELF have one number. */
+    struct cx_meeting_key key = {facts->number, comm->collectives++,
+                                 facts->number == 1 ? guest->rank : 0};
+    struct cx_meeting *meeting =
+        cx_table_obtain(&surveyor->meetings, &key, sizeof key, sizeof *meeting);
+
+    if (!meeting || !CX_APPEND(meeting->guests, guest)) {
+        surveyor->survey->exhausted = true;
+        return;
+    }
+    if (meeting->guests.count == 1) {
+        meeting->function = function;
+        meeting->expected = facts->size + facts->remote_size;
+    }
+    meeting->confused |= function != meeting->function;
+    guest->meeting = meeting;
+    guest->comm = comm;
+    if (function == DUMPI_Intercomm_create)
+        note_leader(meeting, guest);
+    settle_if_complete(surveyor, meeting);
+}
+
+/* Whether the guest has come to a call that needs others, and now waits or has been queued. */
+static bool meets_others(struct cx_surveyor *surveyor, struct cx_guest *guest,
+                         const struct cx_call *call)
+{
+    struct cx_handle *scout = guest->scout;
+    bool constructs = cortex_calls[call->function].role == CORTEX_ROLE_CONSTRUCTOR;
+    struct cx_comm *comm = cx_comm_get(
+        scout, &scout->comms, cx_recorded_collective(call->function, call->arguments).comm);
+
+    guest->constructors_left -= constructs;
+    guest->made = cx_unknown_comm;
+    if (comm && comm->facts.group && (constructs || comm->facts.remote)) {
+        arrive(surveyor, guest, comm);
+        return true;
+    }
+    if (comm && constructs) {
+        guest->made.unknown = comm->facts.unknown;
+        answer_comm(surveyor, guest);
+    }
+    return false;
+}
+
+static void run(struct cx_surveyor *surveyor, struct cx_guest *guest)
+{
+    if (!guest->scout)
+        enter(surveyor, guest);
+    if (guest->gone)
+        return;
+    for (const struct cx_call *call; (guest->constructors_left != 0 || guest->has_intercomm) &&
+                                     (call = cx_next_record(guest->scout));) {
+        cortex_role role = cortex_calls[call->function].role;
+        if (role == CORTEX_ROLE_GROUP)
+            cx_guest_make_group(surveyor, guest, call);
+        else if (role == CORTEX_ROLE_CONSTRUCTOR ||
+                 (role == CORTEX_ROLE_COLLECTIVE && guest->has_intercomm))
+            if (meets_others(surveyor, guest, call))
+                return;
+    }
+    leave(surveyor, guest, cx_scout_failure(guest->scout));
+}
+
+/* A rank that the meeting waits for in vain, because it has gone; or NULL. */
+static const struct cx_guest *lost_member(const struct cx_surveyor *surveyor,
+                                          const struct cx_meeting *meeting)
+{
+    const cortex_comm *comm = &meeting->guests.items[0]->comm->facts.public;
+
+    for (int i = 0; i < comm->size + comm->remote_size; i++) {
+        int rank = i < comm->size ? comm->members[i] : comm->remote_members[i - comm->size];
+        if (surveyor->guests[rank].gone)
+            return &surveyor->guests[rank];
+    }
+    if (meeting->leader && surveyor->guests[meeting->remote_leader].gone)
+        return &surveyor->guests[meeting->remote_leader];
+    return NULL;
+}
+
+/* Nobody can go on. Settles what can be, first where a member is sure never to come. */
+static void break_stall(struct cx_surveyor *surveyor)
+{
+    struct cx_meeting *meeting = (struct cx_meeting *)surveyor->meetings.first, *next;
+
+    for (; meeting; meeting = next) {
+        const struct cx_guest *lost = lost_member(surveyor, meeting);
+        next = cx_table_next(meeting);
+        if (lost)
+            settle(surveyor, meeting, NULL,
+                   keep(surveyor->survey,
+                        lost->failure
+                            ? cx_text("the other ranks' files are needed, but %s", lost->failure)
+                            : cx_text("rank %d has no record of that call", lost->rank)));
+    }
+    if (surveyor->runnable.count == 0 && surveyor->meetings.first)
+        settle(surveyor, (struct cx_meeting *)surveyor->meetings.first, NULL,
+               surveyor->survey->first_failure
+                   ? surveyor->survey->first_failure
+                   : "the other ranks' records do not lead to the same call");
+}
+
+static void free_meeting(void *meeting)
+{
+    free(((struct cx_meeting *)meeting)->guests.items);
+    free(meeting);
+}
+
+static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
+{
+    struct cx_surveyor surveyor = {
+        .job = job, .survey = survey, .last_number = 1, .last_context = CX_SELF_CONTEXT};
+
+    surveyor.guests = calloc((size_t)survey->ranks, sizeof *surveyor.guests);
+    survey->exhausted = !surveyor.guests || !CX_RESERVE(surveyor.runnable, (size_t)survey->ranks);
+    for (int rank = survey->ranks - 1; !survey->exhausted && rank >= 0; rank--) {
+        surveyor.guests[rank].rank = rank;
+        surveyor.runnable.items[surveyor.runnable.count++] = &surveyor.guests[rank];
+    }
+    while (!survey->exhausted && !job->spools.error &&
+           (surveyor.runnable.count > 0 || surveyor.meetings.first)) {
+        if (surveyor.runnable.count > 0)
+            run(&surveyor, surveyor.runnable.items[--surveyor.runnable.count]);
+        else
+            break_stall(&surveyor);
+        survey->exhausted |= job->groups.exhausted;
+    }
+    for (int rank = 0; surveyor.guests && rank < survey->ranks; rank++)
+        leave(&surveyor, &surveyor.guests[rank], NULL);
+    cx_table_clear(&surveyor.meetings, free_meeting);
+    cx_table_clear(&surveyor.children, free);
+    free(surveyor.runnable.items);
+    free(surveyor.guests);
+}
+
+static struct cx_survey *new_survey(struct cx_job *job, int ranks)
+{
+    struct cx_survey *survey = calloc(1, sizeof *survey);
+    struct cx_answers *answers = calloc((size_t)ranks, sizeof *answers);
+
+    if (!survey || !answers) {
+        free(survey);
+        free(answers);
+        return NULL;
+    }
+    for (int rank = 0; rank < ranks; rank++) {
+        answers[rank].comms =
+            (struct cx_spool){.file = &job->spools, .record_size = sizeof(struct cx_comm_answer)};
+        answers[rank].blocks =
+            (struct cx_spool){.file = &job->spools, .record_size = sizeof(struct cx_block_answer)};
+    }
+    *survey = (struct cx_survey){.ranks = ranks, .answers = answers};
+    return survey;
+}
+
+/* Under the lock. The survey's own scouts come here too, and find what has been settled so far. */
+static struct cx_answers *answers_for(struct cx_handle *handle)
+{
+    struct cx_job *job = handle->job;
+
+    if (!job->survey) {
+        job->survey = new_survey(job, job->size > 0 ? job->size : handle->public.rank + 1);
+        if (job->survey)
+            visit_all_ranks(job, job->survey);
+    }
+    if (job->survey && !job->survey->exhausted)
+        return &job->survey->answers[handle->public.rank];
+    cx_out_of_memory(handle);
+    return NULL;
+}
+
+bool cx_survey_comm(struct cx_handle *handle, int64_t index, struct cx_comm_facts *facts)
+{
+    pthread_mutex_lock(&handle->job->lock);
+    struct cx_answers *answers = answers_for(handle);
+    const struct cx_comm_answer *answer =
+        answers ? cx_spool_find(&answers->comms, (uint64_t)index, false) : NULL;
+    *facts = answer ? answer->facts : cx_unknown_comm;
+    if (!answer)
+        facts->unknown = "the file has more constructors than its footer counts, or has changed";
+    bool intact = answers && cx_job_check_spools(handle);
+    pthread_mutex_unlock(&handle->job->lock);
+    return intact;
+}
+
+bool cx_survey_blocks(struct cx_handle *handle, bool sending, int ranks, int *counts,
+                      int64_t *sizes)
+{
+    int rank = 0;
+
+    pthread_mutex_lock(&handle->job->lock);
+    struct cx_answers *answers = answers_for(handle);
+    for (; answers && rank < ranks; rank++) {
+        const struct cx_block_answer *block = cx_spool_find(
+            &answers->blocks, cx_block_key(handle->call->index, sending, rank), false);
+        if (!block || !cx_fits(block->count, block->size))
+            break;
+        counts[rank] = (int)block->count;
+        sizes[rank] = block->size;
+    }
+    if (answers && cx_job_check_spools(handle) && rank < ranks) {
+        const char *failure = handle->job->survey->first_failure;
+        cx_cannot_tell(handle,
+                       "the tracer lost its counts, and rank %d of the remote group does not have "
+                       "them either%s%s",
+                       rank, failure ? ": " : "", failure ? failure : "");
+    }
+    pthread_mutex_unlock(&handle->job->lock);
+    return rank == ranks;
+}
+
+void cx_survey_free(struct cx_survey *survey)
+{
+    if (!survey)
+        return;
+    for (int rank = 0; rank < survey->ranks; rank++) {
+        cx_spool_free(&survey->answers[rank].comms);
+        cx_spool_free(&survey->answers[rank].blocks);
+    }
+    free(survey->answers);
+    cx_arena_free(&survey->reasons);
+    free(survey);
+}

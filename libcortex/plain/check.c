@@ -1,0 +1,304 @@
+/* Proves that the plain stream runs to the end. After a problem the run is forced to go on, so that
+ * what is never matched can be told from what is only held up. */
+#include "job/job.h"
+#include "plain/runner.h"
+#include "stream/errors.h"
+#include "stream/source.h"
+#include "support/text.h"
+
+#include <inttypes.h>
+
+/* In the order of reporting, which is that of cause and effect. */
+enum kind { DISAGREEMENT, ABSENCE, UNMATCHED, OVERSIZED, DEADLOCK, KINDS };
+
+enum { REPORTS_PER_KIND = 5, LINKS_PER_CYCLE = 8 };
+
+struct checker {
+    struct cx_runner runner;
+    cortex_source *source;
+    struct cx_omissions omissions;
+    cortex_verdict verdict;
+    int64_t problems[KINDS];
+    char *reports[KINDS][REPORTS_PER_KIND];
+    char *first_buffered;
+
+    int first_running; /* no lower rank is still running */
+    int64_t *visited;  /* by rank: the last search that came by */
+    int64_t searches;
+};
+
+#define PLACE "rank %d, call %" PRId64 " (%s)"
+#define PLACE_OF(op) (op)->key.rank, (op)->index, dumpi_function_label((op)->function)
+
+static void CORTEX_PRINTF(3, 4)
+    report(struct checker *checker, enum kind kind, const char *format, ...)
+{
+    va_list arguments;
+
+    checker->verdict.problems++;
+    if (checker->problems[kind]++ >= REPORTS_PER_KIND)
+        return;
+    va_start(arguments, format);
+    checker->reports[kind][checker->problems[kind] - 1] = cx_vtext(format, arguments);
+    va_end(arguments);
+}
+
+/* ---- Messages ---- */
+
+static void post(struct cx_runner *runner, struct cx_op *op)
+{
+    struct checker *checker = (struct checker *)runner;
+    struct cx_op *other = cx_match_in_order(runner, op);
+
+    if (!other)
+        return;
+    const struct cx_op *send = op->kind == CX_OP_SEND ? op : other, *recv = send == op ? other : op;
+    checker->verdict.messages++;
+    if (send->bytes > recv->bytes)
+        report(checker, OVERSIZED,
+               "oversized message: " PLACE " sends %" PRId64 " bytes, but " PLACE
+               " has room for %" PRId64,
+               PLACE_OF(send), send->bytes, PLACE_OF(recv), recv->bytes);
+    cx_settle(runner, other);
+    cx_settle(runner, op);
+}
+
+static void report_unmatched(struct checker *checker)
+{
+    for (struct cx_channel *channel = (void *)checker->runner.channels.first; channel;
+         channel = cx_table_next(channel)) {
+        for (const struct cx_op *op = channel->waiting.first; op; op = op->next) {
+            if (op->kind == CX_OP_SEND)
+                report(checker, UNMATCHED,
+                       "unmatched send: " PLACE " sends %" PRId64
+                       " bytes with tag %d, which rank %d never receives",
+                       PLACE_OF(op), op->bytes, op->tag, op->peer);
+            else
+                report(checker, UNMATCHED,
+                       "unmatched receive: " PLACE
+                       " waits for a message with tag %d, which rank %d never sends",
+                       PLACE_OF(op), op->tag, op->peer);
+        }
+    }
+}
+
+/* ---- Collectives ---- */
+
+static int64_t agreed_bytes(const cortex_collective *call)
+{
+    int64_t total = 0;
+
+    if (call->function != DUMPI_Allgatherv && call->function != DUMPI_Reduce_scatter)
+        return call->recv.counts || call->function == DUMPI_Gatherv ||
+                       call->function == DUMPI_Scatterv
+                   ? CORTEX_UNKNOWN
+                   : cortex_block_bytes(&call->recv, 0);
+    for (int rank = 0; rank < call->comm->size; rank++)
+        total += cortex_block_bytes(&call->recv, rank);
+    return total;
+}
+
+static bool enter(struct cx_runner *runner, struct cx_op *op)
+{
+    struct cx_handle *handle = runner->ranks[op->key.rank].handle;
+    const cortex_collective *call =
+        cortex_describe_collective(&handle->public, op->function, handle->call->arguments);
+
+    op->terms = (struct cx_terms){op->function, CORTEX_UNKNOWN, CORTEX_UNKNOWN, CORTEX_UNKNOWN};
+    if (call && call->comm->remote_size == 0) {
+        op->terms.root = call->root;
+        op->terms.op = call->predefined_op ? call->op : CORTEX_UNKNOWN;
+        op->terms.bytes = agreed_bytes(call);
+    }
+    return false;
+}
+
+static bool agree(const struct cx_terms *a, const struct cx_terms *b)
+{
+    return a->function == b->function && a->root == b->root && a->op == b->op &&
+           a->bytes == b->bytes;
+}
+
+static void report_disagreement(struct checker *checker, const struct cx_op *odd,
+                                const struct cx_op *usual)
+{
+    const struct cx_terms *a = &odd->terms, *b = &usual->terms;
+    char *how = a->function != b->function ? cx_text("is another collective than")
+                : a->root != b->root ? cx_text("has root %d, against root %d on", a->root, b->root)
+                : a->op != b->op
+                    ? cx_text("has another operation than")
+                    : cx_text("has %" PRId64 " bytes, against %" PRId64 " on", a->bytes, b->bytes);
+
+    report(checker, DISAGREEMENT, "collectives disagree: " PLACE " %s " PLACE, PLACE_OF(odd), how,
+           PLACE_OF(usual));
+    cx_text_free(how);
+}
+
+/* Blames those who differ from the majority, which is found by Boyer and Moore's vote. */
+static void compare_terms(struct cx_runner *runner, const struct cx_gathering *gathering)
+{
+    const struct cx_op *usual = gathering->ops.first;
+    int lead = 0;
+
+    for (const struct cx_op *op = gathering->ops.first; op; op = op->next) {
+        if (lead == 0)
+            usual = op;
+        lead += agree(&op->terms, &usual->terms) ? 1 : -1;
+    }
+    for (const struct cx_op *op = gathering->ops.first; op; op = op->next)
+        if (!agree(&op->terms, &usual->terms))
+            report_disagreement((struct checker *)runner, op, usual);
+}
+
+static void report_absences(struct checker *checker)
+{
+    for (struct cx_gathering *gathering = (void *)checker->runner.gatherings.first; gathering;
+         gathering = cx_table_next(gathering)) {
+        const cortex_comm *comm = &gathering->comm;
+        int64_t search = ++checker->searches;
+        for (const struct cx_op *op = gathering->ops.first; op; op = op->next)
+            checker->visited[op->key.rank] = search;
+        for (int i = 0; i < comm->size + comm->remote_size; i++) {
+            int rank = i < comm->size ? comm->members[i] : comm->remote_members[i - comm->size];
+            if (checker->visited[rank] != search) {
+                report(checker, ABSENCE,
+                       "collectives disagree: rank %d makes no call to go with " PLACE, rank,
+                       PLACE_OF(gathering->ops.first));
+                break;
+            }
+        }
+    }
+}
+
+/* ---- Cycles ---- */
+
+static char *describe_cycle(const struct cx_runner *runner, const struct cx_op *first)
+{
+    char *text = cx_text("%s", "");
+    const struct cx_op *op = first;
+    int links = 0;
+
+    do {
+        char *longer = links++ == LINKS_PER_CYCLE
+                           ? cx_text("%s\n    and so on", text)
+                           : cx_text("%s\n    " PLACE " waits to %s rank %d", text, PLACE_OF(op),
+                                     op->kind == CX_OP_SEND ? "send to" : "receive from", op->peer);
+        cx_text_free(text);
+        text = longer;
+        op = cx_obstacle(runner, op->peer);
+    } while (op != first && links <= LINKS_PER_CYCLE);
+    return text;
+}
+
+/* A send in the cycle that MPI might have buffered, the program's own if there is one. */
+static struct cx_op *bufferable_send(const struct cx_runner *runner, struct cx_op *first)
+{
+    struct cx_op *op = first, *found = NULL;
+
+    do {
+        if (op->kind == CX_OP_SEND && !op->synchronous && (!found || (op->own && !found->own)))
+            found = op;
+        op = cx_obstacle(runner, op->peer);
+    } while (op != first);
+    return found;
+}
+
+static void break_cycle(struct checker *checker, struct cx_op *first)
+{
+    struct cx_runner *runner = &checker->runner;
+    struct cx_op *send = bufferable_send(runner, first);
+
+    if (send && checker->verdict.buffered++ == 0)
+        checker->first_buffered = describe_cycle(runner, send);
+    /* Later cycles follow from forcing the first, or from the same mistake. */
+    if (!send && checker->problems[DEADLOCK] == 0) {
+        char *cycle = describe_cycle(runner, first);
+        report(checker, DEADLOCK, "deadlock:%s", cycle);
+        cx_text_free(cycle);
+    }
+    cx_finish(runner, send ? send : first);
+}
+
+/* Follows who waits for whom, to a cycle or to a rank that has ended. */
+static void unblock(struct cx_runner *runner)
+{
+    struct checker *checker = (struct checker *)runner;
+    int64_t search = ++checker->searches;
+
+    while (runner->ranks[checker->first_running].ended)
+        checker->first_running++;
+    struct cx_op *op = cx_obstacle(runner, checker->first_running);
+    while (checker->visited[op->key.rank] != search) {
+        checker->visited[op->key.rank] = search;
+        if (runner->ranks[op->peer].ended) {
+            cx_finish(runner, op); /* it stays unmatched */
+            return;
+        }
+        op = cx_obstacle(runner, op->peer);
+    }
+    break_cycle(checker, op);
+}
+
+/* ---- The whole ---- */
+
+static struct cx_handle *open_rank(struct cx_runner *runner, int rank)
+{
+    struct checker *checker = (struct checker *)runner;
+    struct cx_handle *handle = cx_source_open_rank(checker->source, rank, &runner->failure);
+
+    if (handle) {
+        handle->partial = false; /* nothing can be proved of unknown peers */
+        handle->quiet = true;
+        handle->plain.totals = &checker->omissions;
+    }
+    return handle;
+}
+
+static void log_findings(struct checker *checker)
+{
+    for (int kind = 0; kind < KINDS; kind++) {
+        for (int i = 0; i < REPORTS_PER_KIND && checker->reports[kind][i]; i++)
+            cx_log_error(checker->reports[kind][i]);
+        if (checker->problems[kind] > REPORTS_PER_KIND)
+            cortex_log(CORTEX_LOG_ERROR, "and %" PRId64 " more like these",
+                       checker->problems[kind] - REPORTS_PER_KIND);
+    }
+    if (checker->first_buffered && checker->verdict.problems == 0)
+        cortex_log(CORTEX_LOG_NOTICE,
+                   "the program relies on MPI buffering its sends (%" PRId64
+                   " times), so a simulator has to send them eagerly. First:%s",
+                   checker->verdict.buffered, checker->first_buffered);
+    cx_text_free(checker->first_buffered);
+    cx_say_omissions(checker->source->job, &checker->omissions, "");
+}
+
+int cortex_check(cortex_source *source, const libundumpi_callbacks *translation,
+                 cortex_verdict *verdict)
+{
+    static const struct cx_policy policy = {open_rank, post, enter, compare_terms, unblock};
+    struct checker checker = {
+        .runner = {.policy = &policy, .translation = translation, .rank_count = source->job->size},
+        .source = source};
+    struct cx_runner *runner = &checker.runner;
+
+    checker.visited = calloc((size_t)runner->rank_count + 1, sizeof *checker.visited);
+    if (!checker.visited)
+        cx_runner_out_of_memory(runner);
+    else if (runner->rank_count == 0)
+        runner->failure = cx_text("a check needs the files of all ranks, and this is a lone one");
+    else
+        cx_run(runner);
+    if (!runner->failure) {
+        report_absences(&checker);
+        report_unmatched(&checker);
+    }
+    checker.verdict.problems += runner->failure != NULL;
+    log_findings(&checker);
+    if (runner->failure)
+        cx_log_error(runner->failure);
+    cx_runner_free(runner);
+    free(checker.visited);
+    if (verdict)
+        *verdict = checker.verdict;
+    return checker.verdict.problems == 0 ? 0 : -1;
+}

@@ -1,0 +1,68 @@
+/* What is not known yet when a message is posted: whom a wildcard will match, whether a source
+ * of -1 is a wildcard or MPICH's null peer, and whether a request will be cancelled.
+ *
+ * Such a message has a note. First a scout reads the rank's own file, and settles notes from the
+ * statuses that come later. If one is still open when it is needed, scouts read all files, and the
+ * matcher pairs open receives with the sends that no other receive takes. */
+#ifndef CX_PLAIN_FORESIGHT_H
+#define CX_PLAIN_FORESIGHT_H
+
+#include "job/job.h"
+#include "stream/handle.h"
+
+enum cx_fate {
+    CX_FIRM, /* the message exists, with this peer and tag */
+    CX_VOID, /* there is none */
+    CX_OPEN
+};
+
+struct cx_note {
+    uint64_t key;
+    int peer, tag; /* a world rank and a recorded tag; -1 for any */
+    int answered;  /* the rank that is sent to right after this receive, or -1 */
+    uint8_t fate;
+    bool sending;
+    bool optional; /* if open: there may be no message */
+    bool empty;    /* if open: a message would have no bytes */
+};
+
+struct cx_rank_notes {
+    struct cx_spool notes;
+    bool foreseen;
+    int64_t open;
+    int64_t surplus; /* firm sends to the rank, less its firm receives */
+};
+
+struct cx_foresight {
+    int ranks;
+    struct cx_rank_notes *by_rank;
+    bool matched;
+    char *failure; /* why open notes cannot be matched */
+};
+
+/* The key for message `position` of the current record. Never 0. */
+static inline uint64_t cx_note_key(const struct cx_plain *plain, int position)
+{
+    return plain->records << 20 | (uint64_t)position;
+}
+
+enum { CX_MOST_STARTS = 1 << 20 };
+
+/* Settles an open note as far as a status can. */
+void cx_apply_status(struct cx_note *note, const struct cx_route *route, const dumpi_status *status,
+                     bool nonblocking);
+
+/* Replaces a note, which holds a message as posted, with what becomes of it. It stays open only
+ * for scouts and partial streams. */
+void cx_consult(struct cx_handle *handle, struct cx_note *note);
+
+/* For the scout that foresees: any message as it is posted, */
+void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, bool blocking);
+
+/* and the end of a request that has a note. `status` may be NULL. */
+void cx_foresee_end(struct cx_handle *handle, const struct cx_request *request,
+                    const dumpi_status *status);
+
+void cx_foresight_free(struct cx_foresight *foresight);
+
+#endif

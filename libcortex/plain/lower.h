@@ -1,0 +1,19 @@
+/* Lowering MPI's point-to-point calls to the plain stream: docs/plain-stream.md. */
+#ifndef CX_PLAIN_LOWER_H
+#define CX_PLAIN_LOWER_H
+
+#include "stream/handle.h"
+
+/* Takes a record through its translator, which may be NULL. */
+void cx_plain_record(struct cx_handle *handle, const struct cx_call *call,
+                     libundumpi_unsafe_fun translator);
+
+/* Takes a call that is to go into the stream. */
+void cx_lower(struct cx_handle *handle, const struct cx_call *call);
+
+/* After the last record. */
+void cx_plain_finish(struct cx_handle *handle);
+
+void cx_plain_free(struct cx_plain *plain);
+
+#endif

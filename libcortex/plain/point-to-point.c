@@ -1,0 +1,426 @@
+#include "plain/point-to-point.h"
+
+#include "plain/emit.h"
+#include "plain/foresight.h"
+#include "plain/tags.h"
+#include "stream/errors.h"
+
+/* ---- From a recorded message to a plain one ---- */
+
+static inline struct cx_message sent(int count, dumpi_datatype datatype, int dest, int tag)
+{
+    return (struct cx_message){
+        .sending = true, .peer = dest, .tag = tag, .count = count, .datatype = datatype};
+}
+
+static inline struct cx_message received(int count, dumpi_datatype datatype, int source, int tag)
+{
+    return (struct cx_message){.peer = source, .tag = tag, .count = count, .datatype = datatype};
+}
+
+static inline struct cx_message in_mode(struct cx_message send, dumpi_function function)
+{
+    send.synchronous =
+        function == DUMPI_Ssend || function == DUMPI_Issend || function == DUMPI_Ssend_init;
+    send.buffered =
+        function == DUMPI_Bsend || function == DUMPI_Ibsend || function == DUMPI_Bsend_init;
+    return send;
+}
+
+/* MPI_PROC_NULL is -2 in Open MPI. In MPICH it is -1, which as a source may be a wildcard too. */
+static inline bool has_null_peer(const struct cx_message *message)
+{
+    return message->peer < (message->sending ? 0 : DUMPI_ANY_SOURCE);
+}
+
+/* Looks up what the communicator and the datatype mean now. False if there is no message. */
+static inline bool resolve(struct cx_handle *handle, struct cx_message *message, dumpi_comm number)
+{
+    const struct cx_comm *comm =
+        has_null_peer(message) ? NULL : cx_comm_get(handle, &handle->comms, number);
+
+    if (!comm)
+        return false;
+    const cortex_comm *known = &comm->facts.public;
+    struct cx_route *route = &message->route;
+    *route = (struct cx_route){known->members, known->size, known->number, comm->facts.context};
+    if (known->remote_size > 0) {
+        route->peers = known->remote_members;
+        route->size = known->remote_size;
+    } else if (known->number == 0) {
+        route->peers = NULL;
+        route->size = known->members ? known->size : CX_MOST_RANKS;
+    }
+    if (route->comm != CORTEX_UNKNOWN && message->peer >= route->size) {
+        route->comm = CORTEX_UNKNOWN;
+        cx_cannot_tell(handle, "the peer is %d, but its communicator has %d ranks", message->peer,
+                       route->size);
+    } else if (route->comm == CORTEX_UNKNOWN) {
+        cx_comm_missing(handle, comm);
+    }
+
+    int64_t size =
+        message->count == 0 ? 0 : cx_size_of(handle, &handle->datatypes, message->datatype);
+    if (!cx_fits(message->count, size)) {
+        cx_report_misfit(handle, message->count, size, message->datatype);
+        cx_measure_in_bytes(handle, message, CORTEX_UNKNOWN);
+    } else {
+        message->bytes = message->count * size;
+        if (size == 0 || size > INT32_MAX)
+            cx_measure_in_bytes(handle, message, message->bytes);
+    }
+    return !handle->error;
+}
+
+/* For wildcards, requests that may be cancelled, and scouts. Gives the note's fate. */
+static enum cx_fate look_ahead(struct cx_handle *handle, struct cx_message *message,
+                               const dumpi_status *status, struct cx_request *request, int position)
+{
+    struct cx_plain *plain = &handle->plain;
+    bool wild =
+        !message->sending && (message->peer == DUMPI_ANY_SOURCE || message->tag == DUMPI_ANY_TAG);
+    struct cx_note note = {.peer = message->peer,
+                           .tag = message->tag,
+                           .answered = -1,
+                           .fate = wild ? CX_OPEN : CX_FIRM,
+                           .sending = message->sending,
+                           .optional = message->peer == DUMPI_ANY_SOURCE};
+
+    if (wild && status)
+        cx_apply_status(&note, &message->route, status, false);
+    if (note.fate == CX_OPEN || (request && plain->may_cancel))
+        note.key = cx_note_key(plain, position);
+    if (request)
+        request->note = note.key;
+    if (plain->purpose == CX_FORESEE)
+        cx_foresee_post(handle, &note, !request);
+    else if (note.key)
+        cx_consult(handle, &note);
+    if (!message->sending)
+        handle->origin.open_note = note.fate == CX_OPEN ? note.key : 0;
+    message->peer = note.peer;
+    message->tag = note.tag;
+    return note.fate;
+}
+
+/* Gives a resolved message its world rank and plain tag. False if there is no message. `request`
+ * is NULL for a blocking call, which may have a `status`. */
+static inline bool address(struct cx_handle *handle, struct cx_message *message,
+                           const dumpi_status *status, struct cx_request *request, int position)
+{
+    const struct cx_plain *plain = &handle->plain;
+
+    if (message->route.comm == CORTEX_UNKNOWN) {
+        message->peer = message->tag = CORTEX_UNKNOWN;
+        return plain->purpose == CX_DELIVER;
+    }
+    if (message->peer >= 0)
+        message->peer = cx_world_rank(&message->route, message->peer);
+    bool ordinary = message->peer >= 0 && message->tag != DUMPI_ANY_TAG &&
+                    plain->purpose == CX_DELIVER && !(request && plain->may_cancel);
+    if (!ordinary &&
+        (look_ahead(handle, message, status, request, position) == CX_VOID || handle->error))
+        return false;
+    if (plain->purpose == CX_DELIVER)
+        message->tag = cx_plain_tag(handle, message->route.context, message->tag);
+    return true;
+}
+
+static inline struct cx_moment moment_of(const struct cx_call *call, bool last)
+{
+    return (struct cx_moment){call, DUMPI_COMM_WORLD, last};
+}
+
+/* Either message may be NULL. */
+static inline void exchange(struct cx_handle *handle, const struct cx_call *call, dumpi_comm comm,
+                            struct cx_message *send, struct cx_message *recv,
+                            const dumpi_status *status)
+{
+    if (send && !(resolve(handle, send, comm) && address(handle, send, NULL, NULL, 0)))
+        send = NULL;
+    if (recv && !(resolve(handle, recv, comm) && address(handle, recv, status, NULL, 0)))
+        recv = NULL;
+    if (send && send->buffered)
+        cx_keep_request(handle, &handle->plain.deferred,
+                        cx_emit_nonblocking(handle, moment_of(call, true), send));
+    else
+        cx_emit_blocking(handle, moment_of(call, true), send, recv, status);
+}
+
+/* ---- Requests ---- */
+
+/* The program will not wait for it, so the stream does at its end. Earlier might deadlock. */
+static void abandon(struct cx_handle *handle, struct cx_request *request)
+{
+    if (request->active && request->fresh)
+        cx_keep_request(handle, &handle->plain.deferred, request->fresh);
+    if (request->active && request->note && handle->plain.purpose == CX_FORESEE)
+        cx_foresee_end(handle, request, NULL);
+    cx_request_remove(&handle->plain.requests, request);
+}
+
+static inline struct cx_request *open_request(struct cx_handle *handle, const struct cx_call *call,
+                                              dumpi_request number, bool exclusive)
+{
+    struct cx_requests *table = &handle->plain.requests;
+    struct cx_request *request = cx_request_find(table, number, call->thread);
+
+    if (request && request->thread == call->thread && (exclusive || request->exclusive)) {
+        handle->plain.omissions.counts[CX_UNRECORDED_WAITS] += request->active;
+        abandon(handle, request);
+    }
+    request = cx_request_add(table, number, call->thread);
+    if (!request) {
+        cx_out_of_memory(handle);
+        return NULL;
+    }
+    request->exclusive = exclusive;
+    return request;
+}
+
+/* Starts the request's message, if it `exists`. */
+static inline void activate(struct cx_handle *handle, struct cx_moment moment,
+                            struct cx_request *request, bool exists, int position)
+{
+    request->active = true;
+    request->cancelling = false;
+    request->fresh = 0;
+    request->note = 0;
+    if (!exists || !address(handle, &request->message, NULL, request, position))
+        return;
+    dumpi_request fresh = cx_emit_nonblocking(handle, moment, &request->message);
+    if (request->message.buffered)
+        cx_keep_request(handle, &handle->plain.deferred, fresh);
+    else
+        request->fresh = fresh;
+}
+
+void cx_expect_request(struct cx_handle *handle, const struct cx_call *call, dumpi_request number)
+{
+    struct cx_request *request = open_request(handle, call, number, false);
+
+    if (request)
+        activate(handle, moment_of(call, true), request, false, 0);
+}
+
+static inline void begin(struct cx_handle *handle, const struct cx_call *call,
+                         struct cx_message message, dumpi_comm comm, dumpi_request number)
+{
+    struct cx_request *request =
+        open_request(handle, call, number, !message.sending && message.peer >= 0);
+
+    if (!request)
+        return;
+    request->message = message;
+    activate(handle, moment_of(call, true), request, resolve(handle, &request->message, comm), 0);
+}
+
+static void make_persistent(struct cx_handle *handle, const struct cx_call *call,
+                            struct cx_message message, dumpi_comm comm, dumpi_request number)
+{
+    struct cx_request *request = open_request(handle, call, number, !has_null_peer(&message));
+
+    if (request)
+        request->persistent = malloc(sizeof message);
+    if (!request || !request->persistent) {
+        cx_out_of_memory(handle);
+        return;
+    }
+    resolve(handle, &message, comm);
+    *request->persistent = message;
+}
+
+/* NULL for the null request, and for one that no record made. */
+static inline struct cx_request *find(struct cx_handle *handle, const struct cx_call *call,
+                                      dumpi_request number)
+{
+    struct cx_request *request = cx_request_find(&handle->plain.requests, number, call->thread);
+
+    if (!request && number != DUMPI_REQUEST_NULL && number != DUMPI_REQUEST_ERROR)
+        handle->plain.omissions.counts[CX_UNRECORDED_REQUESTS]++;
+    return request;
+}
+
+static void start(struct cx_handle *handle, const struct cx_call *call,
+                  const dumpi_request *numbers, int count)
+{
+    if (count > CX_MOST_STARTS)
+        cx_fail(handle, "it starts more than %d requests", CX_MOST_STARTS);
+    for (int i = 0; numbers && i < count && !handle->error; i++) {
+        struct cx_request *request = find(handle, call, numbers[i]);
+        if (!request || !request->persistent)
+            continue;
+        if (request->active && request->fresh) {
+            handle->plain.omissions.counts[CX_UNRECORDED_WAITS]++;
+            cx_keep_request(handle, &handle->plain.deferred, request->fresh);
+        }
+        struct cx_message *message = &request->message;
+        *message = *request->persistent;
+        if (message->datatype >= DUMPI_FIRST_USER_DATATYPE ||
+            message->datatype < 0) /* it may have been freed */
+            cx_measure_in_bytes(handle, message, message->bytes);
+        activate(handle, moment_of(call, i == count - 1), request, !has_null_peer(message), i);
+    }
+}
+
+static void cancel(struct cx_handle *handle, const struct cx_call *call, dumpi_request number)
+{
+    struct cx_request *request = find(handle, call, number);
+
+    if (request)
+        request->cancelling = true;
+    if (!handle->plain.may_cancel)
+        cx_cannot_tell(handle,
+                       "the file's footer counts no MPI_Cancel, so this one came unforeseen");
+}
+
+static inline void complete(struct cx_handle *handle, const struct cx_call *call,
+                            dumpi_request number, const dumpi_status *status)
+{
+    struct cx_plain *plain = &handle->plain;
+    struct cx_request *request = find(handle, call, number);
+
+    if (!request || !request->active)
+        return;
+    if (request->note && plain->purpose == CX_FORESEE)
+        cx_foresee_end(handle, request, status);
+    if (request->fresh && status) {
+        const struct cx_message *message = &request->message;
+        plain->statuses.items[plain->completed.count] =
+            message->sending ? (dumpi_status){0}
+                             : (dumpi_status){.bytes = status->bytes,
+                                              .source = message->peer,
+                                              .tag = message->tag};
+    }
+    if (request->fresh)
+        plain->completed.items[plain->completed.count++] = request->fresh;
+    request->active = false;
+    if (!request->persistent)
+        cx_request_remove(&plain->requests, request);
+}
+
+/* What a wait or a test has completed: `done` of the `count` requests, at `indices` or else in
+ * order. */
+struct completion {
+    int count;
+    const dumpi_request *requests;
+    int done;
+    const int *indices;
+    const dumpi_status *statuses;
+    bool singly;
+};
+
+static void wait_for(struct cx_handle *handle, const struct cx_call *call, struct completion c)
+{
+    struct cx_plain *plain = &handle->plain;
+
+    if (c.done <= 0 || !c.requests)
+        return;
+    if (!CX_RESERVE(plain->completed, (size_t)c.done) ||
+        (c.statuses && !CX_RESERVE(plain->statuses, (size_t)c.done))) {
+        cx_out_of_memory(handle);
+        return;
+    }
+    for (int i = 0; i < c.done; i++) {
+        int index = c.indices ? c.indices[i] : i;
+        if (index >= 0 && index < c.count)
+            complete(handle, call, c.requests[index], c.statuses ? &c.statuses[i] : NULL);
+    }
+    cx_emit_wait(handle, moment_of(call, true), &plain->completed,
+                 c.statuses ? plain->statuses.items : NULL, c.singly);
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return *(const dumpi_request *)a - *(const dumpi_request *)b;
+}
+
+void cx_wait_for_the_rest(struct cx_handle *handle, const struct cx_call *at)
+{
+    struct cx_plain *plain = &handle->plain;
+
+    CX_EACH (request, plain->requests.slots) {
+        plain->omissions.counts[CX_UNRECORDED_WAITS] += request->active && request->fresh;
+        if (request->active)
+            abandon(handle, request);
+    }
+    if (plain->deferred.count > 1)
+        qsort(plain->deferred.items, plain->deferred.count, sizeof(dumpi_request), ascending);
+    cx_emit_wait(handle, moment_of(at, false), &plain->deferred, NULL, false);
+}
+
+/* ---- The calls ---- */
+
+/* The send modes have argument structs of their own, with the same members. */
+#define CALL(function, type, action)     \
+    case function: {                     \
+        const type *a = call->arguments; \
+        action;                          \
+        break;                           \
+    }
+#define SENT in_mode(sent(a->count, a->datatype, a->dest, a->tag), call->function)
+#define RECEIVED received(a->count, a->datatype, a->source, a->tag)
+#define SEND(function, type) \
+    CALL(function, type, send = SENT; exchange(handle, call, a->comm, &send, NULL, NULL))
+#define BEGIN(function, type, message) \
+    CALL(function, type, begin(handle, call, message, a->comm, a->request))
+#define PERSIST(function, type, message) \
+    CALL(function, type, make_persistent(handle, call, message, a->comm, a->request))
+#define WAIT(function, type, ...) \
+    CALL(function, type, wait_for(handle, call, (struct completion){__VA_ARGS__}))
+
+void cx_lower_message(struct cx_handle *handle, const struct cx_call *call)
+{
+    struct cx_message send, recv;
+    struct cx_request *request;
+
+    handle->origin.public.algorithm = NULL;
+    switch (call->function) {
+        SEND(DUMPI_Send, dumpi_send)
+        SEND(DUMPI_Bsend, dumpi_bsend)
+        SEND(DUMPI_Ssend, dumpi_ssend)
+        SEND(DUMPI_Rsend, dumpi_rsend)
+        CALL(DUMPI_Recv, dumpi_recv, recv = RECEIVED;
+             exchange(handle, call, a->comm, NULL, &recv, a->status))
+        CALL(DUMPI_Sendrecv, dumpi_sendrecv,
+             send = sent(a->sendcount, a->sendtype, a->dest, a->sendtag);
+             recv = received(a->recvcount, a->recvtype, a->source, a->recvtag);
+             exchange(handle, call, a->comm, &send, &recv, a->status))
+        CALL(DUMPI_Sendrecv_replace, dumpi_sendrecv_replace,
+             send = sent(a->count, a->datatype, a->dest, a->sendtag);
+             recv = received(a->count, a->datatype, a->source, a->recvtag);
+             exchange(handle, call, a->comm, &send, &recv, a->status))
+
+        BEGIN(DUMPI_Isend, dumpi_isend, SENT)
+        BEGIN(DUMPI_Ibsend, dumpi_ibsend, SENT)
+        BEGIN(DUMPI_Issend, dumpi_issend, SENT)
+        BEGIN(DUMPI_Irsend, dumpi_irsend, SENT)
+        BEGIN(DUMPI_Irecv, dumpi_irecv, RECEIVED)
+        PERSIST(DUMPI_Send_init, dumpi_send_init, SENT)
+        PERSIST(DUMPI_Bsend_init, dumpi_bsend_init, SENT)
+        PERSIST(DUMPI_Ssend_init, dumpi_ssend_init, SENT)
+        PERSIST(DUMPI_Rsend_init, dumpi_rsend_init, SENT)
+        PERSIST(DUMPI_Recv_init, dumpi_recv_init, RECEIVED)
+        CALL(DUMPI_Start, dumpi_start, start(handle, call, &a->request, 1))
+        CALL(DUMPI_Startall, dumpi_startall, start(handle, call, a->requests, a->count))
+        CALL(DUMPI_Cancel, dumpi_cancel, cancel(handle, call, a->request))
+        CALL(DUMPI_Request_free, dumpi_request_free, request = find(handle, call, a->request);
+             if (request) abandon(handle, request))
+
+        WAIT(DUMPI_Wait, dumpi_wait, 1, &a->request, 1, NULL, a->status, true)
+        WAIT(DUMPI_Test, dumpi_test, 1, &a->request, a->flag != 0, NULL, a->status, true)
+        WAIT(DUMPI_Waitany, dumpi_waitany, a->count, a->requests, 1, &a->index, a->status, true)
+        WAIT(DUMPI_Testany, dumpi_testany, a->count, a->requests, a->flag != 0, &a->index,
+             a->status, true)
+        WAIT(DUMPI_Waitall, dumpi_waitall, a->count, a->requests, a->count, NULL, a->statuses,
+             false)
+        WAIT(DUMPI_Testall, dumpi_testall, a->count, a->requests, a->flag ? a->count : 0, NULL,
+             a->statuses, false)
+        WAIT(DUMPI_Waitsome, dumpi_waitsome, a->count, a->requests, a->outcount, a->indices,
+             a->statuses, false)
+        WAIT(DUMPI_Testsome, dumpi_testsome, a->count, a->requests, a->outcount, a->indices,
+             a->statuses, false)
+    default: /* probes, which move no message */
+        break;
+    }
+}

@@ -1,0 +1,306 @@
+#include "plain/runner.h"
+
+#include "job/arguments.h"
+#include "stream/dispatch.h"
+#include "support/text.h"
+
+void cx_runner_out_of_memory(struct cx_runner *runner)
+{
+    if (!runner->failure)
+        runner->failure = cx_text("out of memory");
+}
+
+void cx_append_op(struct cx_op_list *list, struct cx_op *op)
+{
+    op->next = NULL;
+    *(list->first ? &list->last->next : &list->first) = op;
+    list->last = op;
+}
+
+static void recycle_if_unused(struct cx_runner *runner, struct cx_op *op)
+{
+    if (op->settled && op->dropped) {
+        op->next = runner->spare_ops;
+        runner->spare_ops = op;
+    }
+}
+
+void cx_finish(struct cx_runner *runner, struct cx_op *op)
+{
+    if (op->blocking)
+        runner->runnable.items[runner->runnable.count++] = op->key.rank;
+    op->blocking = false;
+    op->finished = true;
+}
+
+void cx_settle(struct cx_runner *runner, struct cx_op *op)
+{
+    cx_finish(runner, op);
+    op->settled = true;
+    recycle_if_unused(runner, op);
+}
+
+struct cx_op *cx_obstacle(const struct cx_runner *runner, int rank)
+{
+    const struct cx_running_rank *running = &runner->ranks[rank];
+    return running->ended ? NULL : running->awaited.items[running->arrived];
+}
+
+struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op)
+{
+    bool sending = op->kind == CX_OP_SEND;
+    struct cx_channel_key key = {sending ? op->key.rank : op->peer,
+                                 sending ? op->peer : op->key.rank, op->tag, op->comm};
+    struct cx_channel *channel =
+        cx_table_obtain(&runner->channels, &key, sizeof key, sizeof *channel);
+
+    if (!channel) {
+        cx_runner_out_of_memory(runner);
+        return NULL;
+    }
+    struct cx_op *other = channel->waiting.first;
+    if (!other || other->kind == op->kind) {
+        cx_append_op(&channel->waiting, op);
+        return NULL;
+    }
+    channel->waiting.first = other->next;
+    if (!other->next) {
+        cx_table_remove(&runner->channels, channel);
+        free(channel);
+    }
+    return other;
+}
+
+static struct cx_op *new_op(struct cx_running_rank *running, enum cx_op_kind kind)
+{
+    struct cx_runner *runner = running->runner;
+    const cortex_origin *origin = cortex_origin_of(&running->handle->public);
+    struct cx_op *op = runner->spare_ops;
+
+    if (op)
+        runner->spare_ops = op->next;
+    else
+        op = cx_arena_take(&runner->memory, sizeof *op);
+    if (!op) {
+        cx_runner_out_of_memory(runner);
+        return NULL;
+    }
+    *op = (struct cx_op){.key.rank = running->rank,
+                         .kind = kind,
+                         .index = origin->index,
+                         .function = origin->function,
+                         .time = cx_nanoseconds(origin->began) - running->time_zero};
+    return op;
+}
+
+static void await(struct cx_running_rank *running, struct cx_op *op)
+{
+    if (!CX_APPEND(running->awaited, op))
+        cx_runner_out_of_memory(running->runner);
+}
+
+/* A `request` of 0 means that the call blocks. */
+static void post(struct cx_running_rank *running, enum cx_op_kind kind, int peer, int tag,
+                 dumpi_request request)
+{
+    struct cx_runner *runner = running->runner;
+    const struct cx_origin *origin = &running->handle->origin;
+    struct cx_op *op = new_op(running, kind);
+
+    if (!op)
+        return;
+    op->key.request = request;
+    op->peer = peer;
+    op->tag = tag;
+    op->bytes = kind == CX_OP_SEND ? origin->public.send_bytes : origin->public.recv_bytes;
+    op->synchronous = origin->public.synchronous;
+    op->own = !origin->public.algorithm;
+    if (running->handle->plain.purpose == CX_MATCH) { /* its tags are as recorded */
+        op->comm = origin->public.comm;
+        op->open_note = kind == CX_OP_RECV ? origin->open_note : 0;
+    }
+    if (!request)
+        await(running, op);
+    else if (!cx_table_add(&runner->requests, op, &op->key, sizeof op->key))
+        cx_runner_out_of_memory(runner);
+    runner->policy->post(runner, op);
+}
+
+static void await_requests(struct cx_running_rank *running, const dumpi_request *requests,
+                           int count)
+{
+    struct cx_table *table = &running->runner->requests;
+    struct cx_op probe;
+
+    probe.key.rank = running->rank;
+    for (int i = 0; i < count; i++) {
+        probe.key.request = requests[i];
+        struct cx_op *op = cx_table_find(table, &probe.key, sizeof probe.key);
+        if (!op) {
+            cortex_fail(&running->handle->public,
+                        "the stream waits for request %d, which is not open", requests[i]);
+            return;
+        }
+        cx_table_remove(table, op);
+        await(running, op);
+    }
+}
+
+#define ON(name, action)                                                                    \
+    static int on_##name(const dumpi_##name *a, uint16_t thread, const dumpi_time *cpu,     \
+                         const dumpi_time *wall, const dumpi_perfinfo *perf, void *running) \
+    {                                                                                       \
+        (void)thread, (void)cpu, (void)wall, (void)perf;                                    \
+        action;                                                                             \
+        return 0;                                                                           \
+    }
+
+ON(send, post(running, CX_OP_SEND, a->dest, a->tag, 0))
+ON(recv, post(running, CX_OP_RECV, a->source, a->tag, 0))
+ON(isend, post(running, CX_OP_SEND, a->dest, a->tag, a->request))
+ON(irecv, post(running, CX_OP_RECV, a->source, a->tag, a->request))
+ON(sendrecv, (post(running, CX_OP_SEND, a->dest, a->sendtag, 0),
+              post(running, CX_OP_RECV, a->source, a->recvtag, 0)))
+ON(wait, await_requests(running, &a->request, 1))
+ON(waitall, await_requests(running, a->requests, a->count))
+
+static const libundumpi_callbacks callbacks = {.on_send = on_send,
+                                               .on_recv = on_recv,
+                                               .on_isend = on_isend,
+                                               .on_irecv = on_irecv,
+                                               .on_sendrecv = on_sendrecv,
+                                               .on_wait = on_wait,
+                                               .on_waitall = on_waitall};
+
+static void disperse(struct cx_runner *runner, struct cx_gathering *gathering)
+{
+    if (runner->policy->all_present)
+        runner->policy->all_present(runner, gathering);
+    for (struct cx_op *op = gathering->ops.first, *next; op; op = next) {
+        next = op->next;
+        cx_settle(runner, op);
+    }
+    cx_table_remove(&runner->gatherings, gathering);
+    free(gathering);
+}
+
+static void enter_collective(struct cx_running_rank *running, const struct cx_call *call)
+{
+    struct cx_runner *runner = running->runner;
+    struct cx_handle *handle = running->handle;
+    struct cx_comm *comm = cx_comm_get(
+        handle, &handle->comms, cx_recorded_collective(call->function, call->arguments).comm);
+    const cortex_comm *facts = comm ? &comm->facts.public : NULL;
+
+    if (!facts || !facts->members || facts->size + facts->remote_size == 1)
+        return;
+    struct cx_gathering_key key = {facts->number, comm->collectives++};
+    struct cx_gathering *gathering =
+        cx_table_obtain(&runner->gatherings, &key, sizeof key, sizeof *gathering);
+    struct cx_op *op = new_op(running, CX_OP_COLLECTIVE);
+    if (!gathering || !op) {
+        cx_runner_out_of_memory(runner);
+        return;
+    }
+    if (runner->policy->enter(runner, op))
+        await(running, op);
+    else
+        op->dropped = true;
+    gathering->comm = *facts;
+    cx_append_op(&gathering->ops, op);
+    if (++gathering->present == facts->size + facts->remote_size)
+        disperse(runner, gathering);
+}
+
+static void step(struct cx_running_rank *running)
+{
+    struct cx_handle *handle = running->handle;
+    uint64_t records = handle->plain.records;
+
+    cx_deliver_one(handle, running);
+    const struct cx_call *call = handle->call;
+    if (records == handle->plain.records || handle->error)
+        return;
+    if (records == 0)
+        running->time_zero = cx_nanoseconds(call->wall->stop);
+    cortex_role role = cortex_calls[call->function].role;
+    if ((role == CORTEX_ROLE_COLLECTIVE || role == CORTEX_ROLE_CONSTRUCTOR) &&
+        call->phase != CX_END && running->runner->policy->enter)
+        enter_collective(running, call);
+}
+
+static bool is_blocked(struct cx_running_rank *running)
+{
+    for (; running->arrived < running->awaited.count; running->arrived++) {
+        struct cx_op *op = running->awaited.items[running->arrived];
+        op->blocking = !op->finished;
+        if (op->blocking)
+            return true;
+        op->dropped = true;
+        recycle_if_unused(running->runner, op);
+    }
+    running->arrived = running->awaited.count = 0;
+    return false;
+}
+
+static void end(struct cx_running_rank *running)
+{
+    cx_handle_close(running->handle);
+    free(running->awaited.items);
+    *running = (struct cx_running_rank){.ended = true};
+}
+
+static void advance(struct cx_runner *runner, struct cx_running_rank *running)
+{
+    if (!running->handle) {
+        running->handle = runner->policy->open(runner, running->rank);
+        if (!running->handle)
+            return;
+        if (cx_prepare(running->handle, &callbacks, runner->translation) &&
+            !running->handle->plain.on)
+            cortex_fail(&running->handle->public,
+                        "this translation does not give the plain stream");
+    }
+    struct cx_handle *handle = running->handle;
+    while (!runner->failure && !is_blocked(running)) {
+        if (!handle->error && (handle->public.active || handle->queue.first)) {
+            step(running);
+            continue;
+        }
+        runner->failure = cx_scout_failure(handle);
+        runner->ranks_ended++;
+        end(running);
+        return;
+    }
+}
+
+void cx_run(struct cx_runner *runner)
+{
+    runner->ranks = calloc((size_t)runner->rank_count, sizeof *runner->ranks);
+    if (!runner->ranks || !CX_RESERVE(runner->runnable, (size_t)runner->rank_count)) {
+        cx_runner_out_of_memory(runner);
+        return;
+    }
+    for (int rank = runner->rank_count - 1; rank >= 0; rank--) {
+        runner->ranks[rank] = (struct cx_running_rank){.runner = runner, .rank = rank};
+        runner->runnable.items[runner->runnable.count++] = rank;
+    }
+    while (!runner->failure && runner->ranks_ended < runner->rank_count) {
+        if (runner->runnable.count > 0)
+            advance(runner, &runner->ranks[runner->runnable.items[--runner->runnable.count]]);
+        else
+            runner->policy->unblock(runner);
+    }
+}
+
+void cx_runner_free(struct cx_runner *runner)
+{
+    for (int rank = 0; runner->ranks && rank < runner->rank_count; rank++)
+        end(&runner->ranks[rank]);
+    free(runner->ranks);
+    free(runner->runnable.items);
+    cx_table_clear(&runner->requests, NULL);
+    cx_table_clear(&runner->channels, free);
+    cx_table_clear(&runner->gatherings, free);
+    cx_arena_free(&runner->memory);
+}

@@ -1,0 +1,126 @@
+/* Runs the plain streams of all ranks side by side, without time. A send finishes only when it
+ * is received. A policy decides which receive that is, and what to do when no rank can go on. */
+#ifndef CX_PLAIN_RUNNER_H
+#define CX_PLAIN_RUNNER_H
+
+#include "stream/handle.h"
+#include "support/arena.h"
+
+enum cx_op_kind { CX_OP_SEND, CX_OP_RECV, CX_OP_COLLECTIVE };
+
+/* What the ranks of a collective must agree on. */
+struct cx_terms {
+    dumpi_function function;
+    int root, op; /* or CORTEX_UNKNOWN, like the bytes */
+    int64_t bytes;
+};
+
+struct cx_op {
+    struct cx_entry entry;
+    struct {
+        int rank;
+        dumpi_request request;
+    } key;
+    struct cx_op *next; /* in a list of the policy's, or the runner's */
+    enum cx_op_kind kind;
+    int peer, tag, comm;
+    int64_t bytes;
+    uint64_t open_note;
+    struct cx_terms terms;
+
+    int64_t index;
+    dumpi_function function;
+    int64_t time; /* since the rank's first record, which roughly aligns the clocks */
+    bool synchronous;
+    bool own; /* the program's own message */
+
+    bool finished; /* its rank need not wait for it */
+    bool settled;  /* the policy is done with it */
+    bool blocking, dropped;
+};
+
+struct cx_op_list {
+    struct cx_op *first, *last;
+};
+
+struct cx_running_rank {
+    struct cx_runner *runner;
+    int rank;
+    struct cx_handle *handle;
+    bool ended;
+    int64_t time_zero;
+    CX_VECTOR(struct cx_op *) awaited;
+    size_t arrived; /* how many of those have finished */
+};
+
+/* The operations on one pair of ranks and one tag that are not matched yet: sends, or receives. */
+struct cx_channel {
+    struct cx_entry entry;
+    struct cx_channel_key {
+        int source, dest, tag, comm;
+    } key;
+    struct cx_op_list waiting;
+};
+
+/* A collective that not all ranks have come to yet. */
+struct cx_gathering {
+    struct cx_entry entry;
+    struct cx_gathering_key {
+        int64_t comm, ordinal;
+    } key;
+    cortex_comm comm;
+    int present;
+    struct cx_op_list ops;
+};
+
+struct cx_policy {
+    /* Gives a handle that is ready for cx_prepare, or NULL with `runner->failure` set. */
+    struct cx_handle *(*open)(struct cx_runner *runner, int rank);
+
+    /* Takes a send or a receive, to settle now or later. */
+    void (*post)(struct cx_runner *runner, struct cx_op *op);
+
+    /* These may be NULL. `enter` says whether the rank has to wait for the others, and
+     * `all_present` comes before a gathering is settled. */
+    bool (*enter)(struct cx_runner *runner, struct cx_op *op);
+    void (*all_present)(struct cx_runner *runner, const struct cx_gathering *gathering);
+
+    /* No rank can go on. Has to finish at least one operation, sooner or later. */
+    void (*unblock)(struct cx_runner *runner);
+};
+
+/* A policy embeds this first in a struct of its own, and sets the first three members. */
+struct cx_runner {
+    const struct cx_policy *policy;
+    const libundumpi_callbacks *translation;
+    int rank_count;
+
+    struct cx_running_rank *ranks;
+    int ranks_ended;
+    char *failure; /* from cx_text; it ends the run */
+    CX_VECTOR(int) runnable;
+    struct cx_table requests, channels, gatherings;
+    struct cx_arena memory;
+    struct cx_op *spare_ops;
+};
+
+/* Afterwards `channels` and `gatherings` hold what was left over. */
+void cx_run(struct cx_runner *runner);
+void cx_runner_free(struct cx_runner *runner);
+
+/* What a rank is waiting for, or NULL if it has ended. Only while no rank can go on. */
+struct cx_op *cx_obstacle(const struct cx_runner *runner, int rank);
+
+/* Lets its rank go on, as when MPI buffers a send. */
+void cx_finish(struct cx_runner *runner, struct cx_op *op);
+
+/* The same, and the policy must not use the operation again. */
+void cx_settle(struct cx_runner *runner, struct cx_op *op);
+
+/* Gives the operation that `op` matches in order, or else keeps `op` and gives NULL. */
+struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op);
+
+void cx_append_op(struct cx_op_list *list, struct cx_op *op);
+void cx_runner_out_of_memory(struct cx_runner *runner);
+
+#endif

@@ -1,0 +1,268 @@
+#include "stream/dispatch.h"
+
+#include "calls/translators.h"
+#include "plain/lower.h"
+#include "stream/errors.h"
+#include "support/text.h"
+
+enum {
+    TRACKED_ROLES = 1 << CORTEX_ROLE_CONSTRUCTOR | 1 << CORTEX_ROLE_DYNAMIC |
+                    1 << CORTEX_ROLE_COMM | 1 << CORTEX_ROLE_DATATYPE | 1 << CORTEX_ROLE_OPERATION
+};
+
+static bool is_tracked(dumpi_function function)
+{
+    return TRACKED_ROLES >> cortex_calls[function].role & 1;
+}
+
+static void track(struct cx_handle *handle, const struct cx_call *call)
+{
+    cortex_role role = cortex_calls[call->function].role;
+
+    if (call->phase == CX_END)
+        return;
+    if (role == CORTEX_ROLE_DATATYPE || role == CORTEX_ROLE_OPERATION)
+        cx_track_datatype(handle, call);
+    else
+        cx_track_comm(handle, call);
+}
+
+static CX_COLD void end_of_records(struct cx_handle *handle)
+{
+    const char *error = handle->calls->error;
+
+    handle->call = &cx_no_call;
+    if (error && handle->partial && !handle->scout)
+        cortex_log(CORTEX_LOG_NOTICE, "%s", error);
+    else if (error)
+        cx_fail_with(handle, cx_text("%s", error));
+    if (handle->plain.on)
+        cx_plain_finish(handle);
+    handle->public.active = 0;
+}
+
+static inline const struct cx_call *next_record(struct cx_handle *handle)
+{
+    const struct cx_call *call = handle->calls->next(handle->calls);
+
+    if (!call) {
+        end_of_records(handle);
+        return NULL;
+    }
+    handle->call = call;
+    if (is_tracked(call->function))
+        track(handle, call);
+    return call;
+}
+
+const struct cx_call *cx_next_record(struct cx_handle *handle)
+{
+    handle->started = true;
+    return handle->public.active ? next_record(handle) : NULL;
+}
+
+static inline void advance(struct cx_handle *handle, const libundumpi_cbpair *translation)
+{
+    const struct cx_call *call = next_record(handle);
+
+    if (!call)
+        return;
+    libundumpi_unsafe_fun translator = translation ? translation[call->function].callout : NULL;
+    if (handle->plain.on)
+        cx_plain_record(handle, call, translator);
+    else if (!translation || translator == cx_default_translators[call->function])
+        cx_deliver(handle, call);
+    else if (translator)
+        translator(call->arguments, call->thread, call->cpu, call->wall, call->perf, handle);
+}
+
+void cx_enqueue(struct cx_handle *handle, const struct cx_call *call)
+{
+    handle->sink.room = 0; /* what follows must not overtake it */
+    if (!cx_queue_push(&handle->queue, call, &handle->origin))
+        cx_out_of_memory(handle);
+}
+
+static void deliver_queued(struct cx_handle *handle)
+{
+    const struct cx_queued *queued = handle->queue.first;
+
+    handle->origin = queued->origin;
+    cx_invoke(&handle->sink, &queued->call);
+    cx_queue_pop(&handle->queue);
+}
+
+int cortex_post(cortex_dumpi_profile *profile, dumpi_function function, const void *prm,
+                uint16_t thread, const dumpi_time *cpu, const dumpi_time *wall,
+                const dumpi_perfinfo *perf)
+{
+    struct cx_handle *handle = cx_handle_of(profile);
+    struct cx_call call = cx_posted_call(function, prm, thread, cpu, wall, perf);
+
+    if (handle->error)
+        return 0;
+    if ((unsigned)function >= DUMPI_END_OF_STREAM || !cortex_calls[function].name || !prm)
+        return cx_fail(handle, "a translator posted something that is no call");
+    if (handle->sink.busy)
+        cx_enqueue(handle, &call);
+    else if (handle->plain.on)
+        cx_lower(handle, &call);
+    else
+        cx_deliver(handle, &call);
+    return !handle->error;
+}
+
+bool cortex_is_plain(const cortex_dumpi_profile *profile)
+{
+    return cx_handle_of(profile)->plain.on;
+}
+
+int cortex_has_operation(cortex_dumpi_profile *profile)
+{
+    return cx_handle_of(profile)->queue.first != NULL;
+}
+
+int cortex_exec(cortex_dumpi_profile *profile, libundumpi_cbpair *callbacks, void *uarg,
+                int *finalized)
+{
+    struct cx_handle *handle = cx_handle_of(profile);
+    struct cx_sink outer = handle->sink;
+
+    if (!handle->queue.first)
+        return 0;
+    handle->sink = (struct cx_sink){.callbacks = callbacks, .user = uarg};
+    handle->sink.finalized = finalized;
+    deliver_queued(handle);
+    handle->sink = outer;
+    return 1;
+}
+
+const cortex_origin *cortex_origin_of(cortex_dumpi_profile *profile)
+{
+    struct cx_handle *handle = cx_handle_of(profile);
+    cortex_origin *origin = &handle->origin.public;
+
+    origin->index = handle->call->index;
+    origin->function = handle->call->function;
+    origin->began = handle->call->wall->start;
+    return origin;
+}
+
+/* Decides whether a translation asks for the plain stream. */
+static void inspect(struct cx_handle *handle, const libundumpi_cbpair *translation)
+{
+    handle->started = true;
+    handle->inspected = translation;
+    handle->plain.on = false;
+    for (int function = 0; translation && function < DUMPI_END_OF_STREAM; function++)
+        if (translation[function].callout &&
+            translation[function].callout == cx_plain_translators[function])
+            handle->plain.on = true;
+}
+
+static bool has_more(const struct cx_handle *handle)
+{
+    return handle->public.active || handle->queue.first;
+}
+
+int cortex_undumpi_read_single_call(cortex_dumpi_profile *profile, libundumpi_cbpair *callbacks,
+                                    libundumpi_cbpair *translation, void *uarg, int *finalized)
+{
+    struct cx_handle *handle = cx_handle_of(profile);
+
+    if (!handle)
+        return 0;
+    if (!handle->started || translation != handle->inspected) {
+        inspect(handle, translation);
+        if (handle->file)
+            memset(handle->file->unread, 0, sizeof handle->file->unread);
+    }
+    handle->sink = (struct cx_sink){.callbacks = callbacks, .user = uarg};
+    handle->sink.finalized = finalized;
+    if (handle->queue.first) {
+        deliver_queued(handle);
+    } else if (profile->active) {
+        handle->sink.room = 1;
+        advance(handle, translation);
+        handle->sink.room = 0;
+    }
+    return has_more(handle);
+}
+
+bool cx_prepare(struct cx_handle *handle, const libundumpi_callbacks *callbacks,
+                const libundumpi_callbacks *translation)
+{
+    if (!handle->tables)
+        handle->tables = malloc(2 * sizeof(libundumpi_cbpair[DUMPI_END_OF_STREAM]));
+    if (!handle->tables)
+        return cx_out_of_memory(handle);
+
+    libundumpi_cbpair *wanted = handle->tables, *translators = wanted + DUMPI_END_OF_STREAM;
+    libundumpi_populate_callbacks(callbacks, wanted);
+    libundumpi_populate_callbacks(translation ? translation : CORTEX_NO_TRANSLATION, translators);
+    inspect(handle, translators);
+    for (int function = 0; handle->file && function < DUMPI_END_OF_STREAM; function++) {
+        libundumpi_unsafe_fun translator = translators[function].callout;
+        bool passed_on = translator == cx_default_translators[function] ||
+                         translator == cx_plain_translators[function];
+        bool lowered = handle->plain.on && cortex_calls[function].role == CORTEX_ROLE_MESSAGE;
+        handle->file->unread[function] =
+            passed_on && !wanted[function].callout && !lowered && !is_tracked(function);
+    }
+    return true;
+}
+
+bool cx_deliver_records(struct cx_handle *handle, int count, void *user)
+{
+    const libundumpi_cbpair *translation = handle->tables + DUMPI_END_OF_STREAM;
+
+    handle->sink = (struct cx_sink){.callbacks = handle->tables, .user = user};
+    for (;;) {
+        while (handle->queue.first)
+            deliver_queued(handle);
+        if (count-- == 0 || !handle->public.active)
+            break;
+        handle->sink.room = INT64_MAX;
+        advance(handle, translation);
+    }
+    handle->sink.room = 0;
+    return has_more(handle);
+}
+
+bool cx_deliver_one(struct cx_handle *handle, void *user)
+{
+    return cortex_undumpi_read_single_call(&handle->public, handle->tables,
+                                           handle->tables + DUMPI_END_OF_STREAM, user, NULL);
+}
+
+int cortex_undumpi_read_stream_full(cortex_dumpi_profile *profile,
+                                    const libundumpi_callbacks *callbacks,
+                                    const libundumpi_callbacks *translation, void *uarg,
+                                    bool log_progress, double percent)
+{
+    struct cx_handle *handle = cx_handle_of(profile);
+
+    if (!handle || !cx_prepare(handle, callbacks, translation))
+        return 0;
+    bool stops_early = percent > 0 && percent < 100;
+    bool watched = handle->file && (log_progress || stops_early);
+    int logged = 0;
+    for (bool more = true; more;) {
+        more = cx_deliver_records(handle, watched ? 1 : INT32_MAX, uarg);
+        if (!watched || handle->error)
+            continue;
+        double done = more ? 100 * handle->calls->methods->progress(handle->calls) : 100;
+        if (log_progress && (int)done > logged) {
+            logged = (int)done;
+            cortex_log(CORTEX_LOG_PROGRESS, "%s: %d%% read", handle->file->path, logged);
+        }
+        more &= !stops_early || done < percent;
+    }
+    return !handle->error;
+}
+
+int cortex_undumpi_read_stream(cortex_dumpi_profile *profile, const libundumpi_callbacks *callbacks,
+                               const libundumpi_callbacks *translation, void *uarg)
+{
+    return cortex_undumpi_read_stream_full(profile, callbacks, translation, uarg, false, 100);
+}

@@ -1,0 +1,69 @@
+/* The private side of a cortex_dumpi_profile. */
+#ifndef CX_STREAM_HANDLE_H
+#define CX_STREAM_HANDLE_H
+
+#include "job/comms.h"
+#include "job/datatypes.h"
+#include "plain/state.h"
+#include "stream/queue.h"
+#include "stream/reader.h"
+
+/* Where delivered calls go, during a read. */
+struct cx_sink {
+    const libundumpi_cbpair *callbacks;
+    void *user;
+    int *finalized;
+    int64_t room; /* how many more calls may be delivered at once; the others are queued */
+    bool busy;    /* a callback is running */
+};
+
+struct cx_handle {
+    cortex_dumpi_profile public;
+    struct cx_job *job;
+
+    struct cx_reader *file;     /* NULL if the handle only delivers what is posted */
+    struct cx_reader *calls;    /* `file`, or its lanes */
+    const struct cx_call *call; /* the current record, or cx_no_call */
+    bool started;
+
+    struct cx_sink sink;
+    libundumpi_cbpair *tables;          /* the two arrays of a read that was given structs */
+    const libundumpi_cbpair *inspected; /* the translation that `plain.on` was decided for */
+    struct cx_queue queue;
+    struct cx_origin origin;
+
+    bool partial;
+    bool quiet; /* errors are kept, but not logged */
+    bool scout; /* libcortex reads it for itself, so it has no notices either */
+    char *error;
+
+    struct cx_comms comms;
+    struct cx_datatypes datatypes;
+    struct cx_description *description;
+    struct cx_placement *placement; /* NULL for one rank per node */
+    unsigned placement_changes;
+    struct cx_plain plain;
+};
+
+extern const struct cx_call cx_no_call;
+
+static inline struct cx_handle *cx_handle_of(const cortex_dumpi_profile *profile)
+{
+    return (struct cx_handle *)profile;
+}
+
+/* Takes over `file`, which may be NULL. Gives NULL when memory runs out. */
+struct cx_handle *cx_handle_new(struct cx_job *job, int rank, struct cx_reader *file);
+
+/* Opens the rank's file. On failure gives NULL, and a message from cx_text in `*error`. */
+struct cx_handle *cx_handle_open(struct cx_job *job, int rank, char **error);
+
+/* The same for a scout, which goes on past what it cannot know. */
+struct cx_handle *cx_handle_scout(struct cx_job *job, int rank, char **error);
+
+/* Why a scout did not get to the end of its file, from cx_text; or NULL. */
+char *cx_scout_failure(const struct cx_handle *scout);
+
+void cx_handle_close(struct cx_handle *handle);
+
+#endif

@@ -1,0 +1,45 @@
+/* Posted calls that wait to be delivered. */
+#ifndef CX_STREAM_QUEUE_H
+#define CX_STREAM_QUEUE_H
+
+#include "stream/reader.h"
+#include "support/arena.h"
+
+/* Datatype numbers for a send and a receive whose bytes do not fit a count. */
+enum { CX_LARGE_SEND = INT16_MAX, CX_LARGE_RECV = INT16_MAX - 1 };
+
+/* What travels with a delivered call, besides its arguments. */
+struct cx_origin {
+    cortex_origin public;
+    cortex_datatype large[2]; /* CX_LARGE_SEND and CX_LARGE_RECV */
+    uint64_t open_note;       /* for the matcher: the key of this receive's note, or 0 */
+};
+
+struct cx_queued {
+    struct cx_queued *next;
+    struct cx_call call;
+    struct cx_origin origin;
+    dumpi_time cpu, wall;
+};
+
+/* A zeroed queue is empty. */
+struct cx_queue {
+    struct cx_queued *first, *last;
+    struct cx_arena memory;
+};
+
+/* Copies the call with all that it points to. False when memory runs out. */
+bool cx_queue_push(struct cx_queue *queue, const struct cx_call *call,
+                   const struct cx_origin *origin);
+
+/* Once the first call has been delivered. */
+static inline void cx_queue_pop(struct cx_queue *queue)
+{
+    queue->first = queue->first->next;
+    if (!queue->first)
+        cx_arena_reset(&queue->memory);
+}
+
+void cx_queue_free(struct cx_queue *queue);
+
+#endif

@@ -1,0 +1,85 @@
+/* What a file format provides to libcortex. */
+#ifndef CX_STREAM_READER_H
+#define CX_STREAM_READER_H
+
+#include <cortex/calls.h>
+#include <cortex/stream.h>
+
+enum { CX_MOST_RANKS = 1 << 22 };
+
+/* A call whose time overlaps another thread's comes twice: see lanes.h. */
+enum cx_phase { CX_WHOLE, CX_BEGIN, CX_END };
+
+/* An MPI call, as a callback takes it. No pointer is NULL. */
+struct cx_call {
+    dumpi_function function;
+    uint16_t thread;
+    uint8_t phase, lane;
+    const void *arguments;
+    const dumpi_time *cpu, *wall;
+    const dumpi_perfinfo *perf;
+    int64_t index;
+};
+
+/* The MPI calls of one rank. A format embeds this first in a struct of its own. */
+struct cx_reader {
+    /* Valid until the next one. NULL at the end, and on failure, which sets `error`. */
+    const struct cx_call *(*next)(struct cx_reader *reader);
+    const struct cx_reader_methods *methods;
+    const char *path;
+    dumpi_profile *dumpi; /* the same reader, if it is on a DUMPI file */
+    char *error;          /* from cx_text; names the file, the place and the cause */
+
+    /* Calls whose arrays nobody will look at. They may be delivered as NULL. */
+    bool unread[DUMPI_END_OF_STREAM];
+};
+
+struct cx_reader_methods {
+    void (*close)(struct cx_reader *reader);
+    void (*rewind)(struct cx_reader *reader);
+    double (*progress)(const struct cx_reader *reader); /* from 0 to 1 */
+
+    /* These give false where the file does not tell. The caller frees `sizes->size` and `*host`. */
+    bool (*count_calls)(struct cx_reader *reader, dumpi_footer *counts);
+    bool (*type_sizes)(struct cx_reader *reader, dumpi_sizeof *sizes);
+    bool (*host)(struct cx_reader *reader, char **host);
+};
+
+/* The files of one run. A format embeds this first in a struct of its own. */
+struct cx_run {
+    const struct cx_run_methods *methods;
+    int size; /* of the world; 0 if nothing tells it */
+};
+
+struct cx_run_methods {
+    void (*close)(struct cx_run *run);
+
+    /* On failure gives NULL, and a message from cx_text in `*error`. */
+    struct cx_reader *(*open_rank)(struct cx_run *run, int rank, char **error);
+
+    bool (*has_file)(const struct cx_run *run, const char *path);
+};
+
+/* For calls without times or counters. */
+extern const dumpi_time cx_no_time;
+extern dumpi_perfinfo cx_no_counters; /* const would put its 12 kB into the library file */
+
+/* A call from a translator, which may have left out the times and counters. */
+static inline struct cx_call cx_posted_call(dumpi_function function, const void *arguments,
+                                            uint16_t thread, const dumpi_time *cpu,
+                                            const dumpi_time *wall, const dumpi_perfinfo *perf)
+{
+    return (struct cx_call){.function = function,
+                            .thread = thread,
+                            .arguments = arguments,
+                            .cpu = cpu ? cpu : &cx_no_time,
+                            .wall = wall ? wall : &cx_no_time,
+                            .perf = perf ? perf : &cx_no_counters};
+}
+
+static inline int64_t cx_nanoseconds(dumpi_clock clock)
+{
+    return clock.sec * INT64_C(1000000000) + clock.nsec;
+}
+
+#endif

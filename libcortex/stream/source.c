@@ -1,0 +1,290 @@
+/* Reading the ranks of a run, one after another. */
+#include "stream/source.h"
+
+#include "job/job.h"
+#include "job/placement.h"
+#include "plain/omissions.h"
+#include "stream/dispatch.h"
+#include "stream/errors.h"
+#include "support/text.h"
+
+#include <ctype.h>
+
+enum { FAILURES_LOGGED = 8, RECORDS_BETWEEN_PROGRESS = 1 << 14 };
+
+cortex_source *cx_source_new(struct cx_run *run, int only_rank)
+{
+    struct cx_job *job = cx_job_new(run, run->size);
+    cortex_source *source = job ? calloc(1, sizeof *source) : NULL;
+    struct cx_rank_range all = {only_rank, only_rank};
+
+    if (source) {
+        source->job = job;
+        source->only_rank = only_rank;
+        if (only_rank < 0)
+            all = (struct cx_rank_range){0, job->size - 1};
+        if (CX_APPEND(source->selected, all))
+            return source;
+    }
+    free(source);
+    cx_job_release(job);
+    cortex_log(CORTEX_LOG_ERROR, "out of memory");
+    return NULL;
+}
+
+void cortex_close(cortex_source *source)
+{
+    if (!source)
+        return;
+    cx_handle_close(source->reading.handle);
+    cx_job_release(source->job);
+    free(source->selected.items);
+    free(source);
+}
+
+int cortex_world_size(const cortex_source *source)
+{
+    return source->job->size;
+}
+
+bool cortex_reads_file(const cortex_source *source, const char *path)
+{
+    return source->job->run->methods->has_file(source->job->run, path);
+}
+
+void cortex_allow_partial(cortex_source *source)
+{
+    source->partial = true;
+}
+
+int cortex_place_ranks(cortex_source *source, int ranks_per_node, const char *nodes)
+{
+    char *error = NULL;
+
+    source->placement = cx_shared_placement(source->job, ranks_per_node, nodes, &error);
+    if (error)
+        cx_log_error(error);
+    return source->placement ? 0 : -1;
+}
+
+static bool parse_rank(const char **text, int *rank)
+{
+    char *end;
+
+    *text += strspn(*text, " ");
+    if (!isdigit((unsigned char)**text))
+        return false;
+    long number = strtol(*text, &end, 10);
+    *rank = number < INT32_MAX ? (int)number : INT32_MAX;
+    *text = end + strspn(end, " ");
+    return true;
+}
+
+static bool parse_range(const char **text, struct cx_rank_range *range)
+{
+    if (!parse_rank(text, &range->first))
+        return false;
+    range->last = range->first;
+    if (**text == '-' && (++*text, !parse_rank(text, &range->last)))
+        return false;
+    return range->first <= range->last && (**text == ',' || **text == '\0');
+}
+
+static int by_first_rank(const void *a, const void *b)
+{
+    return ((const struct cx_rank_range *)a)->first - ((const struct cx_rank_range *)b)->first;
+}
+
+static void merge_ranges(cortex_source *source)
+{
+    struct cx_rank_range *kept = source->selected.items;
+
+    qsort(kept, source->selected.count, sizeof *kept, by_first_rank);
+    CX_EACH (range, source->selected) {
+        if (range->first > kept->last)
+            *++kept = *range;
+        else if (range->last > kept->last)
+            kept->last = range->last;
+    }
+    source->selected.count = (size_t)(kept - source->selected.items) + 1;
+}
+
+static char *append_ranges(cortex_source *source, const char *list)
+{
+    int only = source->only_rank, size = source->job->size;
+    struct cx_rank_range range;
+
+    for (const char *text = list;; text++) {
+        if (!parse_range(&text, &range))
+            return cx_text("'%s' is not a list of ranks such as 0-3,7", list);
+        if (only >= 0 && (range.first != only || range.last != only))
+            return cx_text("the file holds rank %d alone; name the whole trace for others", only);
+        if (only < 0 && range.last >= size)
+            return cx_text("there is no rank %d: the trace has ranks 0 to %d", range.last,
+                           size - 1);
+        if (!CX_APPEND(source->selected, range))
+            return cx_text("out of memory");
+        if (!*text)
+            return NULL;
+    }
+}
+
+int cortex_select_ranks(cortex_source *source, const char *list)
+{
+    size_t before = source->selected.count;
+    char *error = append_ranges(source, list);
+
+    if (error) {
+        source->selected.count = before;
+        cx_log_error(error);
+        return -1;
+    }
+    source->selected.count -= before;
+    memmove(source->selected.items, source->selected.items + before,
+            source->selected.count * sizeof *source->selected.items);
+    merge_ranges(source);
+    return 0;
+}
+
+struct cx_handle *cx_source_open_rank(cortex_source *source, int rank, char **error)
+{
+    struct cx_handle *handle = cx_handle_open(source->job, rank, error);
+
+    if (handle) {
+        handle->partial = source->partial;
+        cx_use_placement(handle, source->placement);
+    }
+    return handle;
+}
+
+cortex_dumpi_profile *cortex_open_rank(cortex_source *source, int rank)
+{
+    struct cx_handle *handle = NULL;
+    char *error = NULL;
+
+    if (rank != source->only_rank && (rank < 0 || rank >= source->job->size))
+        error = cx_text("the trace has no rank %d", rank);
+    else
+        handle = cx_source_open_rank(source, rank, &error);
+    if (error)
+        cx_log_error(error);
+    return handle ? &handle->public : NULL;
+}
+
+static void pass_rank(cortex_source *source)
+{
+    struct cx_reading *reading = &source->reading;
+
+    reading->ranks_done++;
+    if (reading->rank++ == source->selected.items[reading->range].last &&
+        ++reading->range < source->selected.count)
+        reading->rank = source->selected.items[reading->range].first;
+}
+
+static void begin_rank(cortex_source *source, const cortex_callbacks *callbacks,
+                       const libundumpi_callbacks *translation, void *user)
+{
+    struct cx_reading *reading = &source->reading;
+    bool quiet = reading->ranks_failed >= FAILURES_LOGGED;
+    char *error = NULL;
+    struct cx_handle *handle = cx_source_open_rank(source, reading->rank, &error);
+
+    if (!handle) {
+        if (!quiet)
+            cortex_log(source->partial ? CORTEX_LOG_NOTICE : CORTEX_LOG_ERROR, "%s", error);
+        cx_text_free(error);
+        reading->ranks_failed++;
+        pass_rank(source);
+        return;
+    }
+    reading->handle = handle;
+    handle->quiet = quiet && !source->partial;
+    handle->plain.totals = &reading->omissions;
+    if (cx_prepare(handle, &callbacks->mpi, translation) && callbacks->on_rank_begin)
+        callbacks->on_rank_begin(&handle->public, user);
+}
+
+static void end_rank(cortex_source *source, const cortex_callbacks *callbacks, void *user)
+{
+    struct cx_reading *reading = &source->reading;
+
+    if (callbacks->on_rank_end)
+        callbacks->on_rank_end(&reading->handle->public, user);
+    reading->ranks_failed += reading->handle->error != NULL;
+    reading->broken |= reading->handle->error != NULL;
+    cx_handle_close(reading->handle);
+    reading->handle = NULL;
+    pass_rank(source);
+}
+
+static int end_reading(cortex_source *source)
+{
+    struct cx_reading *reading = &source->reading;
+    bool failed = reading->broken || (reading->ranks_failed > 0 && !source->partial);
+
+    cx_say_omissions(source->job, &reading->omissions, "");
+    if (reading->ranks_failed > FAILURES_LOGGED)
+        cortex_log(failed ? CORTEX_LOG_ERROR : CORTEX_LOG_NOTICE,
+                   "%d more ranks could not be read to the end",
+                   reading->ranks_failed - FAILURES_LOGGED);
+    *reading = (struct cx_reading){0};
+    return failed ? -1 : 0;
+}
+
+static double part_done(const cortex_source *source)
+{
+    const struct cx_handle *handle = source->reading.handle;
+    int ranks = 0;
+
+    CX_EACH (range, source->selected)
+        ranks += range->last - range->first + 1;
+    return (source->reading.ranks_done +
+            (handle ? handle->calls->methods->progress(handle->calls) : 0)) /
+           ranks;
+}
+
+/* One move of a reading: a rank begins or ends, or its calls are delivered. */
+static int proceed(cortex_source *source, const cortex_callbacks *callbacks,
+                   const libundumpi_callbacks *translation, void *user, bool singly)
+{
+    struct cx_reading *reading = &source->reading;
+    struct cx_handle *handle = reading->handle;
+
+    if (!reading->under_way)
+        *reading = (struct cx_reading){.under_way = true, .rank = source->selected.items[0].first};
+    if (!handle && (reading->stopped || reading->range == source->selected.count))
+        return end_reading(source);
+    if (!handle)
+        begin_rank(source, callbacks, translation, user);
+    else if (!handle->public.active && !handle->queue.first)
+        end_rank(source, callbacks, user);
+    else if (singly)
+        cx_deliver_one(handle, user);
+    else
+        cx_deliver_records(handle, RECORDS_BETWEEN_PROGRESS, user);
+    return 1;
+}
+
+int cortex_step(cortex_source *source, const cortex_callbacks *callbacks,
+                const libundumpi_callbacks *translation, void *user)
+{
+    return proceed(source, callbacks, translation, user, true);
+}
+
+int cortex_read(cortex_source *source, const cortex_callbacks *callbacks,
+                const libundumpi_callbacks *translation, void *user)
+{
+    int result;
+
+    while ((result = proceed(source, callbacks, translation, user, false)) > 0)
+        if (callbacks->on_progress)
+            callbacks->on_progress(part_done(source), user);
+    return result;
+}
+
+void cortex_stop(cortex_source *source)
+{
+    source->reading.stopped = true;
+    if (source->reading.handle)
+        source->reading.handle->public.active = 0;
+}

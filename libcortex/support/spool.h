@@ -1,0 +1,44 @@
+/* A list of records that keeps two pages in memory, and the rest in a temporary file.
+ *
+ * It holds what a job has to remember about a rank, which grows with the length of the trace.
+ * Records have one size and start with a uint64_t key. They are appended in ascending order. */
+#ifndef CX_SUPPORT_SPOOL_H
+#define CX_SUPPORT_SPOOL_H
+
+#include "support/vector.h"
+
+/* The file that many spools share. A zeroed one is made on first need. */
+struct cx_spool_file {
+    bool open;
+    int descriptor;
+    int64_t size;
+    int error; /* the errno of the first failure */
+};
+
+struct cx_spool_page {
+    uint64_t first_key;
+    int64_t offset;
+};
+
+/* A zeroed spool with `file` and `record_size` set is empty. */
+struct cx_spool {
+    struct cx_spool_file *file;
+    size_t record_size;
+    CX_VECTOR(char) tail;
+    CX_VECTOR(struct cx_spool_page) pages;
+    char *loaded;
+    size_t loaded_page; /* counted from 1 */
+    bool changed;
+    size_t hint; /* where in its page the next record is likely to be */
+};
+
+/* These fail with `file->error` set. Not finding a key is no failure. */
+bool cx_spool_append(struct cx_spool *spool, const void *record);
+
+/* Valid until the spool is used again. With `change`, what the caller writes there is kept. */
+void *cx_spool_find(struct cx_spool *spool, uint64_t key, bool change);
+
+void cx_spool_free(struct cx_spool *spool);
+void cx_spool_file_close(struct cx_spool_file *file);
+
+#endif

@@ -1,0 +1,28 @@
+/* Small text files, and strings made from formats. */
+#ifndef CX_SUPPORT_TEXT_H
+#define CX_SUPPORT_TEXT_H
+
+#include <cortex/common.h>
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* These return a string to pass to cx_text_free. When memory runs out, it says so. */
+char *cx_text(const char *format, ...) CORTEX_PRINTF(1, 2);
+char *cx_vtext(const char *format, va_list arguments) CORTEX_PRINTF(1, 0);
+void cx_text_free(char *text);
+
+/* Cuts the white space off both ends, in place. */
+char *cx_trim(char *text);
+
+/* Reads all of `text` as a decimal number within the limits. */
+bool cx_parse_int(const char *text, int lowest, int highest, int *value);
+
+/* Takes a line that is neither blank nor a # comment, without the white space around it. Returns
+ * NULL to go on, or a complaint from cx_text. */
+typedef char *cx_line_reader(char *line, void *context);
+
+/* Returns NULL, or a message from cx_text that names the file and the line. */
+char *cx_read_lines(const char *path, cx_line_reader *take, void *context);
+
+#endif

@@ -1,0 +1,42 @@
+/* Growing arrays. A zeroed one is empty, and its owner frees `items`. */
+#ifndef CX_SUPPORT_VECTOR_H
+#define CX_SUPPORT_VECTOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CX_VECTOR(type)     \
+    struct {                \
+        type *items;        \
+        size_t count, room; \
+    }
+
+/* The first four give false, or NULL, when memory runs out. */
+#define CX_RESERVE(vector, wanted) \
+    ((wanted) <= (vector).room ||  \
+     cx_grow(&(vector).items, &(vector).room, (wanted), sizeof(__typeof__(*(vector).items))))
+
+/* Appends an element, which is not initialised, and points to it. */
+#define CX_PUSH(vector) \
+    (CX_RESERVE(vector, (vector).count + 1) ? &(vector).items[(vector).count++] : NULL)
+
+#define CX_APPEND(vector, value) \
+    (CX_RESERVE(vector, (vector).count + 1) && ((vector).items[(vector).count++] = (value), true))
+
+/* Makes `index` valid in a vector that is used as a table. New elements are zero. */
+#define CX_REACH(vector, index)  \
+    ((index) < (vector).count || \
+     (CX_RESERVE(vector, (size_t)(index) + 1) && ((vector).count = (vector).room)))
+
+#define CX_EACH(item, vector)                                  \
+    for (__typeof__(*(vector).items) *(item) = (vector).items; \
+         (vector).count && (item) < (vector).items + (vector).count; (item)++)
+
+#define CX_COUNT(array) (sizeof(array) / sizeof *(array))
+
+/* `items` is the address of a pointer of any type. New room is zeroed. */
+bool cx_grow(void *items, size_t *room, size_t wanted, size_t element_size);
+
+#endif

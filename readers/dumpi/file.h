@@ -1,0 +1,52 @@
+/* One open rank file. */
+#ifndef CX_READERS_DUMPI_FILE_H
+#define CX_READERS_DUMPI_FILE_H
+
+#include "readers/dumpi/wire.h"
+#include "stream/input.h"
+#include "stream/reader.h"
+#include "support/arena.h"
+
+/* A file stores 16 bits of seconds, counted from the bias. */
+struct cx_dumpi_clock {
+    int32_t bias;
+    uint16_t stored;  /* the last stop, */
+    uint32_t elapsed; /* and the same with its wraps */
+};
+
+struct dumpi_profile {
+    struct cx_reader reader;
+    struct cx_input input;
+    int version;
+    bool indexed;
+    int64_t sections[CX_SECTIONS]; /* offsets; 0 if absent */
+    bool keep_stored_times;
+
+    bool begun, ended, finalized;
+    struct cx_dumpi_clock cpu_clock, wall_clock;
+
+    /* The current record. */
+    struct cx_call call;
+    uint8_t mask;
+    dumpi_time cpu, wall;
+    cortex_arguments arguments;
+    dumpi_perfinfo *counters;
+    struct cx_arena arrays;
+
+    /* Why decoding stopped short: it needs the buffer to reach this far, or cannot go on. */
+    size_t wanted;
+    const char *damage;
+
+    char path[];
+};
+
+/* `version` is assumed if the file has lost its header. On failure gives NULL, and a message from
+ * cx_text in `*error`. */
+dumpi_profile *cx_dumpi_open(const char *path, int version, char **error);
+
+/* Whether the file starts as a rank file does. */
+bool cx_dumpi_has_magic(const char *path);
+
+const struct cx_call *cx_dumpi_next(struct cx_reader *reader);
+
+#endif

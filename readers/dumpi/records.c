@@ -1,0 +1,185 @@
+/* Decoding the body of a rank file.
+ *
+ * A record has no length, so it is decoded straight from the buffer and its end is checked
+ * afterwards. If it ran over, the buffer is filled and the record is decoded again. */
+#include "readers/dumpi/arrays.h"
+#include "support/text.h"
+
+#include <inttypes.h>
+
+#define LIKELY(condition) __builtin_expect(condition, 1)
+#define SLOW __attribute__((cold, noinline))
+
+enum {
+    LONGEST_RECORD = 256 << 20,
+    TIME_SIZE = 12,
+    /* A record is written when its call returns, so stops rise. Threads, and a clock that is set,
+     * can take them back by up to this many seconds; anything more is a wrap. */
+    LONGEST_STEP_BACK = 4096
+};
+
+static int32_t step(uint16_t from, uint16_t to)
+{
+    return (uint16_t)(to - from + LONGEST_STEP_BACK) - LONGEST_STEP_BACK;
+}
+
+static SLOW void change_second(const dumpi_profile *in, struct cx_dumpi_clock *clock,
+                               uint16_t start, uint16_t stop, dumpi_time *time)
+{
+    int64_t stopped = (int64_t)clock->elapsed + step(clock->stored, stop);
+    int64_t started = stopped - step(start, stop);
+
+    while (started < 0 || stopped < 0) {
+        started += 1 << 16;
+        stopped += 1 << 16;
+    }
+    clock->stored = stop;
+    clock->elapsed = in->keep_stored_times ? stop : (uint32_t)stopped;
+    time->start.sec = (int32_t)(clock->bias + (in->keep_stored_times ? start : started));
+    time->stop.sec = (int32_t)((uint32_t)clock->bias + clock->elapsed);
+}
+
+static inline const uint8_t *take_time(const dumpi_profile *in, const uint8_t *at, bool present,
+                                       struct cx_dumpi_clock *clock, dumpi_time *time)
+{
+    if (!present) {
+        *time = (dumpi_time){0};
+        return at;
+    }
+    uint16_t start = (uint16_t)cx_i16(at), stop = (uint16_t)cx_i16(at + 6);
+    int32_t second = (int32_t)((uint32_t)clock->bias + clock->elapsed);
+    *time = (dumpi_time){{second, cx_i32(at + 2)}, {second, cx_i32(at + 8)}};
+    if (!LIKELY(((start ^ clock->stored) | (stop ^ clock->stored)) == 0))
+        change_second(in, clock, start, stop, time);
+    return at + TIME_SIZE;
+}
+
+static inline const uint8_t *take_arguments(dumpi_profile *in, const uint8_t *at, unsigned function)
+{
+    cortex_arguments *out = &in->arguments;
+
+    switch (function) {
+#include "readers/dumpi/decode.inc"
+    default:
+        return in->input.end + 1;
+    }
+    return at;
+}
+
+static bool stop(dumpi_profile *in, char *error)
+{
+    in->ended = true;
+    in->reader.error = error;
+    cx_input_select(&in->input, in->input.limit, in->input.limit);
+    return false;
+}
+
+static bool stop_damaged(dumpi_profile *in, const char *how)
+{
+    return stop(in, cx_text("%s: call %" PRId64 ", at byte %" PRId64 ", cannot be read: %s",
+                            in->path, in->call.index + 1, cx_input_offset(&in->input), how));
+}
+
+/* The body has ended where a record could have begun, or else inside one. */
+static bool stop_at_end(dumpi_profile *in, bool cleanly)
+{
+    if (in->input.size == 0)
+        return stop(
+            in,
+            cx_text(
+                "%s: the file is empty; its rank was probably killed before the tracer wrote it",
+                in->path));
+    if (!in->indexed)
+        return stop(in, cx_text("%s: the file is cut short after %" PRId64
+                                " whole records; its rank was "
+                                "probably killed, or the copy is incomplete",
+                                in->path, in->call.index + 1));
+    return cleanly ? stop(in, NULL) : stop_damaged(in, "it reaches past the end of the records");
+}
+
+static bool fill(dumpi_profile *in, size_t wanted)
+{
+    const char *error = cx_input_fill(&in->input, wanted);
+    return !error || stop_damaged(in, error);
+}
+
+static bool begin(dumpi_profile *in)
+{
+    in->begun = true;
+    if (!fill(in, 8))
+        return false;
+    if (in->input.end - in->input.at < 8)
+        return stop_at_end(in, false);
+    in->cpu_clock = (struct cx_dumpi_clock){.bias = cx_i32(in->input.at)};
+    in->wall_clock = (struct cx_dumpi_clock){.bias = cx_i32(in->input.at + 4)};
+    in->input.at += 8;
+    return true;
+}
+
+/* Decoding did not give a record. Returns whether to try again. */
+static SLOW bool recover(dumpi_profile *in)
+{
+    struct cx_input *input = &in->input;
+    size_t buffered = (size_t)(input->end - input->at),
+           wanted = in->wanted > buffered ? in->wanted : buffered + 1;
+    int64_t left = input->limit - cx_input_offset(input);
+    const char *damage = in->damage;
+
+    in->wanted = 0;
+    in->damage = NULL;
+    if (in->ended || !in->begun)
+        return !in->ended && begin(in);
+    if (buffered >= 2) {
+        unsigned function = (uint16_t)cx_i16(input->at);
+        /* Early tracers wrote no end mark, but left zeros after MPI_Finalize. */
+        if (function == DUMPI_END_OF_STREAM || (function == 0 && in->finalized))
+            return stop_at_end(in, true);
+        if (function > DUMPI_END_OF_STREAM || !cortex_calls[function].name)
+            damage = "it is of no known kind";
+    }
+    if (damage)
+        return stop_damaged(in, damage);
+    if ((int64_t)wanted > left)
+        return stop_at_end(in, left == 0);
+    if (wanted > LONGEST_RECORD)
+        return stop_damaged(in, "it is longer than the limit of 256 MiB");
+    return fill(in, 2 * wanted);
+}
+
+static inline bool take_record(dumpi_profile *in)
+{
+    const uint8_t *at = in->input.at;
+    unsigned function = (uint16_t)cx_i16(at), mask = at[2];
+    const uint8_t *times = at + (mask & CX_HAS_THREAD ? 5 : 3);
+
+    if (function >= DUMPI_END_OF_STREAM || (in->finalized && function == 0))
+        return false;
+    in->call.function = function;
+    in->call.thread = mask & CX_HAS_THREAD ? (uint16_t)cx_i16(at + 3) : 0;
+    in->call.perf = &cx_no_counters;
+    in->mask = (uint8_t)mask;
+    cx_arena_reset(&in->arrays);
+    at = times + (mask & CX_HAS_CPU ? TIME_SIZE : 0) + (mask & CX_HAS_WALL ? TIME_SIZE : 0);
+    if (mask & CX_HAS_COUNTERS)
+        at = cx_take_counters(in, at);
+    at = take_arguments(in, at, function);
+    if (at > in->input.end)
+        return false;
+
+    times = take_time(in, times, mask & CX_HAS_CPU, &in->cpu_clock, &in->cpu);
+    take_time(in, times, mask & CX_HAS_WALL, &in->wall_clock, &in->wall);
+    in->finalized |= function == DUMPI_Finalize;
+    in->input.at = at;
+    in->call.index++;
+    return true;
+}
+
+const struct cx_call *cx_dumpi_next(struct cx_reader *reader)
+{
+    dumpi_profile *in = (dumpi_profile *)reader;
+
+    while (!LIKELY(take_record(in)))
+        if (!recover(in))
+            return NULL;
+    return &in->call;
+}

@@ -1,0 +1,99 @@
+/* The functions of <cortex/cortex.h> that know the file is DUMPI. */
+#include "job/job.h"
+#include "readers/dumpi/file.h"
+#include "readers/dumpi/jobs.h"
+#include "stream/errors.h"
+#include "stream/handle.h"
+#include "support/text.h"
+
+static struct cx_handle *open_without_file(struct cx_belief belief, char **error)
+{
+    if (belief.size == 0 || belief.rank < 0 || belief.rank >= belief.size) {
+        *error = cx_text("a handle without a file needs a rank in a world of at most %d ranks",
+                         CX_MOST_RANKS);
+        return NULL;
+    }
+    struct cx_job *job = cx_job_new(NULL, belief.size);
+    struct cx_handle *handle = job ? cx_handle_new(job, belief.rank, NULL) : NULL;
+    cx_job_release(job);
+    return handle;
+}
+
+static struct cx_handle *open_file(const char *name, struct cx_belief belief, char **error)
+{
+    int rank;
+    struct cx_job *job = cx_dumpi_job_of(name, belief, &rank, error);
+    struct cx_handle *handle = job ? cx_handle_open(job, rank, error) : NULL;
+
+    cx_job_release(job);
+    if (handle && (rank != belief.rank || (job->size > 0 && job->size != belief.size)))
+        cortex_notice(
+            &handle->public,
+            "the trace has %d ranks; that and this file's rank replace the caller's rank %d of %d",
+            job->size, belief.rank, belief.size);
+    return handle;
+}
+
+static cortex_dumpi_profile *opened(struct cx_handle *handle, char *error)
+{
+    if (!handle)
+        cx_log_error(error ? error : cx_text("out of memory"));
+    return handle ? &handle->public : NULL;
+}
+
+cortex_dumpi_profile *cortex_undumpi_open_alone(const char *name)
+{
+    char *error = NULL;
+    struct cx_dumpi_trace *trace = cx_dumpi_lone_file(name);
+    struct cx_job *job = trace ? cx_job_new(&trace->run, 0) : NULL;
+    struct cx_handle *handle = job ? cx_handle_open(job, 0, &error) : NULL;
+
+    cx_job_release(job);
+    return opened(handle, error);
+}
+
+cortex_dumpi_profile *cortex_undumpi_open(const char *name, job_id_t job_id, size_t world_size,
+                                          rank_t world_rank)
+{
+    struct cx_belief belief = {world_size <= CX_MOST_RANKS ? (int)world_size : 0,
+                               world_rank < CX_MOST_RANKS ? world_rank : -1};
+    char *error = NULL;
+    struct cx_handle *handle =
+        name ? open_file(name, belief, &error) : open_without_file(belief, &error);
+
+    if (handle)
+        handle->public.job_id = job_id;
+    return opened(handle, error);
+}
+
+void cortex_undumpi_keep_stored_times(cortex_dumpi_profile *profile)
+{
+    if (profile && profile->dumpi)
+        profile->dumpi->keep_stored_times = true;
+}
+
+#define READ_SECTION(name, type, allocation, read, release)              \
+    type *name(cortex_dumpi_profile *profile)                            \
+    {                                                                    \
+        type *section = profile && profile->dumpi ? (allocation) : NULL; \
+        if (!section || read(profile->dumpi, section))                   \
+            return section;                                              \
+        release(section);                                                \
+        return NULL;                                                     \
+    }
+
+READ_SECTION(cortex_undumpi_read_header, dumpi_header, dumpi_build_header(), dumpi_read_header,
+             dumpi_free_header)
+READ_SECTION(cortex_undumpi_read_footer, dumpi_footer, malloc(sizeof(dumpi_footer)),
+             dumpi_read_footer, dumpi_free_footer)
+READ_SECTION(cortex_undumpi_read_keyval_record, dumpi_keyval_record, dumpi_alloc_keyval_record(),
+             dumpi_read_keyval_record, dumpi_free_keyval_record)
+
+dumpi_sizeof cortex_undumpi_read_datatype_sizes(cortex_dumpi_profile *profile)
+{
+    dumpi_sizeof sizes = {0};
+
+    if (profile && profile->dumpi)
+        dumpi_read_datatype_sizes(profile->dumpi, &sizes);
+    return sizes;
+}

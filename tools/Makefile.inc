@@ -1,0 +1,24 @@
+bin_PROGRAMS = cortex-replay cortex-dump cortex-synth
+
+# -static links our own libraries in, so that the commands start fast and run from anywhere.
+AM_LDFLAGS = -static
+
+noinst_LTLIBRARIES = libcommand.la
+libcommand_la_SOURCES = \
+	tools/common/command.c tools/common/command.h tools/common/output.c tools/common/output.h \
+	tools/common/staging.c tools/common/staging.h
+
+cortex_replay_LDADD = libcommand.la libcortex-mpich.la libcortex.la
+cortex_replay_SOURCES = \
+	tools/replay/feed.c tools/replay/feed.h tools/replay/main.c tools/replay/options.c \
+	tools/replay/options.h tools/writers/rows.c tools/writers/summary.c tools/writers/text.c \
+	tools/writers/writer.h
+
+cortex_dump_LDADD = libcommand.la libcortex.la
+cortex_dump_SOURCES = \
+	tools/dump/calls.c tools/dump/calls.h tools/dump/main.c tools/dump/names.c \
+	tools/dump/names.h
+
+cortex_synth_LDADD = libcommand.la libcortex.la
+cortex_synth_SOURCES = \
+	tools/synth/main.c tools/synth/patterns.c tools/synth/patterns.h

@@ -1,0 +1,68 @@
+#include "tools/common/command.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static bool on_terminal, progress_shown;
+static double next_progress;
+
+static double now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+void show_progress(double done)
+{
+    if (!on_terminal || now() < next_progress)
+        return;
+    next_progress = now() + 0.1;
+    progress_shown = true;
+    fprintf(stderr, "\r%s: %3.0f%%", program_invocation_short_name, 100 * done);
+}
+
+void hide_progress(void)
+{
+    if (progress_shown)
+        fputs("\r\033[K", stderr);
+    progress_shown = false;
+}
+
+static void print_message(cortex_log_level level, const char *message, void *user)
+{
+    (void)user;
+    hide_progress();
+    fprintf(stderr, "%s: %s%s\n", program_invocation_short_name,
+            level == CORTEX_LOG_NOTICE ? "note: " : "", message);
+}
+
+static void print_version(FILE *stream, struct argp_state *state)
+{
+    fprintf(stream, "%s (%s) %s\n", state->name, PACKAGE_NAME, PACKAGE_VERSION);
+}
+
+void start_command(const struct argp *parser, int argc, char **argv, void *options)
+{
+    argp_err_exit_status = EXIT_USAGE;
+    argp_program_version_hook = print_version;
+    cortex_set_log_handler(print_message, NULL);
+    on_terminal = isatty(STDERR_FILENO);
+    next_progress = now() + 0.5;
+    if (argp_parse(parser, argc, argv, 0, NULL, options) != 0)
+        exit(EXIT_USAGE);
+}
+
+int number_option(struct argp_state *state, const char *name, const char *text, int lowest,
+                  int highest)
+{
+    char *end;
+    long long number = strtoll(text, &end, 10);
+
+    if (end == text || *end || number < lowest || number > highest)
+        argp_error(state, "%s takes a number from %d to %d, not '%s'", name, lowest, highest, text);
+    return (int)number;
+}

@@ -1,0 +1,25 @@
+/* What all commands do alike: options, messages and exit status. */
+#ifndef CX_TOOLS_COMMON_COMMAND_H
+#define CX_TOOLS_COMMON_COMMAND_H
+
+#include <cortex/log.h>
+
+#include <argp.h>
+
+enum { EXIT_USAGE = 2 };
+
+/* Parses the command line, or exits. From then on the libraries' messages carry the command's name.
+ */
+void start_command(const struct argp *parser, int argc, char **argv, void *options);
+
+/* The value of an option, or else a usage error. */
+int number_option(struct argp_state *state, const char *name, const char *text, int lowest,
+                  int highest);
+
+/* Shows how far a long run is, if stderr is a terminal. */
+void show_progress(double done);
+void hide_progress(void);
+
+#define complain(...) cortex_log(CORTEX_LOG_ERROR, __VA_ARGS__)
+
+#endif

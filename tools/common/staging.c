@@ -1,0 +1,160 @@
+#include "tools/common/staging.h"
+
+#include "tools/common/command.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OPEN_FOLDERS = 8 };
+
+static char target[PATH_MAX];
+static char workshop[PATH_MAX]; /* a folder of our own, on the target's file system */
+static char staged[PATH_MAX];   /* in there */
+static bool joins_folder;
+static is_input_test *input_test;
+static void *input_context;
+static pid_t janitor;
+static int lifeline = -1;
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+static void remove_workshop(void)
+{
+    nftw(workshop, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+/* A signal handler may not walk a folder, and a kill has none. So a second process waits for this
+ * one to end, however it does, and then clears up. */
+static void start_janitor(void)
+{
+    int ends[2];
+    char byte;
+
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return;
+    janitor = fork();
+    if (janitor == 0) {
+        setsid();
+        close(ends[1]);
+        while (read(ends[0], &byte, 1) < 0 && errno == EINTR)
+            continue;
+        remove_workshop();
+        _exit(EXIT_SUCCESS);
+    }
+    close(ends[0]);
+    lifeline = ends[1];
+}
+
+static const char *stage(const char *path, bool folder)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+
+    if (exists && S_ISDIR(status.st_mode) != folder) {
+        complain("%s: %s", path, strerror(folder ? ENOTDIR : EISDIR));
+        return NULL;
+    }
+    if (exists && !folder && !S_ISREG(status.st_mode))
+        return path; /* a device or a pipe */
+    if (!exists || !realpath(path, target))
+        snprintf(target, sizeof target, "%s", path);
+    for (size_t length = strlen(target); length > 1 && target[length - 1] == '/';)
+        target[--length] = '\0';
+    joins_folder = exists && folder;
+    errno = ENAMETOOLONG;
+    if (snprintf(workshop, sizeof workshop, joins_folder ? "%s/.part-XXXXXX" : "%s.part-XXXXXX",
+                 target) >= PATH_MAX ||
+        !mkdtemp(workshop) || snprintf(staged, sizeof staged, "%s/new", workshop) >= PATH_MAX ||
+        (folder && mkdir(staged, 0777) != 0)) {
+        complain("%s: %s", path, strerror(errno));
+        rmdir(workshop);
+        *workshop = '\0';
+        return NULL;
+    }
+    start_janitor();
+    return staged;
+}
+
+const char *stage_file(const char *path)
+{
+    return stage(path, false);
+}
+
+const char *stage_folder(const char *path)
+{
+    return stage(path, true);
+}
+
+bool is_same_file(const char *path, void *input)
+{
+    struct stat a, b;
+    return input && stat(path, &a) == 0 && stat(input, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static bool destination_of(const char *path, char destination[PATH_MAX])
+{
+    errno = ENAMETOOLONG;
+    return snprintf(destination, PATH_MAX, "%s%s", target, path + strlen(staged)) < PATH_MAX;
+}
+
+static int refuse_input(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    char destination[PATH_MAX];
+
+    (void)status, (void)place;
+    if (kind != FTW_F || !destination_of(path, destination) ||
+        !input_test(destination, input_context))
+        return 0;
+    complain("%s is an input, and is not replaced", destination);
+    return 1;
+}
+
+static int move_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    char destination[PATH_MAX];
+
+    (void)status, (void)place;
+    if (destination_of(path, destination) &&
+        (kind == FTW_D ? mkdir(destination, 0777) == 0 || errno == EEXIST
+                       : rename(path, destination) == 0))
+        return 0;
+    complain("%s: %s", destination, strerror(errno));
+    return 1;
+}
+
+static bool move_into_place(void)
+{
+    if (input_test && nftw(staged, refuse_input, OPEN_FOLDERS, FTW_PHYS) != 0)
+        return false;
+    if (joins_folder)
+        return nftw(staged, move_entry, OPEN_FOLDERS, FTW_PHYS) == 0;
+    return move_entry(staged, NULL, FTW_F, NULL) == 0;
+}
+
+bool finish_staging(bool complete, is_input_test *is_input, void *context)
+{
+    if (!*workshop)
+        return complete;
+    input_test = is_input;
+    input_context = context;
+    complete = complete && move_into_place();
+    remove_workshop();
+    *workshop = '\0';
+    if (lifeline >= 0)
+        close(lifeline);
+    if (janitor > 0)
+        waitpid(janitor, NULL, 0);
+    return complete;
+}

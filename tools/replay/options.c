@@ -1,0 +1,144 @@
+#include "tools/replay/options.h"
+
+#include "tools/common/command.h"
+
+#include <cortex/cortex-mpich.h>
+
+#include <strings.h>
+
+enum { RANKS = 256, PPN, NODES, SET, SETTINGS, CHECK, NO_TRANSLATE, PARTIAL };
+
+static const struct writer *const writers[] = {&text_writer, &tsv_writer, &jsonl_writer,
+                                               &summary_writer, NULL};
+
+static const struct writer *find_writer(struct argp_state *state, const char *name)
+{
+    char choices[256] = "";
+
+    for (const struct writer *const *writer = writers; *writer; writer++) {
+        if (strcasecmp((*writer)->name, name) == 0)
+            return *writer;
+        snprintf(choices + strlen(choices), sizeof choices - strlen(choices), "%s%s",
+                 *choices ? ", " : "", (*writer)->name);
+    }
+    argp_error(state, "there is no format '%s'; the choices are %s", name, choices);
+    return NULL;
+}
+
+static void load_settings(struct argp_state *state, struct options *options, const char *path)
+{
+    if (options->settings_file_count == MOST_SETTINGS_FILES)
+        argp_error(state, "more than %d settings files", MOST_SETTINGS_FILES);
+    else if (cortex_mpich_load(path) != 0)
+        exit(EXIT_USAGE);
+    else
+        options->settings_files[options->settings_file_count++] = path;
+}
+
+static void finish(struct argp_state *state, struct options *options)
+{
+    if (!options->trace)
+        argp_error(state, "which trace?");
+    if (options->nodes && options->ranks_per_node)
+        argp_error(state, "--ppn and --nodes are two ways to place the ranks; give one");
+    if (options->check && options->no_translation)
+        argp_error(state,
+                   "--check runs the translated stream, so it cannot go with --no-translate");
+    if (!options->writer && (!options->check || options->output))
+        options->writer = &text_writer;
+}
+
+static error_t take_option(int key, char *value, struct argp_state *state)
+{
+    struct options *options = state->input;
+
+    switch (key) {
+    case 'f':
+        options->writer = find_writer(state, value);
+        break;
+    case 'o':
+        options->output = strcmp(value, "-") == 0 ? NULL : value;
+        break;
+    case 'j':
+        number_option(state, "-j", value, 1, INT16_MAX);
+        break;
+    case RANKS:
+        options->ranks = value;
+        break;
+    case PPN:
+        options->ranks_per_node = number_option(state, "--ppn", value, 1, INT32_MAX);
+        break;
+    case NODES:
+        options->nodes = value;
+        break;
+    case SET:
+        if (cortex_mpich_set(value) != 0)
+            exit(EXIT_USAGE);
+        break;
+    case SETTINGS:
+        load_settings(state, options, value);
+        break;
+    case CHECK:
+        options->check = true;
+        break;
+    case NO_TRANSLATE:
+        options->no_translation = true;
+        break;
+    case PARTIAL:
+        options->partial = true;
+        break;
+    case ARGP_KEY_INIT:
+        if (cortex_mpich_reset() != 0)
+            exit(EXIT_USAGE);
+        break;
+    case ARGP_KEY_ARG:
+        if (options->trace)
+            argp_error(state, "one trace at a time, please; name its folder or its .meta file");
+        options->trace = value;
+        break;
+    case ARGP_KEY_END:
+        finish(state, options);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {NULL, 0, NULL, 0, "Output:", 1},
+            {"format", 'f', "FORMAT", 0, "text (the default), tsv, jsonl or summary", 0},
+            {"output", 'o', "PATH", 0, "Write there, and not to standard output", 0},
+            {"ranks", RANKS, "LIST", 0, "Only these ranks, such as 0-3,7", 0},
+            {NULL, 0, NULL, 0,
+             "The machine (by default one rank per node, and MPICH's default settings):", 2},
+            {"ppn", PPN, "N", 0, "N consecutive ranks share a node", 0},
+            {"nodes", NODES, "FILE", 0,
+             "A line per rank names its node; 'trace' takes the recorded host names", 0},
+            {"set", SET, "NAME=VALUE", 0, "Set one of MPICH's variables, MPIR_CVAR_...", 0},
+            {"settings", SETTINGS, "FILE", 0, "Set one from each line of a file", 0},
+            {NULL, 0, NULL, 0, "What to do:", 3},
+            {"check", CHECK, NULL, 0,
+             "Prove that the stream runs to the end, or name the culprits. With --format or -o, "
+             "write it afterwards",
+             0},
+            {"no-translate", NO_TRANSLATE, NULL, 0, "List collectives as they are", 0},
+            {"partial", PARTIAL, NULL, 0,
+             "Go on where the files cannot tell, and mark what is unknown with ?", 0},
+            {"jobs", 'j', "N", 0, "Use at most N threads", 0},
+            {0}},
+    .parser = take_option,
+    .args_doc = "TRACE",
+    .doc = "List the messages that MPICH would send for a DUMPI trace.\v"
+           "TRACE is a .meta file, the folder that holds it, its prefix, or one rank's .bin file. "
+           "The exit status is 0 for success, 1 for a failure and 2 for a wrong call."};
+
+struct options parse_options(int argc, char **argv)
+{
+    struct options options = {0};
+
+    start_command(&parser, argc, argv, &options);
+    return options;
+}

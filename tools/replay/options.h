@@ -1,0 +1,23 @@
+/* The command line of cortex-replay. */
+#ifndef CX_TOOLS_REPLAY_OPTIONS_H
+#define CX_TOOLS_REPLAY_OPTIONS_H
+
+#include "tools/writers/writer.h"
+
+enum { MOST_SETTINGS_FILES = 16 };
+
+struct options {
+    const char *trace, *output;
+    const struct writer *writer; /* NULL if only a check is asked for */
+    const char *ranks;
+    int ranks_per_node;
+    const char *nodes;
+    const char *settings_files[MOST_SETTINGS_FILES];
+    int settings_file_count;
+    bool check, no_translation, partial;
+};
+
+/* Exits on a wrong call. MPICH's settings take effect at once. */
+struct options parse_options(int argc, char **argv);
+
+#endif

@@ -1,0 +1,111 @@
+/* cortex-synth: DUMPI traces of made-up programs, for any number of ranks. */
+#include "tools/common/command.h"
+#include "tools/common/staging.h"
+#include "tools/synth/patterns.h"
+
+#include <errno.h>
+
+enum { MOST_RANKS = 1 << 22, MOST_BYTES = INT32_MAX / 8, OPTION_PPN = 256 };
+
+struct options {
+    const struct pattern *pattern;
+    const char *folder;
+    int ranks_per_node;
+    struct program program;
+};
+
+static void take_pattern(struct argp_state *state, struct options *options, const char *name)
+{
+    if (options->pattern)
+        argp_error(state, "one pattern at a time, please");
+    for (options->pattern = patterns; options->pattern->name; options->pattern++)
+        if (strcmp(options->pattern->name, name) == 0)
+            return;
+    argp_error(state, "there is no pattern '%s'; the choices are stencil, fft and sweep", name);
+}
+
+static error_t take_option(int key, char *value, struct argp_state *state)
+{
+    struct options *options = state->input;
+
+    switch (key) {
+    case 'n':
+        options->program.size = number_option(state, "--ranks", value, 1, MOST_RANKS);
+        break;
+    case 's':
+        options->program.steps = number_option(state, "--steps", value, 0, INT32_MAX);
+        break;
+    case 'b':
+        options->program.bytes = number_option(state, "--bytes", value, 0, MOST_BYTES);
+        break;
+    case OPTION_PPN:
+        options->ranks_per_node = number_option(state, "--ppn", value, 1, MOST_RANKS);
+        break;
+    case 'o':
+        options->folder = value;
+        break;
+    case ARGP_KEY_ARG:
+        take_pattern(state, options, value);
+        break;
+    case ARGP_KEY_END:
+        if (!options->pattern || !options->folder)
+            argp_error(state, "a pattern and -o FOLDER are needed");
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {"ranks", 'n', "N", 0, "The size of the world (default 8)", 0},
+            {"steps", 's', "N", 0, "How often the pattern repeats (default 10)", 0},
+            {"bytes", 'b', "N", 0, "The size of a typical message (default 4096)", 0},
+            {"ppn", OPTION_PPN, "N", 0, "Ranks that share a host name (default 1)", 0},
+            {"output", 'o', "FOLDER", 0, "Where trace.meta and its rank files go", 0},
+            {0}},
+    .parser = take_option,
+    .args_doc = "PATTERN -o FOLDER",
+    .doc = "Write the DUMPI trace of a made-up program.\v"
+           "Patterns:\n"
+           "  stencil  halo exchanges on a periodic 3-D grid, and an MPI_Allreduce\n"
+           "  fft      MPI_Alltoall within the rows and columns of split communicators\n"
+           "  sweep    all 16 collectives, with changing roots and sizes"};
+
+static bool write_trace(const struct options *options, const char *folder)
+{
+    struct program program = options->program;
+    char prefix[PATH_MAX], host[32];
+    bool written = true;
+
+    program.scratch = calloc((size_t)program.size, 4 * sizeof *program.scratch);
+    if (!program.scratch) {
+        complain("%s", strerror(ENOMEM));
+        return false;
+    }
+    snprintf(prefix, sizeof prefix, "%s/trace", folder);
+    for (program.rank = 0; written && program.rank < program.size; program.rank++) {
+        snprintf(host, sizeof host, "node%03d", program.rank / options->ranks_per_node);
+        program.writer = cortex_dumpi_create(prefix, program.rank, host);
+        if (program.writer)
+            run_pattern(options->pattern, &program);
+        written = program.writer && cortex_dumpi_finish(program.writer) == 0;
+        show_progress((double)program.rank / program.size);
+    }
+    hide_progress();
+    free(program.scratch);
+    return written && cortex_dumpi_write_meta(prefix, program.size) == 0;
+}
+
+int main(int argc, char **argv)
+{
+    struct options options = {.ranks_per_node = 1,
+                              .program = {.size = 8, .steps = 10, .bytes = 4096}};
+
+    start_command(&parser, argc, argv, &options);
+    const char *folder = stage_folder(options.folder);
+    return finish_staging(folder && write_trace(&options, folder), NULL, NULL) ? EXIT_SUCCESS
+                                                                               : EXIT_FAILURE;
+}

@@ -1,0 +1,144 @@
+#include "tools/synth/patterns.h"
+
+enum { WORLD = DUMPI_COMM_WORLD, CALL_TIME = 2000, STEP_TIME = 100000 };
+
+static dumpi_clock clock_at(int64_t nanoseconds)
+{
+    return dumpi_clock_init_time(nanoseconds / 1000000000, nanoseconds % 1000000000);
+}
+
+static void record(struct program *program, dumpi_function function, const void *arguments)
+{
+    dumpi_time time = {clock_at(program->now), clock_at(program->now + CALL_TIME)};
+
+    cortex_dumpi_write(program->writer, function, arguments, 0, &time, &time);
+    program->now += CALL_TIME;
+}
+
+#define CALL(name, type, ...) record(program, DUMPI_##name, &(dumpi_##type){__VA_ARGS__})
+
+static void compute(struct program *program)
+{
+    program->now += STEP_TIME;
+}
+
+/* The largest divisor of `number` whose `root`-th power is not above it. */
+static int even_divisor(int number, int root)
+{
+    int best = 1;
+
+    for (int64_t divisor = 2; divisor * divisor * (root == 3 ? divisor : 1) <= number; divisor++)
+        if (number % divisor == 0)
+            best = (int)divisor;
+    return best;
+}
+
+/* Halos go to the six neighbours on a periodic grid, and a residual is summed. */
+static void stencil(struct program *program)
+{
+    enum { FACES = 6, FIRST = DUMPI_FIRST_USER_REQUEST };
+    int depth = even_divisor(program->size, 3), height = even_divisor(program->size / depth, 2);
+    int lengths[] = {program->size / depth / height, height, depth}, neighbours[FACES], faces = 0;
+    dumpi_request requests[2 * FACES];
+
+    for (int axis = 0, stride = 1; axis < 3 && lengths[axis] > 0; stride *= lengths[axis++]) {
+        int length = lengths[axis], place = program->rank / stride % length;
+        for (int side = -1; length > 1 && side <= 1; side += 2)
+            neighbours[faces++] =
+                program->rank + ((place + side + length) % length - place) * stride;
+    }
+    for (int i = 0; i < 2 * faces; i++)
+        requests[i] = FIRST + i;
+    for (int step = 0; step < program->steps; step++) {
+        for (int face = 0; face < faces; face++)
+            CALL(Irecv, irecv, program->bytes, DUMPI_BYTE, neighbours[face], face ^ 1, WORLD,
+                 FIRST + face);
+        for (int face = 0; face < faces; face++)
+            CALL(Isend, isend, program->bytes, DUMPI_BYTE, neighbours[face], face, WORLD,
+                 FIRST + faces + face);
+        CALL(Waitall, waitall, 2 * faces, requests, NULL);
+        compute(program);
+        CALL(Allreduce, allreduce, 1, DUMPI_DOUBLE, DUMPI_SUM, WORLD);
+    }
+}
+
+/* A pencil decomposition: each step transposes within rows and then within columns. */
+static void fft(struct program *program)
+{
+    enum { ROW = DUMPI_FIRST_USER_COMM, COLUMN };
+    int columns = program->size / even_divisor(program->size, 2);
+
+    CALL(Comm_split, comm_split, WORLD, program->rank / columns, program->rank, ROW);
+    CALL(Comm_split, comm_split, WORLD, program->rank % columns, program->rank, COLUMN);
+    for (int step = 0; step < program->steps; step++) {
+        for (dumpi_comm comm = ROW; comm <= COLUMN; comm++) {
+            compute(program);
+            CALL(Alltoall, alltoall, program->bytes, DUMPI_BYTE, program->bytes, DUMPI_BYTE, comm);
+        }
+        CALL(Reduce, reduce, 2, DUMPI_DOUBLE, DUMPI_SUM, 0, WORLD);
+    }
+    CALL(Comm_free, comm_free, ROW);
+    CALL(Comm_free, comm_free, COLUMN);
+}
+
+static void sweep_even_blocks(struct program *program, int n, int root)
+{
+    const dumpi_datatype byte = DUMPI_BYTE;
+
+    CALL(Barrier, barrier, WORLD);
+    CALL(Bcast, bcast, n, byte, root, WORLD);
+    CALL(Gather, gather, program->rank, n, byte, n, byte, root, WORLD);
+    CALL(Scatter, scatter, program->rank, n, byte, n, byte, root, WORLD);
+    CALL(Allgather, allgather, n, byte, n, byte, WORLD);
+    CALL(Alltoall, alltoall, n, byte, n, byte, WORLD);
+    CALL(Reduce, reduce, n, byte, DUMPI_BOR, root, WORLD);
+    CALL(Allreduce, allreduce, n, byte, DUMPI_BOR, WORLD);
+    CALL(Scan, scan, n, byte, DUMPI_BOR, WORLD);
+    CALL(Exscan, exscan, n, byte, DUMPI_BOR, WORLD);
+}
+
+/* Rank r's block has n, n / 2 or n / 3 bytes, by r modulo 3. */
+static void sweep_uneven_blocks(struct program *program, int n, int root)
+{
+    const dumpi_datatype byte = DUMPI_BYTE;
+    int size = program->size, rank = program->rank, mine = n / (1 + rank % 3);
+    int *blocks = program->scratch, *copies = blocks + size, *offsets = copies + size;
+    dumpi_datatype *types = (dumpi_datatype *)(offsets + size);
+
+    for (int i = 0; i < size; i++) {
+        blocks[i] = n / (1 + i % 3);
+        copies[i] = mine;
+        offsets[i] = (int)((unsigned)i * (unsigned)n);
+        types[i] = byte;
+    }
+    CALL(Gatherv, gatherv, rank, size, mine, byte, blocks, offsets, byte, root, WORLD);
+    CALL(Scatterv, scatterv, rank, size, blocks, offsets, byte, mine, byte, root, WORLD);
+    CALL(Allgatherv, allgatherv, size, mine, byte, blocks, offsets, byte, WORLD);
+    CALL(Alltoallv, alltoallv, size, copies, offsets, byte, blocks, offsets, byte, WORLD);
+    CALL(Alltoallw, alltoallw, size, copies, offsets, types, blocks, offsets, types, WORLD);
+    CALL(Reduce_scatter, reduce_scatter, size, blocks, byte, DUMPI_BOR, WORLD);
+}
+
+/* All 16 collectives. From step to step the root moves on, and the size goes through an eighth of
+ * the typical one, all of it, and eight times as much. */
+static void sweep(struct program *program)
+{
+    for (int step = 0; step < program->steps; step++) {
+        int bytes = (int)(((int64_t)program->bytes << 3 * (step % 3)) / 8);
+        compute(program);
+        sweep_even_blocks(program, bytes, step % program->size);
+        sweep_uneven_blocks(program, bytes, step % program->size);
+    }
+}
+
+const struct pattern patterns[] = {{"stencil", stencil}, {"fft", fft}, {"sweep", sweep}, {0}};
+
+void run_pattern(const struct pattern *pattern, struct program *program)
+{
+    program->now = 0;
+    CALL(Init, init, 1, (char *[]){(char *)pattern->name});
+    CALL(Comm_rank, comm_rank, WORLD, program->rank);
+    CALL(Comm_size, comm_size, WORLD, program->size);
+    pattern->run(program);
+    CALL(Finalize, finalize, 0);
+}
