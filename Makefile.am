@@ -18,3 +18,6 @@ EXTRA_DIST = bootstrap
 include libcortex/Makefile.inc
 include libcortex-mpich/Makefile.inc
 include tools/Makefile.inc
+include examples/Makefile.inc
+include tests/Makefile.inc
+include bench/Makefile.inc

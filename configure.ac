@@ -14,15 +14,26 @@ LT_INIT
 PKG_PROG_PKG_CONFIG
 
 # Only a checkout needs Python: a tarball holds what the generator writes.
-AM_PATH_PYTHON([3.9], [], [PYTHON=false])
+AM_PATH_PYTHON([3.10], [], [PYTHON=false])
 AS_IF([test "$PYTHON" = false && test ! -f "$srcdir/libcortex/calls/descriptions.inc"],
-      [AC_MSG_ERROR([building from a checkout needs Python 3.9 or later])])
+      [AC_MSG_ERROR([building from a checkout needs Python 3.10 or later])])
 
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
 AC_SEARCH_LIBS([pthread_once], [pthread])
 
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+# The test oracle reaches into one build of MPICH.
+PKG_CHECK_MODULES([MPICH], [mpich = 4.0.2], [have_oracle=yes], [have_oracle=no])
+AC_PATH_PROGS([MPIEXEC], [mpiexec.mpich mpiexec.hydra])
+AC_SUBST([STATIC_MPICH], ["-l:libmpich.a -lucp -lucs -lhwloc -lpthread -lm"])
+other_libs=$LIBS
+LIBS=$STATIC_MPICH
+AC_CHECK_FUNC([MPIDI_UCX_mpi_comm_commit_pre_hook], [], [have_oracle=no])
+LIBS=$other_libs
+AS_IF([test -z "$MPIEXEC"], [have_oracle=no])
+AM_CONDITIONAL([HAVE_ORACLE], [test "$have_oracle" = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
@@ -36,4 +47,5 @@ AC_MSG_NOTICE([
 
   prefix:              $prefix
   tests (Check):       $have_check
+  tests (real MPICH):  $have_oracle
 ])

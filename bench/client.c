@@ -49,9 +49,13 @@ static bool read_rank(const char *path, int ranks, int rank, const char *mode)
     if (strcmp(mode, "step") == 0) {
         libundumpi_populate_callbacks(&callbacks, pairs);
         libundumpi_populate_callbacks(CORTEX_MPICH_TRANSLATION, translators);
-        for (int finalized = 0; cortex_undumpi_read_single_call(profile, pairs, translators, NULL, &finalized);)
+        for (int finalized = 0;
+             cortex_undumpi_read_single_call(profile, pairs, translators, NULL, &finalized);)
             continue;
-    } else if (!cortex_undumpi_read_stream(profile, &callbacks, strcmp(mode, "translate") == 0 ? CORTEX_MPICH_TRANSLATION : CORTEX_NO_TRANSLATION, NULL)) {
+    } else if (!cortex_undumpi_read_stream(profile, &callbacks,
+                                           strcmp(mode, "translate") == 0 ? CORTEX_MPICH_TRANSLATION
+                                                                          : CORTEX_NO_TRANSLATION,
+                                           NULL)) {
         return false;
     }
     cortex_undumpi_close(profile);

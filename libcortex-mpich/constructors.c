@@ -3,6 +3,14 @@
 
 enum { INT = 4, CONTEXT_ID = 2, PROCESS_ID = 8, CONTEXT_MASK_WORDS = 65 };
 
+/* What is certain goes out before the stream can fail. */
+static bool is_usable(const cortex_comm *comm, struct schedule *out)
+{
+    if (comm && !comm->members)
+        cx_post_held(out, false);
+    return comm && cortex_comm_usable(out->profile, comm);
+}
+
 static void allreduce_integers(int count, enum layer layer, const struct group *group,
                                struct schedule *out)
 {
@@ -19,7 +27,7 @@ static void agree_on_context(const struct group *group, struct schedule *out)
 /* A new communicator gets a sequence number from its first rank. */
 static void commit(const cortex_comm *made, struct schedule *out)
 {
-    if (!made || made->from_inter || !cortex_comm_usable(out->profile, made))
+    if ((made && made->from_inter) || !is_usable(made, out))
         return;
     struct group group = cx_whole(made, out);
     broadcast(INT, 0, RULES, &group, out);
@@ -84,7 +92,7 @@ static void exchange_as_leader(const cortex_collective *call, int64_t sent, int6
 {
     const struct group *own = out->group;
 
-    if (!call->bridge || !cortex_comm_usable(out->profile, call->bridge))
+    if (!is_usable(call->bridge, out))
         return;
     struct group bridge = cx_whole(call->bridge, out);
     out->group = &bridge;
@@ -96,7 +104,7 @@ static void exchange_as_leader(const cortex_collective *call, int64_t sent, int6
 static void connect_groups(const struct group *group, const cortex_collective *call,
                            struct schedule *out)
 {
-    if (!call->made || !cortex_comm_usable(out->profile, call->made))
+    if (!is_usable(call->made, out))
         return;
     int64_t own_ids = (int64_t)group->size * PROCESS_ID,
             remote_ids = (int64_t)call->made->remote_size * PROCESS_ID;
@@ -117,7 +125,7 @@ static void merge(const struct group *group, const cortex_collective *call, stru
 
     allreduce_integers(1, DEVICE, &own, out);
     swap_value(group, INT, DEVICE, out);
-    if (!call->made || !cortex_comm_usable(out->profile, call->made))
+    if (!is_usable(call->made, out))
         return;
     struct group merged = cx_whole(call->made, out);
     merged.layout = NULL;

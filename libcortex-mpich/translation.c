@@ -11,6 +11,7 @@ void cx_post_held(struct schedule *out, bool last)
 {
     if (!out->holding)
         return;
+    out->holding = false;
     out->held.last = last;
     cortex_post_transfer(out->profile, &out->held, out->thread, out->cpu, out->wall, out->perf);
 }

@@ -63,7 +63,7 @@ void *cx_copy_arguments(struct cx_arena *arena, dumpi_function function, const v
     const cortex_call_info *info = &cortex_calls[function];
     char *copy = cx_arena_copy(arena, arguments, info->size);
 
-    for (int i = 0; copy && i < info->field_count; i++)
+    for (int i = 0; copy && info->has_pointers && i < info->field_count; i++)
         if (!copy_field(arena, &info->fields[i], copy))
             return NULL;
     return copy;

@@ -173,8 +173,10 @@ def lists(calls: list[Call]) -> Lines:
 def descriptions(calls: list[Call]) -> Lines:
     for call in calls:
         shown = [f for f in call.fields if call.stored]
+        pointers = any(f.shape != "VALUE" or f.type == "string" for f in shown)
         yield (f'    [{call.constant}] = {{"{call.name}", CORTEX_ROLE_{call.role.upper()}, '
                f"sizeof({call.struct}), offsetof(libundumpi_callbacks, on_{call.member}), "
+               f"{str(pointers).lower()}, "
                f"{len(shown)}, {'(const cortex_field[]){' if shown else 'NULL'}")
         for f in shown:
             length = f"offsetof({call.struct}, {f.length})" if f.length else "0"

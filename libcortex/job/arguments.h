@@ -5,21 +5,21 @@
 #include "stream/reader.h"
 
 struct cx_recorded_side {
-    int count;
-    dumpi_datatype type;
-    bool varies;       /* then there is a count per rank */
     const int *counts; /* NULL where the tracer left them out */
     const dumpi_datatype *types;
+    int count;
+    dumpi_datatype type;
+    bool varies; /* then there is a count per rank */
 };
 
 /* A call with one count and type has them on both sides. */
 struct cx_recorded {
-    dumpi_comm comm;
     struct cx_recorded_side send, recv;
     int length; /* of the arrays */
-    bool rooted, reduces;
     int root;
+    dumpi_comm comm;
     dumpi_op op;
+    bool rooted, reduces;
 };
 
 /* For a constructor, only `comm` is set: to the parent. */

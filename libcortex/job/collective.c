@@ -281,9 +281,11 @@ const cortex_collective *cortex_describe_collective(cortex_dumpi_profile *profil
     if (!comm || !cortex_comm_usable(profile, &comm->facts.public))
         return NULL;
 
-    cortex_collective *c = &handle->description->public;
-    *c = (cortex_collective){
-        .function = function, .comm = &comm->facts.public, .rooted = call.rooted};
+    static const cortex_collective blank; /* copying this is faster than zeroing */
+    cortex_collective *c = memcpy(&handle->description->public, &blank, sizeof blank);
+    c->function = function;
+    c->comm = &comm->facts.public;
+    c->rooted = call.rooted;
     bool described = role == CORTEX_ROLE_CONSTRUCTOR
                          ? describe_constructor(handle, prm, c)
                          : (!call.rooted || describe_root(handle, call.root, c)) &&

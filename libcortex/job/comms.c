@@ -41,6 +41,22 @@ struct cx_lineage cx_lineage_of(dumpi_function function, const void *arguments)
     return lineage;
 }
 
+/* After any change of the facts. */
+static void update_route(struct cx_comm *comm)
+{
+    const cortex_comm *known = &comm->facts.public;
+
+    comm->route = (struct cx_route){known->members, known->members ? known->size : 0, known->number,
+                                    comm->facts.context};
+    if (known->remote_size > 0) {
+        comm->route.peers = known->remote_members;
+        comm->route.size = known->remote_size;
+    } else if (known->number == 0) {
+        comm->route.peers = NULL;
+        comm->route.size = known->members ? known->size : CX_MOST_RANKS;
+    }
+}
+
 static void define(struct cx_comm *comm, enum cx_comm_state state)
 {
     *comm = (struct cx_comm){.facts = cx_unknown_comm,
@@ -103,6 +119,7 @@ static struct cx_comm *entry(struct cx_handle *handle, dumpi_comm number)
         define_world(handle, comm);
     else if (number == DUMPI_COMM_SELF)
         define_self(handle, comm);
+    update_route(comm);
     return comm;
 }
 
@@ -128,6 +145,7 @@ static void reconcile(struct cx_comm *comm)
         known->rank = comm->told_rank;
     if (known->size == CORTEX_UNKNOWN && known->rank < comm->told_size)
         known->size = comm->told_size;
+    update_route(comm);
 }
 
 struct cx_comm *cx_comm_resolve(struct cx_handle *handle, dumpi_comm number)
@@ -264,6 +282,7 @@ static struct cx_comm *define_as(cortex_dumpi_profile *profile, dumpi_comm numbe
     struct cx_comm_facts copy = *(const struct cx_comm_facts *)facts;
     define(comm, CX_COMM_READY);
     comm->facts = copy;
+    update_route(comm);
     return comm;
 }
 
@@ -290,6 +309,7 @@ int cortex_comm_add(cortex_dumpi_profile *profile, dumpi_comm comm, int size)
         added->facts.unknown =
             "cortex_comm_add gave it a size that does not fit this rank and world";
     }
+    update_route(added);
     return 0;
 }
 

@@ -20,6 +20,18 @@ struct cx_comm_facts {
     const char *unknown; /* why there are no members */
 };
 
+/* What a point-to-point message needs of them. */
+struct cx_route {
+    const int *peers; /* world ranks; NULL if ranks are world ranks already */
+    int size;         /* 0 if the peers are not known */
+    int comm, context;
+};
+
+static inline int cx_world_rank(const struct cx_route *route, int rank)
+{
+    return route->peers ? route->peers[rank] : rank;
+}
+
 enum cx_comm_state {
     CX_COMM_UNRECORDED, /* used, though no constructor was seen */
     CX_COMM_PENDING,    /* constructed, but nobody has needed the facts yet */
@@ -29,6 +41,7 @@ enum cx_comm_state {
 
 struct cx_comm {
     struct cx_comm_facts facts;
+    struct cx_route route;
     enum cx_comm_state state;
     dumpi_comm number;
     dumpi_function made_by;
@@ -60,13 +73,19 @@ void cx_track_comm(struct cx_handle *handle, const struct cx_call *call);
 
 struct cx_comm *cx_comm_resolve(struct cx_handle *handle, dumpi_comm number);
 
+static inline struct cx_comm *cx_comm_if_ready(const struct cx_comms *comms, dumpi_comm number)
+{
+    struct cx_comm *comm =
+        (uint16_t)number < comms->by_number.count ? comms->by_number.items[(uint16_t)number] : NULL;
+    return comm && comm->state == CX_COMM_READY ? comm : NULL;
+}
+
 /* The communicator with its facts, which may be unknown. NULL only if the stream has failed. */
 static inline struct cx_comm *cx_comm_get(struct cx_handle *handle, const struct cx_comms *comms,
                                           dumpi_comm number)
 {
-    struct cx_comm *comm =
-        (uint16_t)number < comms->by_number.count ? comms->by_number.items[(uint16_t)number] : NULL;
-    return comm && comm->state == CX_COMM_READY ? comm : cx_comm_resolve(handle, number);
+    struct cx_comm *comm = cx_comm_if_ready(comms, number);
+    return comm ? comm : cx_comm_resolve(handle, number);
 }
 
 /* Reports that the members are unknown, and why. Returns whether the stream goes on. */

@@ -28,13 +28,19 @@ void cx_track_datatype(struct cx_handle *handle, const struct cx_call *call);
 
 int64_t cx_look_up_size(struct cx_handle *handle, dumpi_datatype type);
 
+static inline int64_t cx_size_if_live(const struct cx_datatypes *types, dumpi_datatype type)
+{
+    bool live =
+        (uint16_t)type < types->by_number.count && types->by_number.items[(uint16_t)type].live;
+    return live ? types->by_number.items[(uint16_t)type].public.size : CORTEX_UNKNOWN;
+}
+
 /* Bytes per element, or CORTEX_UNKNOWN. */
 static inline int64_t cx_size_of(struct cx_handle *handle, const struct cx_datatypes *types,
                                  dumpi_datatype type)
 {
-    if ((uint16_t)type < types->by_number.count && types->by_number.items[(uint16_t)type].live)
-        return types->by_number.items[(uint16_t)type].public.size;
-    return cx_look_up_size(handle, type);
+    int64_t size = cx_size_if_live(types, type);
+    return size >= 0 ? size : cx_look_up_size(handle, type);
 }
 
 /* Whether count times size is known and within the limit. */

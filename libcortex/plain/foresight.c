@@ -78,7 +78,7 @@ void cx_foresee_end(struct cx_handle *handle, const struct cx_request *request,
         note->fate = CX_OPEN; /* a send goes out: MPICH and Open MPI do not cancel sends */
         note->optional = true;
     } else if (status && note->fate == CX_OPEN) {
-        cx_apply_status(note, &request->message.route, status, true);
+        cx_apply_status(note, &request->route, status, true);
     }
     tally(handle, note, 1);
 }

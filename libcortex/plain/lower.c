@@ -13,14 +13,12 @@ static dumpi_request request_made_by(const struct cx_call *call)
                                                0);
 }
 
-void cx_lower(struct cx_handle *handle, const struct cx_call *call)
+static void lower_other(struct cx_handle *handle, const struct cx_call *call)
 {
     int64_t *omitted = handle->plain.omissions.counts;
 
     switch (cortex_calls[call->function].role) {
-    case CORTEX_ROLE_MESSAGE:
-        cx_lower_message(handle, call);
-        return;
+
     case CORTEX_ROLE_CONSTRUCTOR:
         return;
     case CORTEX_ROLE_ONE_SIDED:
@@ -39,7 +37,20 @@ void cx_lower(struct cx_handle *handle, const struct cx_call *call)
     cx_emit_unchanged(handle, call);
 }
 
-static void read_call_counts(struct cx_handle *handle)
+static inline void lower(struct cx_handle *handle, const struct cx_call *call)
+{
+    if (cortex_calls[call->function].role == CORTEX_ROLE_MESSAGE)
+        cx_lower_message(handle, call);
+    else
+        lower_other(handle, call);
+}
+
+void cx_lower(struct cx_handle *handle, const struct cx_call *call)
+{
+    lower(handle, call);
+}
+
+static CX_COLD void read_call_counts(struct cx_handle *handle)
 {
     int64_t *omitted = handle->plain.omissions.counts;
     dumpi_footer counts;
@@ -68,7 +79,7 @@ static bool hints_at_threads(const struct cx_plain *plain, const struct cx_call 
            (call->function == DUMPI_Init_thread && init->provided == DUMPI_THREAD_MULTIPLE);
 }
 
-static void end_overlapping_call(struct cx_handle *handle, const struct cx_call *call)
+static CX_COLD void end_overlapping_call(struct cx_handle *handle, const struct cx_call *call)
 {
     struct cx_plain *plain = &handle->plain;
 
@@ -89,11 +100,11 @@ void cx_plain_record(struct cx_handle *handle, const struct cx_call *call,
     if (call->phase == CX_END)
         end_overlapping_call(handle, call);
     else if (translator == cx_plain_translators[call->function])
-        cx_lower(handle, call);
+        lower(handle, call);
     else if (translator)
         translator(call->arguments, call->thread, call->cpu, call->wall, call->perf, handle);
 
-    if (cx_before(plain->wall, call->wall->stop))
+    if (plain->wall < cx_instant(call->wall->stop))
         cx_emit_rest_of_time(handle, call);
     if (hints_at_threads(plain, call) && !plain->threads_ordered) {
         plain->threads_ordered = true;

@@ -115,56 +115,55 @@ static bool is_needed_elsewhere(struct matcher *matcher, const struct cx_op *rec
     return false;
 }
 
-/* A rank that answers right away has heard from that rank. Otherwise the earlier send wins. */
-static bool is_likelier(const struct cx_op *send, const struct cx_op *best,
-                        const struct cx_note *note)
+static bool may_take(struct matcher *matcher, const struct cx_op *recv, const struct cx_note *note,
+                     const struct cx_op *send, bool at_any_cost)
 {
-    if (send->key.rank == best->key.rank)
-        return false; /* messages do not overtake */
-    if (send->key.rank == note->answered || best->key.rank == note->answered)
-        return send->key.rank == note->answered;
-    return send->time < best->time;
+    return (recv->bytes < 0 || send->bytes <= (note->empty ? 0 : recv->bytes)) &&
+           account(matcher, send, send->key.rank, send->tag)->spare > 0 &&
+           (at_any_cost || !is_needed_elsewhere(matcher, recv, send));
 }
 
+/* A rank that answers right away has heard from that rank, if it is waiting to be heard. */
+static struct cx_op *question_for(struct matcher *matcher, const struct cx_op *recv,
+                                  const struct cx_note *note)
+{
+    struct cx_op *send = note->answered >= 0 ? cx_obstacle(&matcher->runner, note->answered) : NULL;
+
+    if (!send || send->kind != CX_OP_SEND || send->finished || send->peer != recv->key.rank ||
+        !fits(recv, send))
+        return NULL;
+    /* Messages do not overtake, and a rank's sends are offered one after another. */
+    return send->previous && send->previous->key.rank == send->key.rank ? NULL : send;
+}
+
+/* Otherwise the earliest send wins. */
 static struct cx_op *choose(struct matcher *matcher, const struct cx_op *recv, bool at_any_cost)
 {
     const struct cx_note *note = note_of(matcher, recv, false);
-    const struct account *pattern = pattern_of(matcher, recv);
-    struct cx_op *best = NULL;
-    bool doubt = note && note->optional && pattern->demand > pattern->spare;
-    int compared = 0;
 
+    if (!note)
+        return NULL;
+    struct cx_op *best = question_for(matcher, recv, note);
+    if (best && may_take(matcher, recv, note, best, at_any_cost))
+        return best;
+
+    const struct account *pattern = pattern_of(matcher, recv);
+    bool doubt = note->optional && pattern->demand > pattern->spare;
+    int compared = 0;
+    best = NULL;
     for (struct cx_op *send = mailbox_of(matcher, recv)->offered.first;
-         note && send && compared < OFFERS_COMPARED; send = send->next) {
-        if (!fits(recv, send) ||
-            (recv->bytes >= 0 && send->bytes > (note->empty ? 0 : recv->bytes)) ||
-            account(matcher, send, send->key.rank, send->tag)->spare <= 0 ||
-            (!at_any_cost && is_needed_elsewhere(matcher, recv, send)))
+         send && compared < OFFERS_COMPARED; send = send->next) {
+        bool rival = best && best->key.rank != send->key.rank,
+             earlier = !best || (rival && send->time < best->time);
+        compared += best != NULL;
+        if (!fits(recv, send) || !(earlier || (rival && !doubt)) ||
+            !may_take(matcher, recv, note, send, at_any_cost))
             continue;
-        compared++;
-        doubt |= best && best->key.rank != send->key.rank;
-        if (!best || is_likelier(send, best, note))
-            best = send;
+        doubt |= rival;
+        best = earlier ? send : best;
     }
     matcher->guesses += best && doubt;
     return best;
-}
-
-/* `previous` is NULL for the first. */
-static void unlink_op(struct cx_op_list *list, struct cx_op *previous, const struct cx_op *op)
-{
-    *(previous ? &previous->next : &list->first) = op->next;
-    if (list->last == op)
-        list->last = previous;
-}
-
-static void remove_op(struct cx_op_list *list, const struct cx_op *op)
-{
-    struct cx_op *previous = NULL;
-
-    for (struct cx_op *at = list->first; at != op; at = at->next)
-        previous = at;
-    unlink_op(list, previous, op);
 }
 
 static void mark_changed(struct matcher *matcher, struct mailbox *mailbox)
@@ -174,7 +173,7 @@ static void mark_changed(struct matcher *matcher, struct mailbox *mailbox)
     mailbox->changed = true;
 }
 
-/* Ends a receive that has been taken out of its list. `send` is NULL if it gets no message. */
+/* `send` is NULL if the receive gets no message. */
 static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_op *send)
 {
     struct cx_note *note = recv->open_note && send ? note_of(matcher, recv, true) : NULL;
@@ -188,9 +187,10 @@ static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_op *
         add_spare(matcher, send, -1);
     }
     if (send) {
-        remove_op(&mailbox_of(matcher, recv)->offered, send);
+        cx_remove_op(&mailbox_of(matcher, recv)->offered, send);
         cx_settle(&matcher->runner, send);
     }
+    cx_remove_op(&mailbox_of(matcher, recv)->posted, recv);
     cx_settle(&matcher->runner, recv);
 }
 
@@ -199,7 +199,6 @@ enum effort { FIRM_ONLY, CAREFULLY, AT_ANY_COST };
 /* Goes through a rank's receives in the order of their posting. */
 static bool serve(struct matcher *matcher, struct mailbox *mailbox, enum effort effort)
 {
-    struct cx_op *previous = NULL;
     bool served = false;
 
     for (struct cx_op *recv = mailbox->posted.first, *next;
@@ -210,11 +209,9 @@ static bool serve(struct matcher *matcher, struct mailbox *mailbox, enum effort 
             send = send->next;
         next = recv->next;
         if (send || (recv->open_note && pattern_of(matcher, recv)->spare <= 0)) {
-            unlink_op(&mailbox->posted, previous, recv);
+
             conclude(matcher, recv, send);
             served = true;
-        } else {
-            previous = recv;
         }
     }
     return served;
@@ -263,10 +260,8 @@ static bool give_up_a_receive(struct matcher *matcher)
         if (note && note->optional && pattern->demand > pattern->spare)
             earliest = op;
     }
-    if (earliest) {
-        remove_op(&mailbox_of(matcher, earliest)->posted, earliest);
+    if (earliest)
         conclude(matcher, earliest, NULL);
-    }
     return earliest != NULL;
 }
 

@@ -2,15 +2,7 @@
 #ifndef CX_PLAIN_MESSAGE_H
 #define CX_PLAIN_MESSAGE_H
 
-#include "stream/reader.h"
-
-/* What a message needs of its communicator. It stays valid after MPI_Comm_free. */
-struct cx_route {
-    const int *peers; /* world ranks; NULL if ranks are world ranks already */
-    int size;
-    int comm; /* its number; CORTEX_UNKNOWN if the peers are not known */
-    int context;
-};
+#include "job/comms.h"
 
 struct cx_message {
     bool sending;
@@ -19,12 +11,7 @@ struct cx_message {
     int count;
     dumpi_datatype datatype;
     int64_t bytes; /* or CORTEX_UNKNOWN */
-    struct cx_route route;
+    int comm;      /* its number */
 };
-
-static inline int cx_world_rank(const struct cx_route *route, int rank)
-{
-    return route->peers ? route->peers[rank] : rank;
-}
 
 #endif

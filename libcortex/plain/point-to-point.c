@@ -34,29 +34,22 @@ static inline bool has_null_peer(const struct cx_message *message)
 }
 
 /* Looks up what the communicator and the datatype mean now. False if there is no message. */
-static inline bool resolve(struct cx_handle *handle, struct cx_message *message, dumpi_comm number)
+static bool resolve(struct cx_handle *handle, struct cx_message *message, dumpi_comm number,
+                    struct cx_route *route)
 {
     const struct cx_comm *comm =
         has_null_peer(message) ? NULL : cx_comm_get(handle, &handle->comms, number);
 
     if (!comm)
         return false;
-    const cortex_comm *known = &comm->facts.public;
-    struct cx_route *route = &message->route;
-    *route = (struct cx_route){known->members, known->size, known->number, comm->facts.context};
-    if (known->remote_size > 0) {
-        route->peers = known->remote_members;
-        route->size = known->remote_size;
-    } else if (known->number == 0) {
-        route->peers = NULL;
-        route->size = known->members ? known->size : CX_MOST_RANKS;
-    }
-    if (route->comm != CORTEX_UNKNOWN && message->peer >= route->size) {
-        route->comm = CORTEX_UNKNOWN;
+    *route = comm->route;
+    message->comm = route->comm;
+    if (route->size == 0) {
+        cx_comm_missing(handle, comm);
+    } else if (message->peer >= route->size) {
         cx_cannot_tell(handle, "the peer is %d, but its communicator has %d ranks", message->peer,
                        route->size);
-    } else if (route->comm == CORTEX_UNKNOWN) {
-        cx_comm_missing(handle, comm);
+        route->size = 0;
     }
 
     int64_t size =
@@ -72,9 +65,10 @@ static inline bool resolve(struct cx_handle *handle, struct cx_message *message,
     return !handle->error;
 }
 
-/* For wildcards, requests that may be cancelled, and scouts. Gives the note's fate. */
+/* Asks foresight where there is doubt, or tells it if this is its scout. */
 static enum cx_fate look_ahead(struct cx_handle *handle, struct cx_message *message,
-                               const dumpi_status *status, struct cx_request *request, int position)
+                               const struct cx_route *route, const dumpi_status *status,
+                               struct cx_request *request, int position)
 {
     struct cx_plain *plain = &handle->plain;
     bool wild =
@@ -87,17 +81,18 @@ static enum cx_fate look_ahead(struct cx_handle *handle, struct cx_message *mess
                            .optional = message->peer == DUMPI_ANY_SOURCE};
 
     if (wild && status)
-        cx_apply_status(&note, &message->route, status, false);
+        cx_apply_status(&note, route, status, false);
     if (note.fate == CX_OPEN || (request && plain->may_cancel))
         note.key = cx_note_key(plain, position);
-    if (request)
+    if (request) {
         request->note = note.key;
+        request->route = *route;
+    }
     if (plain->purpose == CX_FORESEE)
         cx_foresee_post(handle, &note, !request);
     else if (note.key)
         cx_consult(handle, &note);
-    if (!message->sending)
-        handle->origin.open_note = note.fate == CX_OPEN ? note.key : 0;
+    handle->origin.open_note = note.fate == CX_OPEN ? note.key : 0;
     message->peer = note.peer;
     message->tag = note.tag;
     return note.fate;
@@ -105,25 +100,77 @@ static enum cx_fate look_ahead(struct cx_handle *handle, struct cx_message *mess
 
 /* Gives a resolved message its world rank and plain tag. False if there is no message. `request`
  * is NULL for a blocking call, which may have a `status`. */
-static inline bool address(struct cx_handle *handle, struct cx_message *message,
-                           const dumpi_status *status, struct cx_request *request, int position)
+static bool address(struct cx_handle *handle, struct cx_message *message,
+                    const struct cx_route *route, const dumpi_status *status,
+                    struct cx_request *request, int position)
 {
-    const struct cx_plain *plain = &handle->plain;
+    bool delivering = handle->plain.purpose == CX_DELIVER;
 
-    if (message->route.comm == CORTEX_UNKNOWN) {
+    if (route->size == 0) {
         message->peer = message->tag = CORTEX_UNKNOWN;
-        return plain->purpose == CX_DELIVER;
+        return delivering;
     }
     if (message->peer >= 0)
-        message->peer = cx_world_rank(&message->route, message->peer);
-    bool ordinary = message->peer >= 0 && message->tag != DUMPI_ANY_TAG &&
-                    plain->purpose == CX_DELIVER && !(request && plain->may_cancel);
-    if (!ordinary &&
-        (look_ahead(handle, message, status, request, position) == CX_VOID || handle->error))
+        message->peer = cx_world_rank(route, message->peer);
+    if (look_ahead(handle, message, route, status, request, position) == CX_VOID || handle->error)
         return false;
-    if (plain->purpose == CX_DELIVER)
-        message->tag = cx_plain_tag(handle, message->route.context, message->tag);
+    if (delivering)
+        message->tag = cx_plain_tag(handle, route->context, message->tag);
     return true;
+}
+
+/* Most messages need none of the care above. This takes them the short way, and tells so. */
+static CX_INLINE bool is_ordinary(struct cx_handle *handle, struct cx_message *message,
+                                  dumpi_comm number, bool nonblocking)
+{
+    const struct cx_comm *comm = cx_comm_if_ready(&handle->comms, number);
+    int64_t size = cx_size_if_live(&handle->datatypes, message->datatype);
+
+    if (!comm || (unsigned)message->peer >= (unsigned)comm->route.size ||
+        (message->tag | message->count) < 0 || size <= 0 || size > INT32_MAX ||
+        message->count * size > CX_MOST_BYTES || (nonblocking && handle->plain.may_cancel))
+        return false;
+    message->bytes = message->count * size;
+    message->comm = comm->route.comm;
+    message->peer = cx_world_rank(&comm->route, message->peer);
+    if (handle->plain.purpose == CX_DELIVER)
+        message->tag = cx_plain_tag(handle, comm->route.context, message->tag);
+
+    return true;
+}
+
+/* The long way. False if there is no message. */
+static CX_INLINE bool make_plain(struct cx_handle *handle, struct cx_message *message,
+                                 dumpi_comm number, const dumpi_status *status,
+                                 struct cx_request *request)
+{
+    struct cx_message copy = *message; /* so that the original can stay in registers */
+    struct cx_route route;
+    bool exists = resolve(handle, &copy, number, &route) &&
+                  address(handle, &copy, &route, status, request, 0);
+
+    *message = copy;
+    return exists;
+}
+
+/* The scout that foresees only counts an ordinary message, and is then done with it. */
+static inline bool is_only_counted(struct cx_handle *handle, const struct cx_message *message)
+{
+    if (handle->plain.purpose != CX_FORESEE)
+        return false;
+    cx_foresee_post(
+        handle,
+        &(struct cx_note){.peer = message->peer, .fate = CX_FIRM, .sending = message->sending},
+        false);
+    return true;
+}
+
+static CX_INLINE bool is_emitted(struct cx_handle *handle, struct cx_message *message,
+                                 dumpi_comm comm, const dumpi_status *status)
+{
+    return is_ordinary(handle, message, comm, false)
+               ? !is_only_counted(handle, message)
+               : make_plain(handle, message, comm, status, NULL);
 }
 
 static inline struct cx_moment moment_of(const struct cx_call *call, bool last)
@@ -132,13 +179,13 @@ static inline struct cx_moment moment_of(const struct cx_call *call, bool last)
 }
 
 /* Either message may be NULL. */
-static inline void exchange(struct cx_handle *handle, const struct cx_call *call, dumpi_comm comm,
-                            struct cx_message *send, struct cx_message *recv,
-                            const dumpi_status *status)
+static CX_INLINE void exchange(struct cx_handle *handle, const struct cx_call *call,
+                               dumpi_comm comm, struct cx_message *send, struct cx_message *recv,
+                               const dumpi_status *status)
 {
-    if (send && !(resolve(handle, send, comm) && address(handle, send, NULL, NULL, 0)))
+    if (send && !is_emitted(handle, send, comm, NULL))
         send = NULL;
-    if (recv && !(resolve(handle, recv, comm) && address(handle, recv, status, NULL, 0)))
+    if (recv && !is_emitted(handle, recv, comm, status))
         recv = NULL;
     if (send && send->buffered)
         cx_keep_request(handle, &handle->plain.deferred,
@@ -159,8 +206,9 @@ static void abandon(struct cx_handle *handle, struct cx_request *request)
     cx_request_remove(&handle->plain.requests, request);
 }
 
-static inline struct cx_request *open_request(struct cx_handle *handle, const struct cx_call *call,
-                                              dumpi_request number, bool exclusive)
+static CX_INLINE struct cx_request *open_request(struct cx_handle *handle,
+                                                 const struct cx_call *call, dumpi_request number,
+                                                 bool exclusive)
 {
     struct cx_requests *table = &handle->plain.requests;
     struct cx_request *request = cx_request_find(table, number, call->thread);
@@ -178,18 +226,23 @@ static inline struct cx_request *open_request(struct cx_handle *handle, const st
     return request;
 }
 
-/* Starts the request's message, if it `exists`. */
-static inline void activate(struct cx_handle *handle, struct cx_moment moment,
-                            struct cx_request *request, bool exists, int position)
+static inline void activate(struct cx_request *request)
 {
     request->active = true;
     request->cancelling = false;
     request->fresh = 0;
     request->note = 0;
-    if (!exists || !address(handle, &request->message, NULL, request, position))
-        return;
-    dumpi_request fresh = cx_emit_nonblocking(handle, moment, &request->message);
-    if (request->message.buffered)
+}
+
+static CX_INLINE void launch(struct cx_handle *handle, struct cx_moment moment,
+                             struct cx_request *request, const struct cx_message *message)
+{
+    dumpi_request fresh = cx_emit_nonblocking(handle, moment, message);
+
+    request->sending = message->sending;
+    request->peer = message->peer;
+    request->tag = message->tag;
+    if (message->buffered)
         cx_keep_request(handle, &handle->plain.deferred, fresh);
     else
         request->fresh = fresh;
@@ -200,34 +253,38 @@ void cx_expect_request(struct cx_handle *handle, const struct cx_call *call, dum
     struct cx_request *request = open_request(handle, call, number, false);
 
     if (request)
-        activate(handle, moment_of(call, true), request, false, 0);
+        activate(request);
 }
 
-static inline void begin(struct cx_handle *handle, const struct cx_call *call,
-                         struct cx_message message, dumpi_comm comm, dumpi_request number)
+static CX_INLINE void begin(struct cx_handle *handle, const struct cx_call *call,
+                            struct cx_message message, dumpi_comm comm, dumpi_request number)
 {
+    bool ordinary = is_ordinary(handle, &message, comm, true);
+
+    if (ordinary && is_only_counted(handle, &message))
+        return;
     struct cx_request *request =
         open_request(handle, call, number, !message.sending && message.peer >= 0);
-
     if (!request)
         return;
-    request->message = message;
-    activate(handle, moment_of(call, true), request, resolve(handle, &request->message, comm), 0);
+    activate(request);
+    if (ordinary || make_plain(handle, &message, comm, NULL, request))
+        launch(handle, moment_of(call, true), request, &message);
 }
 
 static void make_persistent(struct cx_handle *handle, const struct cx_call *call,
                             struct cx_message message, dumpi_comm comm, dumpi_request number)
 {
     struct cx_request *request = open_request(handle, call, number, !has_null_peer(&message));
+    struct cx_persistent *kept = request ? calloc(1, sizeof *kept) : NULL;
 
-    if (request)
-        request->persistent = malloc(sizeof message);
-    if (!request || !request->persistent) {
+    if (!kept) {
         cx_out_of_memory(handle);
         return;
     }
-    resolve(handle, &message, comm);
-    *request->persistent = message;
+    kept->message = message;
+    kept->exists = resolve(handle, &kept->message, comm, &kept->route);
+    request->persistent = kept;
 }
 
 /* NULL for the null request, and for one that no record made. */
@@ -254,12 +311,13 @@ static void start(struct cx_handle *handle, const struct cx_call *call,
             handle->plain.omissions.counts[CX_UNRECORDED_WAITS]++;
             cx_keep_request(handle, &handle->plain.deferred, request->fresh);
         }
-        struct cx_message *message = &request->message;
-        *message = *request->persistent;
-        if (message->datatype >= DUMPI_FIRST_USER_DATATYPE ||
-            message->datatype < 0) /* it may have been freed */
-            cx_measure_in_bytes(handle, message, message->bytes);
-        activate(handle, moment_of(call, i == count - 1), request, !has_null_peer(message), i);
+        const struct cx_persistent *kept = request->persistent;
+        struct cx_message message = kept->message;
+        if ((uint16_t)message.datatype >= DUMPI_FIRST_USER_DATATYPE) /* it may have been freed */
+            cx_measure_in_bytes(handle, &message, message.bytes);
+        activate(request);
+        if (kept->exists && address(handle, &message, &kept->route, NULL, request, i))
+            launch(handle, moment_of(call, i == count - 1), request, &message);
     }
 }
 
@@ -284,14 +342,12 @@ static inline void complete(struct cx_handle *handle, const struct cx_call *call
         return;
     if (request->note && plain->purpose == CX_FORESEE)
         cx_foresee_end(handle, request, status);
-    if (request->fresh && status) {
-        const struct cx_message *message = &request->message;
+    if (request->fresh && status)
         plain->statuses.items[plain->completed.count] =
-            message->sending ? (dumpi_status){0}
+            request->sending ? (dumpi_status){0}
                              : (dumpi_status){.bytes = status->bytes,
-                                              .source = message->peer,
-                                              .tag = message->tag};
-    }
+                                              .source = request->peer,
+                                              .tag = request->tag};
     if (request->fresh)
         plain->completed.items[plain->completed.count++] = request->fresh;
     request->active = false;
@@ -375,6 +431,7 @@ void cx_lower_message(struct cx_handle *handle, const struct cx_call *call)
     struct cx_request *request;
 
     handle->origin.public.algorithm = NULL;
+    handle->origin.open_note = 0;
     switch (call->function) {
         SEND(DUMPI_Send, dumpi_send)
         SEND(DUMPI_Bsend, dumpi_bsend)

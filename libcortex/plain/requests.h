@@ -8,6 +8,13 @@
 #include "plain/message.h"
 #include "support/vector.h"
 
+/* A message as it was recorded, which outlasts its communicator and datatype. */
+struct cx_persistent {
+    struct cx_message message;
+    struct cx_route route;
+    bool exists;
+};
+
 struct cx_request {
     dumpi_request number;
     uint16_t thread;
@@ -15,9 +22,11 @@ struct cx_request {
     bool active, cancelling;
     dumpi_request fresh; /* its number in the plain stream; 0 if there is nothing to wait for */
     uint64_t note;       /* the key of its note, or 0 */
-    struct cx_message message;     /* as delivered */
-    struct cx_message *persistent; /* as recorded; owned */
-    uint32_t previous, next;       /* slots of its bucket, or of the free list; 0 is none */
+    bool sending;
+    int peer, tag;                    /* as delivered */
+    struct cx_route route;            /* only with a note */
+    struct cx_persistent *persistent; /* owned */
+    uint32_t previous, next;          /* slots of its bucket, or of the free list; 0 is none */
 };
 
 struct cx_bucket {

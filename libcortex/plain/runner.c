@@ -13,8 +13,15 @@ void cx_runner_out_of_memory(struct cx_runner *runner)
 void cx_append_op(struct cx_op_list *list, struct cx_op *op)
 {
     op->next = NULL;
-    *(list->first ? &list->last->next : &list->first) = op;
+    op->previous = list->last;
+    *(list->last ? &list->last->next : &list->first) = op;
     list->last = op;
+}
+
+void cx_remove_op(struct cx_op_list *list, const struct cx_op *op)
+{
+    *(op->previous ? &op->previous->next : &list->first) = op->next;
+    *(op->next ? &op->next->previous : &list->last) = op->previous;
 }
 
 static void recycle_if_unused(struct cx_runner *runner, struct cx_op *op)
@@ -63,8 +70,8 @@ struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op)
         cx_append_op(&channel->waiting, op);
         return NULL;
     }
-    channel->waiting.first = other->next;
-    if (!other->next) {
+    cx_remove_op(&channel->waiting, other);
+    if (!channel->waiting.first) {
         cx_table_remove(&runner->channels, channel);
         free(channel);
     }

@@ -21,7 +21,7 @@ struct cx_op {
         int rank;
         dumpi_request request;
     } key;
-    struct cx_op *next; /* in a list of the policy's, or the runner's */
+    struct cx_op *next, *previous; /* in a list of the policy's, or the runner's */
     enum cx_op_kind kind;
     int peer, tag, comm;
     int64_t bytes;
@@ -121,6 +121,7 @@ void cx_settle(struct cx_runner *runner, struct cx_op *op);
 struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op);
 
 void cx_append_op(struct cx_op_list *list, struct cx_op *op);
+void cx_remove_op(struct cx_op_list *list, const struct cx_op *op);
 void cx_runner_out_of_memory(struct cx_runner *runner);
 
 #endif

@@ -22,7 +22,7 @@ struct cx_plain {
     bool threads_ordered;
     uint16_t first_thread;
 
-    dumpi_clock cpu, wall; /* where the last delivered call stopped */
+    uint64_t cpu, wall; /* where the last delivered call stopped, from cx_instant */
     uint32_t requests_made;
 
     struct cx_requests requests;

@@ -41,7 +41,7 @@ static CX_COLD void end_of_records(struct cx_handle *handle)
     handle->public.active = 0;
 }
 
-static inline const struct cx_call *next_record(struct cx_handle *handle)
+static CX_INLINE const struct cx_call *next_record(struct cx_handle *handle)
 {
     const struct cx_call *call = handle->calls->next(handle->calls);
 
@@ -61,7 +61,7 @@ const struct cx_call *cx_next_record(struct cx_handle *handle)
     return handle->public.active ? next_record(handle) : NULL;
 }
 
-static inline void advance(struct cx_handle *handle, const libundumpi_cbpair *translation)
+static CX_INLINE void advance(struct cx_handle *handle, const libundumpi_cbpair *translation)
 {
     const struct cx_call *call = next_record(handle);
 
@@ -76,10 +76,13 @@ static inline void advance(struct cx_handle *handle, const libundumpi_cbpair *tr
         translator(call->arguments, call->thread, call->cpu, call->wall, call->perf, handle);
 }
 
-void cx_enqueue(struct cx_handle *handle, const struct cx_call *call)
+void cx_enqueue(struct cx_handle *handle, dumpi_function function, const void *arguments,
+                uint16_t thread, const dumpi_time *cpu, const dumpi_time *wall,
+                const dumpi_perfinfo *perf)
 {
-    handle->sink.room = 0; /* what follows must not overtake it */
-    if (!cx_queue_push(&handle->queue, call, &handle->origin))
+    struct cx_call call = cx_posted_call(function, arguments, thread, cpu, wall, perf);
+
+    if (!handle->error && !cx_queue_push(&handle->queue, &call, &handle->origin))
         cx_out_of_memory(handle);
 }
 
@@ -88,7 +91,8 @@ static void deliver_queued(struct cx_handle *handle)
     const struct cx_queued *queued = handle->queue.first;
 
     handle->origin = queued->origin;
-    cx_invoke(&handle->sink, &queued->call);
+    handle->sink.appetite = CX_ONE;
+    cx_deliver(handle, &queued->call);
     cx_queue_pop(&handle->queue);
 }
 
@@ -103,9 +107,7 @@ int cortex_post(cortex_dumpi_profile *profile, dumpi_function function, const vo
         return 0;
     if ((unsigned)function >= DUMPI_END_OF_STREAM || !cortex_calls[function].name || !prm)
         return cx_fail(handle, "a translator posted something that is no call");
-    if (handle->sink.busy)
-        cx_enqueue(handle, &call);
-    else if (handle->plain.on)
+    if (handle->plain.on && handle->sink.appetite != CX_BUSY)
         cx_lower(handle, &call);
     else
         cx_deliver(handle, &call);
@@ -182,9 +184,9 @@ int cortex_undumpi_read_single_call(cortex_dumpi_profile *profile, libundumpi_cb
     if (handle->queue.first) {
         deliver_queued(handle);
     } else if (profile->active) {
-        handle->sink.room = 1;
+        handle->sink.appetite = CX_ONE;
         advance(handle, translation);
-        handle->sink.room = 0;
+        handle->sink.appetite = CX_NONE;
     }
     return has_more(handle);
 }
@@ -222,10 +224,10 @@ bool cx_deliver_records(struct cx_handle *handle, int count, void *user)
             deliver_queued(handle);
         if (count-- == 0 || !handle->public.active)
             break;
-        handle->sink.room = INT64_MAX;
+        handle->sink.appetite = CX_ALL;
         advance(handle, translation);
     }
-    handle->sink.room = 0;
+    handle->sink.appetite = CX_NONE;
     return has_more(handle);
 }
 

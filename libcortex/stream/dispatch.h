@@ -18,30 +18,37 @@ bool cx_prepare(struct cx_handle *handle, const libundumpi_callbacks *callbacks,
 bool cx_deliver_records(struct cx_handle *handle, int count, void *user);
 bool cx_deliver_one(struct cx_handle *handle, void *user);
 
-void cx_enqueue(struct cx_handle *handle, const struct cx_call *call);
-
-static inline void cx_invoke(struct cx_sink *sink, const struct cx_call *call)
-{
-    libundumpi_unsafe_fun callback = sink->callbacks[call->function].callout;
-
-    if (call->function == DUMPI_Finalize && sink->finalized)
-        *sink->finalized = 1;
-    if (!callback)
-        return;
-    sink->busy = true;
-    callback(call->arguments, call->thread, call->cpu, call->wall, call->perf, sink->user);
-    sink->busy = false;
-}
+void cx_enqueue(struct cx_handle *handle, dumpi_function function, const void *arguments,
+                uint16_t thread, const dumpi_time *cpu, const dumpi_time *wall,
+                const dumpi_perfinfo *perf);
 
 /* Hands a finished call to the program: now if it has asked for one, else later. */
-static inline void cx_deliver(struct cx_handle *handle, const struct cx_call *call)
+static CX_INLINE void cx_hand_over(struct cx_handle *handle, dumpi_function function,
+                                   const void *arguments, uint16_t thread, const dumpi_time *cpu,
+                                   const dumpi_time *wall, const dumpi_perfinfo *perf)
 {
-    if (handle->sink.room == 0) {
-        cx_enqueue(handle, call);
+    struct cx_sink *sink = &handle->sink;
+    enum cx_appetite appetite = sink->appetite;
+
+    if (appetite <= CX_BUSY) {
+        cx_enqueue(handle, function, arguments, thread, cpu, wall, perf);
         return;
     }
-    handle->sink.room--;
-    cx_invoke(&handle->sink, call);
+    libundumpi_unsafe_fun callback = sink->callbacks[function].callout;
+    if (function == DUMPI_Finalize && sink->finalized)
+        *sink->finalized = 1;
+    sink->appetite = CX_BUSY;
+    if (callback)
+        callback(arguments, thread, cpu, wall, perf, sink->user);
+    /* What the callback has posted must not be overtaken. */
+    sink->appetite =
+        appetite == CX_ALL && !handle->queue.first && !handle->error ? CX_ALL : CX_NONE;
+}
+
+static CX_INLINE void cx_deliver(struct cx_handle *handle, const struct cx_call *call)
+{
+    cx_hand_over(handle, call->function, call->arguments, call->thread, call->cpu, call->wall,
+                 call->perf);
 }
 
 #endif

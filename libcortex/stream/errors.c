@@ -66,6 +66,8 @@ bool cx_fail_with(struct cx_handle *handle, char *message)
     }
     handle->error = message;
     handle->public.active = 0;
+    if (handle->sink.appetite != CX_BUSY)
+        handle->sink.appetite = CX_NONE; /* nothing after the failure is delivered */
     if (!handle->quiet)
         log_handler(CORTEX_LOG_ERROR, message, log_user);
     return false;

@@ -8,13 +8,15 @@
 #include "stream/queue.h"
 #include "stream/reader.h"
 
+/* How many calls the program takes now. The others are queued. */
+enum cx_appetite { CX_NONE, CX_BUSY /* in a callback */, CX_ONE, CX_ALL };
+
 /* Where delivered calls go, during a read. */
 struct cx_sink {
     const libundumpi_cbpair *callbacks;
     void *user;
     int *finalized;
-    int64_t room; /* how many more calls may be delivered at once; the others are queued */
-    bool busy;    /* a callback is running */
+    enum cx_appetite appetite;
 };
 
 struct cx_handle {

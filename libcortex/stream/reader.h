@@ -5,6 +5,9 @@
 #include <cortex/calls.h>
 #include <cortex/stream.h>
 
+/* For the few functions that every record passes through. */
+#define CX_INLINE inline __attribute__((always_inline))
+
 enum { CX_MOST_RANKS = 1 << 22 };
 
 /* A call whose time overlaps another thread's comes twice: see lanes.h. */

@@ -14,7 +14,7 @@ static const uint8_t *damaged(dumpi_profile *in, const char *how)
     return past_end(in);
 }
 
-static bool is_buffered(dumpi_profile *in, const uint8_t *at, size_t size)
+static inline bool is_buffered(dumpi_profile *in, const uint8_t *at, size_t size)
 {
     if (at > in->input.end)
         return false;
@@ -25,7 +25,7 @@ static bool is_buffered(dumpi_profile *in, const uint8_t *at, size_t size)
 }
 
 /* Reads a count, and makes sure that as many elements of at least `width` bytes follow it. */
-static bool take_count(dumpi_profile *in, const uint8_t **at, size_t width, int *count)
+static inline bool take_count(dumpi_profile *in, const uint8_t **at, size_t width, int *count)
 {
     if (!is_buffered(in, *at, 4))
         return false;
@@ -36,8 +36,8 @@ static bool take_count(dumpi_profile *in, const uint8_t **at, size_t width, int 
     return *count >= 0 && is_buffered(in, *at, (size_t)*count * width);
 }
 
-static bool take_length(dumpi_profile *in, const uint8_t **at, size_t width, int *count,
-                        int *length, bool known)
+static inline bool take_length(dumpi_profile *in, const uint8_t **at, size_t width, int *count,
+                               int *length, bool known)
 {
     if (!take_count(in, at, width, count))
         return false;
@@ -50,7 +50,7 @@ static bool take_length(dumpi_profile *in, const uint8_t **at, size_t width, int
     return true;
 }
 
-static void *allocate(dumpi_profile *in, size_t count, size_t size)
+static inline void *allocate(dumpi_profile *in, size_t count, size_t size)
 {
     void *memory = cx_arena_take(&in->arrays, count * size);
 
@@ -60,7 +60,7 @@ static void *allocate(dumpi_profile *in, size_t count, size_t size)
 }
 
 /* NULL also for an array that is empty, or that nobody will read. */
-static void *allocate_if_read(dumpi_profile *in, int count, size_t size)
+static inline void *allocate_if_read(dumpi_profile *in, int count, size_t size)
 {
     return count == 0 || in->reader.unread[in->call.function] ? NULL
                                                               : allocate(in, (size_t)count, size);

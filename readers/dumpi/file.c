@@ -36,6 +36,7 @@ static void rewind_file(struct cx_reader *reader)
 
     cx_text_free(reader->error);
     reader->error = NULL;
+    file->mask = CX_DUMPI_NO_MASK;
     file->begun = file->ended = file->finalized = false;
     file->call = (struct cx_call){
         .arguments = &file->arguments, .cpu = &file->cpu, .wall = &file->wall, .index = -1};

@@ -7,11 +7,13 @@
 #include "stream/reader.h"
 #include "support/arena.h"
 
+enum { CX_DUMPI_NO_MASK = 1 << 8 };
+
 /* A file stores 16 bits of seconds, counted from the bias. */
 struct cx_dumpi_clock {
     int32_t bias;
-    uint16_t stored;  /* the last stop, */
-    uint32_t elapsed; /* and the same with its wraps */
+    int64_t elapsed;  /* at the last stop, with the wraps undone */
+    uint32_t current; /* the stored second that the record's times are set to */
 };
 
 struct dumpi_profile {
@@ -27,7 +29,9 @@ struct dumpi_profile {
 
     /* The current record. */
     struct cx_call call;
-    uint8_t mask;
+    unsigned mask;
+    unsigned cpu_offset, wall_offset; /* 0 if absent */
+    unsigned prefix_size;
     dumpi_time cpu, wall;
     cortex_arguments arguments;
     dumpi_perfinfo *counters;

@@ -7,51 +7,73 @@
 
 #include <inttypes.h>
 
-#define LIKELY(condition) __builtin_expect(condition, 1)
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SLOW __attribute__((cold, noinline))
 
 enum {
     LONGEST_RECORD = 256 << 20,
     TIME_SIZE = 12,
+    NO_SECOND = 1 << 16,
+
     /* A record is written when its call returns, so stops rise. Threads, and a clock that is set,
      * can take them back by up to this many seconds; anything more is a wrap. */
     LONGEST_STEP_BACK = 4096
 };
+
+/* Seconds as they lie in the file, which is enough to see that they have not changed. */
+static inline uint32_t raw_seconds(const uint8_t *at)
+{
+    uint16_t raw;
+    memcpy(&raw, at, sizeof raw);
+    return raw;
+}
 
 static int32_t step(uint16_t from, uint16_t to)
 {
     return (uint16_t)(to - from + LONGEST_STEP_BACK) - LONGEST_STEP_BACK;
 }
 
-static SLOW void change_second(const dumpi_profile *in, struct cx_dumpi_clock *clock,
-                               uint16_t start, uint16_t stop, dumpi_time *time)
+static SLOW void change_second(const dumpi_profile *in, const uint8_t *at,
+                               struct cx_dumpi_clock *clock, dumpi_time *time)
 {
-    int64_t stopped = (int64_t)clock->elapsed + step(clock->stored, stop);
+    uint16_t start = (uint16_t)cx_i16(at), stop = (uint16_t)cx_i16(at + 6);
+    int64_t stopped = clock->elapsed + step((uint16_t)clock->elapsed, stop);
     int64_t started = stopped - step(start, stop);
 
     while (started < 0 || stopped < 0) {
         started += 1 << 16;
         stopped += 1 << 16;
     }
-    clock->stored = stop;
-    clock->elapsed = in->keep_stored_times ? stop : (uint32_t)stopped;
+    clock->elapsed = stopped;
+    clock->current = start == stop ? raw_seconds(at) : NO_SECOND;
     time->start.sec = (int32_t)(clock->bias + (in->keep_stored_times ? start : started));
-    time->stop.sec = (int32_t)((uint32_t)clock->bias + clock->elapsed);
+    time->stop.sec = (int32_t)(clock->bias + (in->keep_stored_times ? stop : stopped));
 }
 
-static inline const uint8_t *take_time(const dumpi_profile *in, const uint8_t *at, bool present,
-                                       struct cx_dumpi_clock *clock, dumpi_time *time)
+static inline void take_time(const dumpi_profile *in, const uint8_t *at,
+                             struct cx_dumpi_clock *clock, dumpi_time *time)
 {
-    if (!present) {
-        *time = (dumpi_time){0};
-        return at;
-    }
-    uint16_t start = (uint16_t)cx_i16(at), stop = (uint16_t)cx_i16(at + 6);
-    int32_t second = (int32_t)((uint32_t)clock->bias + clock->elapsed);
-    *time = (dumpi_time){{second, cx_i32(at + 2)}, {second, cx_i32(at + 8)}};
-    if (!LIKELY(((start ^ clock->stored) | (stop ^ clock->stored)) == 0))
-        change_second(in, clock, start, stop, time);
-    return at + TIME_SIZE;
+    if (!LIKELY(raw_seconds(at) == clock->current && raw_seconds(at + 6) == clock->current))
+        change_second(in, at, clock, time);
+    time->start.nsec = cx_i32(at + 2);
+    time->stop.nsec = cx_i32(at + 8);
+}
+
+/* Works out where the parts of a record lie. Nearly all records of a file have the same mask. */
+static SLOW void change_mask(dumpi_profile *in, unsigned mask)
+{
+    unsigned offset = mask & CX_HAS_THREAD ? 5 : 3;
+
+    in->mask = mask;
+    in->cpu_offset = mask & CX_HAS_CPU ? offset : 0;
+    offset += mask & CX_HAS_CPU ? TIME_SIZE : 0;
+    in->wall_offset = mask & CX_HAS_WALL ? offset : 0;
+    in->prefix_size = offset + (mask & CX_HAS_WALL ? TIME_SIZE : 0);
+    in->cpu = in->wall = (dumpi_time){0};
+    in->cpu_clock.current = in->wall_clock.current = NO_SECOND;
+    in->call.thread = 0;
+    in->call.perf = &cx_no_counters;
 }
 
 static inline const uint8_t *take_arguments(dumpi_profile *in, const uint8_t *at, unsigned function)
@@ -112,6 +134,7 @@ static bool begin(dumpi_profile *in)
         return stop_at_end(in, false);
     in->cpu_clock = (struct cx_dumpi_clock){.bias = cx_i32(in->input.at)};
     in->wall_clock = (struct cx_dumpi_clock){.bias = cx_i32(in->input.at + 4)};
+    in->mask = CX_DUMPI_NO_MASK;
     in->input.at += 8;
     return true;
 }
@@ -148,29 +171,31 @@ static SLOW bool recover(dumpi_profile *in)
 
 static inline bool take_record(dumpi_profile *in)
 {
-    const uint8_t *at = in->input.at;
-    unsigned function = (uint16_t)cx_i16(at), mask = at[2];
-    const uint8_t *times = at + (mask & CX_HAS_THREAD ? 5 : 3);
+    const uint8_t *record = in->input.at;
+    unsigned function = (uint16_t)cx_i16(record);
 
-    if (function >= DUMPI_END_OF_STREAM || (in->finalized && function == 0))
+    if (UNLIKELY(record[2] != in->mask))
+        change_mask(in, record[2]);
+    if (UNLIKELY(in->finalized) && function == 0)
         return false;
     in->call.function = function;
-    in->call.thread = mask & CX_HAS_THREAD ? (uint16_t)cx_i16(at + 3) : 0;
-    in->call.perf = &cx_no_counters;
-    in->mask = (uint8_t)mask;
     cx_arena_reset(&in->arrays);
-    at = times + (mask & CX_HAS_CPU ? TIME_SIZE : 0) + (mask & CX_HAS_WALL ? TIME_SIZE : 0);
-    if (mask & CX_HAS_COUNTERS)
+    const uint8_t *at = record + in->prefix_size;
+    if (UNLIKELY(in->mask & CX_HAS_COUNTERS))
         at = cx_take_counters(in, at);
     at = take_arguments(in, at, function);
-    if (at > in->input.end)
+    if (UNLIKELY(at > in->input.end))
         return false;
 
-    times = take_time(in, times, mask & CX_HAS_CPU, &in->cpu_clock, &in->cpu);
-    take_time(in, times, mask & CX_HAS_WALL, &in->wall_clock, &in->wall);
-    in->finalized |= function == DUMPI_Finalize;
     in->input.at = at;
     in->call.index++;
+    in->finalized |= function == DUMPI_Finalize;
+    if (LIKELY(in->mask & CX_HAS_THREAD))
+        in->call.thread = (uint16_t)cx_i16(record + 3);
+    if (LIKELY(in->cpu_offset))
+        take_time(in, record + in->cpu_offset, &in->cpu_clock, &in->cpu);
+    if (LIKELY(in->wall_offset))
+        take_time(in, record + in->wall_offset, &in->wall_clock, &in->wall);
     return true;
 }
 

@@ -21,7 +21,9 @@ static void take_pattern(struct argp_state *state, struct options *options, cons
     for (options->pattern = patterns; options->pattern->name; options->pattern++)
         if (strcmp(options->pattern->name, name) == 0)
             return;
-    argp_error(state, "there is no pattern '%s'; the choices are stencil, fft and sweep", name);
+    argp_error(state,
+               "there is no pattern '%s'; the choices are stencil, box, fft, sweep and workers",
+               name);
 }
 
 static error_t take_option(int key, char *value, struct argp_state *state)
@@ -71,8 +73,10 @@ static const struct argp parser = {
     .doc = "Write the DUMPI trace of a made-up program.\v"
            "Patterns:\n"
            "  stencil  halo exchanges on a periodic 3-D grid, and an MPI_Allreduce\n"
+           "  box      the same on a grid with borders, where the peer is MPI_PROC_NULL\n"
            "  fft      MPI_Alltoall within the rows and columns of split communicators\n"
-           "  sweep    all 16 collectives, with changing roots and sizes"};
+           "  sweep    all 16 collectives, with changing roots and sizes\n"
+           "  workers  rank 0 serves the others through wildcard receives"};
 
 static bool write_trace(const struct options *options, const char *folder)
 {

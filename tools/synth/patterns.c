@@ -33,8 +33,11 @@ static int even_divisor(int number, int root)
     return best;
 }
 
-/* Halos go to the six neighbours on a periodic grid, and a residual is summed. */
-static void stencil(struct program *program)
+/* MPI_PROC_NULL and MPI_ANY_SOURCE, as a trace of MPICH has them. */
+enum { NULL_PEER = -1, ANY_SOURCE = DUMPI_ANY_SOURCE };
+
+/* Halos go to the six neighbours on a grid, and a residual is summed. */
+static void exchange_halos(struct program *program, bool periodic)
 {
     enum { FACES = 6, FIRST = DUMPI_FIRST_USER_REQUEST };
     int depth = even_divisor(program->size, 3), height = even_divisor(program->size / depth, 2);
@@ -43,9 +46,12 @@ static void stencil(struct program *program)
 
     for (int axis = 0, stride = 1; axis < 3 && lengths[axis] > 0; stride *= lengths[axis++]) {
         int length = lengths[axis], place = program->rank / stride % length;
-        for (int side = -1; length > 1 && side <= 1; side += 2)
-            neighbours[faces++] =
-                program->rank + ((place + side + length) % length - place) * stride;
+        for (int side = -1; length > 1 && side <= 1; side += 2) {
+            int next = (place + side + length) % length;
+            neighbours[faces++] = periodic || next == place + side
+                                      ? program->rank + (next - place) * stride
+                                      : NULL_PEER;
+        }
     }
     for (int i = 0; i < 2 * faces; i++)
         requests[i] = FIRST + i;
@@ -59,6 +65,35 @@ static void stencil(struct program *program)
         CALL(Waitall, waitall, 2 * faces, requests, NULL);
         compute(program);
         CALL(Allreduce, allreduce, 1, DUMPI_DOUBLE, DUMPI_SUM, WORLD);
+    }
+}
+
+static void stencil(struct program *program)
+{
+    exchange_halos(program, true);
+}
+
+static void box(struct program *program)
+{
+    exchange_halos(program, false);
+}
+
+/* Rank 0 answers whoever asks, and keeps no status. The others ask in turn. */
+static void workers(struct program *program)
+{
+    enum { QUESTION, ANSWER };
+
+    for (int step = 0; step < program->steps; step++) {
+        for (int worker = 1; program->rank == 0 && worker < program->size; worker++) {
+            CALL(Recv, recv, 1, DUMPI_INT, ANY_SOURCE, QUESTION, WORLD, NULL);
+            CALL(Send, send, program->bytes, DUMPI_BYTE, 1 + (worker + step) % (program->size - 1),
+                 ANSWER, WORLD);
+        }
+        if (program->rank > 0) {
+            CALL(Send, send, 1, DUMPI_INT, 0, QUESTION, WORLD);
+            CALL(Recv, recv, program->bytes, DUMPI_BYTE, 0, ANSWER, WORLD, NULL);
+            compute(program);
+        }
     }
 }
 
@@ -131,7 +166,8 @@ static void sweep(struct program *program)
     }
 }
 
-const struct pattern patterns[] = {{"stencil", stencil}, {"fft", fft}, {"sweep", sweep}, {0}};
+const struct pattern patterns[] = {{"stencil", stencil}, {"box", box},     {"workers", workers},
+                                   {"fft", fft},         {"sweep", sweep}, {0}};
 
 void run_pattern(const struct pattern *pattern, struct program *program)
 {

@@ -87,7 +87,8 @@ typedef struct cortex_call_info {
     cortex_role role;
     size_t size;            /* of the argument struct */
     size_t callback_offset; /* in libundumpi_callbacks */
-    int field_count;        /* of those that a trace records */
+    bool has_pointers;
+    int field_count; /* of those that a trace records */
     const cortex_field *fields;
 } cortex_call_info;
 

@@ -1,0 +1,2 @@
+check_PROGRAMS = examples/on-init examples/count-messages examples/own-translator
+LDADD = libcortex-mpich.la libcortex.la

@@ -1,0 +1,40 @@
+TEST_EXTENSIONS = .py
+PY_LOG_COMPILER = $(PYTHON)
+AM_TESTS_ENVIRONMENT = export PYTHONPATH='$(abs_srcdir)/tests/common' PYTHONDONTWRITEBYTECODE=1 \
+	CORTEX_BUILD='$(abs_builddir)' CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' MPIEXEC='$(MPIEXEC)';
+
+check_PROGRAMS += tests/common/events
+
+PYTHON_TESTS = \
+	tests/oracle/test_mpich.py tests/commands/test_check.py tests/commands/test_command_line.py \
+	tests/commands/test_examples.py tests/commands/test_files.py \
+	tests/commands/test_mpich_cases.py tests/commands/test_plain_stream.py \
+	tests/commands/test_reference_traces.py
+TESTS = $(PYTHON_TESTS)
+EXTRA_DIST += $(PYTHON_TESTS) tests/common/harness.py tests/common/invariants.py \
+	tests/common/tracefile.py tests/oracle/program.py $(PLAY_FILES)
+
+if HAVE_CHECK
+check_PROGRAMS += tests/library/all
+TESTS += tests/library/all
+tests_library_all_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
+tests_library_all_LDADD = $(LDADD) $(CHECK_LIBS)
+tests_library_all_SOURCES = \
+	tests/library/algorithms.c tests/library/calls.c tests/library/fixture.c \
+	tests/library/fixture.h tests/library/handles.c tests/library/objects.c \
+	tests/library/posting.c
+endif
+
+# The player is no part of Cortex, so it does not get CFLAGS, which may ask for sanitizers.
+PLAY_FILES = tests/oracle/play.c tests/oracle/probe.c tests/oracle/probe.h
+WRAPPED = MPIC_Send MPIC_Ssend MPIC_Isend MPIC_Recv MPIC_Irecv MPIC_Waitall MPIC_Sendrecv \
+	MPIC_Sendrecv_replace ucp_tag_send_nbx ucp_tag_send_sync_nbx ucp_worker_progress
+CLEANFILES = tests/oracle/play
+
+if HAVE_ORACLE
+check_DATA = tests/oracle/play
+endif
+
+tests/oracle/play: $(PLAY_FILES)
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -O1 $(WARNINGS) -I$(srcdir) $(MPICH_CFLAGS) -o $@ \
+		$(filter %.c,$^) $(WRAPPED:%=-Wl,--wrap=%) $(STATIC_MPICH)
