@@ -20,4 +20,6 @@ include libcortex-mpich/Makefile.inc
 include tools/Makefile.inc
 include examples/Makefile.inc
 include tests/Makefile.inc
+include readers/dumpi/Makefile.inc
+include libcortex-python/Makefile.inc
 include bench/Makefile.inc

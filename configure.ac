@@ -35,6 +35,10 @@ LIBS=$other_libs
 AS_IF([test -z "$MPIEXEC"], [have_oracle=no])
 AM_CONDITIONAL([HAVE_ORACLE], [test "$have_oracle" = yes])
 
+m4_include([readers/dumpi/configure.m4])
+
+m4_include([libcortex-python/configure.m4])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
@@ -46,6 +50,7 @@ AC_OUTPUT
 AC_MSG_NOTICE([
 
   prefix:              $prefix
+  Python translators:  $have_python
   tests (Check):       $have_check
   tests (real MPICH):  $have_oracle
 ])
