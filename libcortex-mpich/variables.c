@@ -3,14 +3,13 @@
 #include "libcortex-mpich/rules.h"
 #include "libcortex-mpich/settings.h"
 #include "support/text.h"
+#include "support/vector.h"
 
 #include <cortex/mpich-constants.h>
 
 #include <fnmatch.h>
 #include <stddef.h>
 #include <strings.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 enum { LONGEST_NAME = 96, LONGEST_LIST = 1024 };
 
@@ -91,7 +90,7 @@ static char *set_device(struct settings *settings, const char *name, const char 
     static const char *const uses[] = {
         [DEVICE_PER_COLLECTIVE] = "percoll", [DEVICE_ALWAYS] = "all", [DEVICE_NEVER] = "none"};
 
-    for (size_t use = 0; use < COUNT(uses); use++) {
+    for (size_t use = 0; use < CX_COUNT(uses); use++) {
         if (same(value, uses[use])) {
             settings->device = (enum device_use)use;
             return NULL;
@@ -144,8 +143,8 @@ static char *refuse_or_ignore(const char *name, const char *key)
         return cx_text(
             "%s is not supported; force algorithms with MPIR_CVAR_<COLLECTIVE>_INTRA_ALGORITHM",
             name);
-    for (size_t i = 0; i <= COUNT(numbers); i++) {
-        const char *known = i < COUNT(numbers) ? numbers[i].name : "DEVICE_COLLECTIVES";
+    for (size_t i = 0; i <= CX_COUNT(numbers); i++) {
+        const char *known = i < CX_COUNT(numbers) ? numbers[i].name : "DEVICE_COLLECTIVES";
         if (distance(key, known) <= 2)
             return cx_text("MPICH has no variable %s; did you mean MPIR_CVAR_%s?", name, known);
     }
@@ -165,7 +164,7 @@ static char *set_mpich_variable(struct settings *settings, const char *name, con
 {
     if (same(key, "DEVICE_COLLECTIVES"))
         return set_device(settings, name, value);
-    for (size_t i = 0; i < COUNT(numbers); i++)
+    for (size_t i = 0; i < CX_COUNT(numbers); i++)
         if (same(key, numbers[i].name))
             return set_number(settings, &numbers[i], name, value);
     for (int function = 0; function < DUMPI_END_OF_STREAM; function++) {
@@ -197,7 +196,7 @@ char *cx_set_variable(struct settings *settings, const char *name, const char *v
                    ? NULL
                    : cx_text("ppn cannot be '%s': it takes a positive number", value);
     }
-    for (size_t i = 0; i < COUNT(prefixes) && strlen(name) < LONGEST_NAME; i++)
+    for (size_t i = 0; i < CX_COUNT(prefixes) && strlen(name) < LONGEST_NAME; i++)
         if (strncasecmp(name, prefixes[i], strlen(prefixes[i])) == 0)
             return set_mpich_variable(settings, name, name + strlen(prefixes[i]), value);
     return cx_text("'%s' is not a setting; the choices are ppn, nodes and MPICH's variables, such "

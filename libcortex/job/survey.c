@@ -300,10 +300,10 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
         .job = job, .survey = survey, .last_number = 1, .last_context = CX_SELF_CONTEXT};
 
     surveyor.guests = calloc((size_t)survey->ranks, sizeof *surveyor.guests);
-    survey->exhausted = !surveyor.guests || !CX_RESERVE(surveyor.runnable, (size_t)survey->ranks);
+    survey->exhausted = !surveyor.guests;
     for (int rank = survey->ranks - 1; !survey->exhausted && rank >= 0; rank--) {
         surveyor.guests[rank].rank = rank;
-        surveyor.runnable.items[surveyor.runnable.count++] = &surveyor.guests[rank];
+        survey->exhausted = !CX_APPEND(surveyor.runnable, &surveyor.guests[rank]);
     }
     while (!survey->exhausted && !job->spools.error &&
            (surveyor.runnable.count > 0 || surveyor.meetings.first)) {

@@ -288,7 +288,7 @@ int cortex_check(cortex_source *source, const libundumpi_callbacks *translation,
         runner->failure = cx_text("a check needs the files of all ranks, and this is a lone one");
     else
         cx_run(runner);
-    if (!runner->failure) {
+    if (checker.visited && !runner->failure) {
         report_absences(&checker);
         report_unmatched(&checker);
     }

@@ -120,7 +120,7 @@ static void match(struct cx_job *job)
         foresight->failure = cx_match_open_receives(job);
 }
 
-static bool create(struct cx_handle *handle)
+static void create(struct cx_handle *handle)
 {
     struct cx_job *job = handle->job;
     int ranks = job->size > 0 ? job->size : handle->public.rank + 1;
@@ -130,14 +130,14 @@ static bool create(struct cx_handle *handle)
     if (!foresight || !by_rank) {
         free(foresight);
         free(by_rank);
-        return cx_out_of_memory(handle);
+        cx_out_of_memory(handle);
+        return;
     }
     for (int rank = 0; rank < ranks; rank++)
         by_rank[rank].notes =
             (struct cx_spool){.file = &job->spools, .record_size = sizeof(struct cx_note)};
     *foresight = (struct cx_foresight){.ranks = ranks, .by_rank = by_rank};
     job->foresight = foresight;
-    return true;
 }
 
 static bool look_up(struct cx_handle *handle, struct cx_note *note)
@@ -178,7 +178,9 @@ void cx_consult(struct cx_handle *handle, struct cx_note *note)
     struct cx_job *job = handle->job;
 
     pthread_mutex_lock(&job->lock);
-    if (job->foresight || create(handle)) {
+    if (!job->foresight)
+        create(handle);
+    if (job->foresight) {
         foresee(job, handle->public.rank);
         bool found = look_up(handle, note);
         if (note->fate == CX_OPEN && handle->plain.purpose == CX_DELIVER) {

@@ -340,9 +340,10 @@ char *cx_match_open_receives(struct cx_job *job)
     bool choices = false;
 
     matcher.mailboxes = calloc((size_t)job->size, sizeof *matcher.mailboxes);
-    if (!matcher.mailboxes || !CX_RESERVE(matcher.changed, (size_t)job->size))
+    bool has_room = matcher.mailboxes && CX_RESERVE(matcher.changed, (size_t)job->size);
+    if (!has_room)
         failure = cx_text("out of memory");
-    for (int rank = 0; !failure && rank < job->size; rank++) {
+    for (int rank = 0; has_room && rank < job->size; rank++) {
         const struct cx_rank_notes *notes = &job->foresight->by_rank[rank];
         matcher.mailboxes[rank].has_choices = notes->open > 0 && notes->surplus != 0;
         choices |= matcher.mailboxes[rank].has_choices;

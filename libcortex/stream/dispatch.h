@@ -34,6 +34,7 @@ static CX_INLINE void cx_hand_over(struct cx_handle *handle, dumpi_function func
         cx_enqueue(handle, function, arguments, thread, cpu, wall, perf);
         return;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a sink with appetite has callbacks */
     libundumpi_unsafe_fun callback = sink->callbacks[function].callout;
     if (function == DUMPI_Finalize && sink->finalized)
         *sink->finalized = 1;

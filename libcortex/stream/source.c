@@ -248,10 +248,10 @@ static int proceed(cortex_source *source, const cortex_callbacks *callbacks,
                    const libundumpi_callbacks *translation, void *user, bool singly)
 {
     struct cx_reading *reading = &source->reading;
-    struct cx_handle *handle = reading->handle;
 
     if (!reading->under_way)
         *reading = (struct cx_reading){.under_way = true, .rank = source->selected.items[0].first};
+    struct cx_handle *handle = reading->handle;
     if (!handle && (reading->stopped || reading->range == source->selected.count))
         return end_reading(source);
     if (!handle)

@@ -34,7 +34,7 @@
     for (__typeof__(*(vector).items) *(item) = (vector).items; \
          (vector).count && (item) < (vector).items + (vector).count; (item)++)
 
-#define CX_COUNT(array) (sizeof(array) / sizeof *(array))
+#define CX_COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 /* `items` is the address of a pointer of any type. New room is zeroed. */
 bool cx_grow(void *items, size_t *room, size_t wanted, size_t element_size);

@@ -67,12 +67,13 @@ static inline void *allocate_if_read(dumpi_profile *in, int count, size_t size)
 }
 
 #define TAKE_INTEGERS(name, type, width, decode)                                                   \
-    const uint8_t *name(dumpi_profile *in, const uint8_t *at, type **out, int *length, bool known) \
+    const uint8_t *name(dumpi_profile *in, const uint8_t *at, __typeof__(type) **out, int *length, \
+                        bool known)                                                                \
     {                                                                                              \
         int count;                                                                                 \
         if (!take_length(in, &at, width, &count, length, known))                                   \
             return past_end(in);                                                                   \
-        type *values = *out = allocate_if_read(in, count, sizeof(type));                           \
+        __typeof__(type) *values = *out = allocate_if_read(in, count, sizeof(type));               \
         for (size_t i = 0; values && i < (size_t)count; i++)                                       \
             values[i] = decode(at + i * (width));                                                  \
         return in->damage ? past_end(in) : at + (size_t)count * (width);                           \

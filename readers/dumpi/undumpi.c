@@ -75,7 +75,7 @@ void cortex_undumpi_keep_stored_times(cortex_dumpi_profile *profile)
 #define READ_SECTION(name, type, allocation, read, release)              \
     type *name(cortex_dumpi_profile *profile)                            \
     {                                                                    \
-        type *section = profile && profile->dumpi ? (allocation) : NULL; \
+        void *section = profile && profile->dumpi ? (allocation) : NULL; \
         if (!section || read(profile->dumpi, section))                   \
             return section;                                              \
         release(section);                                                \

@@ -97,7 +97,7 @@ START_TEST(a_rank_that_is_not_placed_has_a_node_to_itself)
 
     const cortex_layout *layout = cortex_comm_layout(profile, world);
     ck_assert(layout->node_count == 3 && !layout->consecutive);
-    ck_assert_mem_eq(layout->ranks, ((int[]){0, 2, 1, 3}), sizeof(int[4]));
+    ck_assert(memcmp(layout->ranks, (int[]){0, 2, 1, 3}, sizeof(int[4])) == 0);
     cortex_undumpi_close(profile);
 }
 END_TEST

@@ -71,7 +71,7 @@ static void log_side(void *comm, struct side side)
     MPID_Comm_get_lpid(comm, side.peer, &world_rank, true);
     if (side.count > 0)
         PMPI_Type_size_x(side.type, &size);
-    fprintf(log_file, " %d %lld", (int)world_rank, (long long)(side.count * size));
+    fprintf(log_file, " %d %lld", (int)world_rank, (long long)side.count * size);
 }
 
 static void log_step(const char *op, void *comm, struct side send, struct side recv)

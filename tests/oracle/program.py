@@ -189,6 +189,8 @@ class Program:
         t = rng.choice(self.types)
         count = min(self.random_count(t.size, len(worlds)), 600000 if t.number < 28 else 3000)
         root, op = rng.choice(worlds), rng.choice([t.op, t.op, COMMUTING, ORDERED])
+        if name == "Reduce_scatter" and t.number >= 28:
+            op = COMMUTING  # MPICH 4.0.2's other algorithm overruns its buffers on padded types
         in_place = not inter and name.startswith("All") and rng.random() < 0.25
         even = rng.random() < 0.3
         block = {pair: count if even else rng.choice([0, rng.randint(0, count), count])

@@ -106,7 +106,7 @@ static void fft(struct program *program)
     CALL(Comm_split, comm_split, WORLD, program->rank / columns, program->rank, ROW);
     CALL(Comm_split, comm_split, WORLD, program->rank % columns, program->rank, COLUMN);
     for (int step = 0; step < program->steps; step++) {
-        for (dumpi_comm comm = ROW; comm <= COLUMN; comm++) {
+        for (int comm = ROW; comm <= COLUMN; comm++) {
             compute(program);
             CALL(Alltoall, alltoall, program->bytes, DUMPI_BYTE, program->bytes, DUMPI_BYTE, comm);
         }

@@ -11,8 +11,8 @@ struct traffic {
 
 struct line {
     dumpi_function function;
-    const char *algorithm;
     bool untranslated;
+    const char *algorithm;
     struct traffic traffic;
 };
 
@@ -54,7 +54,7 @@ static void count(struct replay *replay, const struct message *message)
         line++;
     if (line->traffic.messages == 0)
         *line = (struct line){
-            origin->function, origin->algorithm, message->direction == COLLECTIVE, {0}};
+            origin->function, message->direction == COLLECTIVE, origin->algorithm, {0}};
     add(&line->traffic, 1, bytes);
     if (message->direction == SEND)
         add(&sums.rank, 1, bytes);
