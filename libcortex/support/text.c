@@ -61,8 +61,12 @@ static char *read_line(char *line, bool last, cx_line_reader *take, void *contex
         return cx_text("this is not a line of ASCII or UTF-8 text under %d bytes", LONGEST_LINE);
     if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
         line += strlen(byte_order_mark);
-    line = cx_trim(line);
-    return *line && *line != '#' ? take(line, context) : NULL;
+    char *error = NULL;
+    while (line && !error) {
+        char *part = cx_trim(strsep(&line, "\r")); /* a lone CR ends a line too */
+        error = *part && *part != '#' ? take(part, context) : NULL;
+    }
+    return error;
 }
 
 char *cx_read_lines(const char *path, cx_line_reader *take, void *context)

@@ -109,7 +109,7 @@ class Settings(harness.TestCase):
 
     def test_nodes_files(self):
         file = self.folder / "nodes"
-        file.write_bytes(b"\xef\xbb\xbfb\r\n b \r\n\r\n# the other\r\na\r\na")
+        file.write_bytes(b"\xef\xbb\xbfb\r\n b \r\n\r\n# the other\ra\r\na")
         self.assertEqual(rows("--nodes", file, self.trace), rows("--ppn", 2, self.trace))
         for text, complaint in (("a\nb\n", "2 ranks, but the trace has 4"),
                                 ("a\n" * 5, "line 5"), ("0 a\n1 a\n2 b\n3 b\n", "line 1")):
