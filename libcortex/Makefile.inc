@@ -18,7 +18,8 @@ libcortex_la_SOURCES = \
 	libcortex/plain/match.c libcortex/plain/match.h libcortex/plain/message.h \
 	libcortex/plain/omissions.c libcortex/plain/omissions.h libcortex/plain/point-to-point.c \
 	libcortex/plain/point-to-point.h libcortex/plain/requests.c libcortex/plain/requests.h \
-	libcortex/plain/runner.c libcortex/plain/runner.h libcortex/plain/state.h \
+	libcortex/plain/runner.c libcortex/plain/runner.h libcortex/plain/sent-sizes.c \
+	libcortex/plain/sent-sizes.h libcortex/plain/state.h \
 	libcortex/plain/tags.c libcortex/plain/tags.h libcortex/plain/transfer.c libcortex/stream/dispatch.c \
 	libcortex/stream/dispatch.h libcortex/stream/errors.c libcortex/stream/errors.h \
 	libcortex/stream/handle.c libcortex/stream/handle.h libcortex/stream/input.c \

@@ -10,8 +10,10 @@ libcommand_la_SOURCES = \
 
 cortex_replay_LDADD = libcommand.la libcortex-mpich.la libcortex.la
 cortex_replay_SOURCES = \
-	tools/replay/feed.c tools/replay/feed.h tools/replay/main.c tools/replay/options.c \
-	tools/replay/options.h tools/writers/rows.c tools/writers/summary.c tools/writers/text.c \
+	tools/replay/channels.c tools/replay/channels.h tools/replay/feed.c tools/replay/feed.h \
+	tools/replay/main.c tools/replay/options.c tools/replay/options.h tools/replay/pending.c \
+	tools/replay/pending.h \
+	tools/writers/rows.c tools/writers/summary.c tools/writers/text.c \
 	tools/writers/writer.h
 
 cortex_dump_LDADD = libcommand.la libcortex.la

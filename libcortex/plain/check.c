@@ -49,10 +49,15 @@ static void post(struct cx_runner *runner, struct cx_op *op)
 {
     struct checker *checker = (struct checker *)runner;
     struct cx_op *other = cx_match_in_order(runner, op);
+    struct cx_sent_sizes *sizes = &checker->source->sent_sizes;
 
+    if (sizes->ranks && op->kind == CX_OP_RECV)
+        op->size_note = cx_note_receive(sizes, op->key.rank, !other || other->bytes != op->bytes);
     if (!other)
         return;
     const struct cx_op *send = op->kind == CX_OP_SEND ? op : other, *recv = send == op ? other : op;
+    if (sizes->ranks && send->bytes != recv->bytes)
+        cx_note_sent_size(sizes, recv->key.rank, recv->size_note, send->bytes);
     checker->verdict.messages++;
     if (send->bytes > recv->bytes)
         report(checker, OVERSIZED,
@@ -282,7 +287,8 @@ int cortex_check(cortex_source *source, const libundumpi_callbacks *translation,
     struct cx_runner *runner = &checker.runner;
 
     checker.visited = calloc((size_t)runner->rank_count + 1, sizeof *checker.visited);
-    if (!checker.visited)
+    if (!checker.visited ||
+        (source->keeps_sent_sizes && !cx_sent_sizes_start(&source->sent_sizes, runner->rank_count)))
         cx_runner_out_of_memory(runner);
     else if (runner->rank_count == 0)
         runner->failure = cx_text("a check needs the files of all ranks, and this is a lone one");

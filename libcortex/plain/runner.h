@@ -26,6 +26,7 @@ struct cx_op {
     int peer, tag, comm;
     int64_t bytes;
     uint64_t open_note;
+    uint64_t size_note; /* where cx_sent_sizes has a receive */
     struct cx_terms terms;
 
     int64_t index;

@@ -38,6 +38,7 @@ void cortex_close(cortex_source *source)
         return;
     cx_handle_close(source->reading.handle);
     cx_job_release(source->job);
+    cx_sent_sizes_free(&source->sent_sizes);
     free(source->selected.items);
     free(source);
 }
@@ -144,6 +145,20 @@ int cortex_select_ranks(cortex_source *source, const char *list)
             source->selected.count * sizeof *source->selected.items);
     merge_ranges(source);
     return 0;
+}
+
+static int against_range(const void *key, const void *element)
+{
+    const struct cx_rank_range *range = element;
+    int rank = *(const int *)key;
+
+    return (rank > range->last) - (rank < range->first);
+}
+
+bool cortex_is_selected(const cortex_source *source, int rank)
+{
+    return bsearch(&rank, source->selected.items, source->selected.count,
+                   sizeof *source->selected.items, against_range) != NULL;
 }
 
 struct cx_handle *cx_source_open_rank(cortex_source *source, int rank, char **error)

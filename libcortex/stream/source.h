@@ -2,6 +2,7 @@
 #ifndef CX_STREAM_SOURCE_H
 #define CX_STREAM_SOURCE_H
 
+#include "plain/sent-sizes.h"
 #include "stream/handle.h"
 
 struct cx_rank_range {
@@ -14,6 +15,8 @@ struct cortex_source {
     CX_VECTOR(struct cx_rank_range) selected; /* ascending and apart */
     struct cx_placement *placement;
     bool partial;
+    bool keeps_sent_sizes;
+    struct cx_sent_sizes sent_sizes;
 
     struct cx_reading {
         bool under_way, stopped;

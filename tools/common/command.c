@@ -66,3 +66,24 @@ int number_option(struct argp_state *state, const char *name, const char *text, 
         argp_error(state, "%s takes a number from %d to %d, not '%s'", name, lowest, highest, text);
     return (int)number;
 }
+
+double real_option(struct argp_state *state, const char *name, const char *text, double highest)
+{
+    char *end;
+    double number = strtod(text, &end);
+
+    if (end == text || *end || !(number >= 0 && number <= highest))
+        argp_error(state, "%s takes a number from 0 to %.0f, not '%s'", name, highest, text);
+    return number;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+
+    if (!memory) {
+        complain("out of memory");
+        exit(EXIT_FAILURE);
+    }
+    return memory;
+}

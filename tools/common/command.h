@@ -5,6 +5,7 @@
 #include <cortex/log.h>
 
 #include <argp.h>
+#include <stdlib.h>
 
 enum { EXIT_USAGE = 2 };
 
@@ -15,6 +16,10 @@ void start_command(const struct argp *parser, int argc, char **argv, void *optio
 /* The value of an option, or else a usage error. */
 int number_option(struct argp_state *state, const char *name, const char *text, int lowest,
                   int highest);
+double real_option(struct argp_state *state, const char *name, const char *text, double highest);
+
+/* Zeroed memory. Without it the command fails at once. */
+void *allocate(size_t count, size_t size);
 
 /* Shows how far a long run is, if stderr is a terminal. */
 void show_progress(double done);

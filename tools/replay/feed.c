@@ -1,32 +1,162 @@
 #include "tools/replay/feed.h"
 
 #include "tools/common/command.h"
+#include "tools/replay/pending.h"
 
-#include <cortex/call-list.h>
+#include <cortex/calls.h>
 
 #include <unistd.h>
+
+/* Where the current rank has come to. */
+struct position {
+    bool started, finalized;
+    int64_t receives;
+    int64_t start, stop; /* of its latest MPI call, as recorded */
+    int64_t compute;     /* that the writer has not been told of yet */
+    int64_t shift;       /* what scaling has added to the time so far */
+};
 
 struct feed {
     const struct writer *writer;
     struct replay *replay;
-    bool started;
+    struct diet *diet;
+    bool cuts, leaves_ranks_out;
+    bool is_choosy; /* whether a message needs more than passing on */
     bool shows_progress;
+    int next_rank;
+    struct position at;
+    struct pending pending;
 };
 
-static inline void write_message(struct feed *feed, struct message *message)
+/* ---- Time ---- */
+
+static inline void write_call(struct feed *feed, enum call_kind kind,
+                              const struct message *messages, int count)
 {
-    if (!feed->started)
-        feed->replay->start = nanoseconds(message->origin->began);
-    feed->started = true;
-    feed->writer->message(feed->replay, message);
+    struct position *at = &feed->at;
+
+    feed->writer->call(feed->replay, &(struct call){kind, at->compute, at->start + at->shift,
+                                                    at->stop + at->shift, count, messages});
+    at->compute = 0;
 }
 
-static inline void transfer(struct feed *feed, enum direction direction, int peer, int tag)
+static void start_clock(struct feed *feed, int64_t start, int64_t stop)
+{
+    if (feed->at.started)
+        return;
+    feed->at = (struct position){.started = true, .start = start, .stop = stop};
+    feed->replay->start = stop;
+    if (feed->writer->call)
+        write_call(feed, START, NULL, 0);
+}
+
+static inline int64_t clamp_to_window(const struct feed *feed, int64_t time)
+{
+    time -= feed->replay->start;
+    return time < feed->diet->from    ? feed->diet->from
+           : time > feed->diet->until ? feed->diet->until
+                                      : time;
+}
+
+/* Every MPI call comes by here: computation is the time between them. */
+static inline void pass_time(struct feed *feed, const dumpi_time *wall)
+{
+    struct position *at = &feed->at;
+    int64_t start = nanoseconds(wall->start), gap = start - at->stop;
+
+    if (!at->started || at->finalized)
+        return;
+    if (feed->cuts)
+        gap = clamp_to_window(feed, start) - clamp_to_window(feed, at->stop);
+    if (feed->diet->compute_scale != 1) {
+        int64_t scaled = (int64_t)((double)gap * feed->diet->compute_scale + 0.5);
+        at->shift += scaled - gap;
+        gap = scaled;
+    }
+    at->compute += gap;
+    at->start = start;
+    at->stop = nanoseconds(wall->stop);
+}
+
+/* ---- Messages ---- */
+
+static int64_t time_since_start(const struct replay *replay, const struct message *message)
+{
+    return nanoseconds(message->origin->began) - replay->start;
+}
+
+/* Also numbers the message. One whose sender is not known has only its own time to go by. */
+static bool is_in_window(struct feed *feed, struct message *message)
+{
+    struct diet *diet = feed->diet;
+    int64_t time = time_since_start(feed->replay, message);
+
+    if (message->direction != COLLECTIVE && message->peer >= 0 && message->tag >= 0) {
+        struct channel *channel = channel_of(&diet->channels, feed->replay->rank, message);
+        message->ordinal = channel->seen[message->direction]++;
+        if (channel->surveyed)
+            return channel->before_from <= message->ordinal &&
+                   message->ordinal < channel->before_until;
+    }
+    return diet->from <= time && time < diet->until;
+}
+
+static bool choose(struct feed *feed, struct message *message)
+{
+    struct replay *replay = feed->replay;
+
+    if (feed->writer->sent_sizes && message->direction == RECEIVE && !replay->failed &&
+        cortex_sent_size(replay->source, replay->rank, feed->at.receives++, &message->bytes) != 0)
+        replay->failed = true;
+    if (feed->leaves_ranks_out && !cortex_is_selected(replay->source, message->peer))
+        return false;
+    return !(feed->cuts || feed->writer->ordinals) || is_in_window(feed, message);
+}
+
+/* Completes the message, and tells whether the writer is to have it. */
+static inline bool admit(struct feed *feed, struct message *message)
+{
+    if (!feed->at.started) {
+        int64_t began = nanoseconds(message->origin->began);
+        start_clock(feed, began, began);
+    }
+    return !feed->is_choosy || choose(feed, message);
+}
+
+/* Takes the one or two messages of a call, which lack their size and origin. */
+static inline void post(struct feed *feed, const dumpi_time *wall, struct message *messages,
+                        int count)
 {
     const cortex_origin *origin = cortex_origin_of(feed->replay->profile);
-    write_message(feed, &(struct message){
-                            direction, peer, tag,
-                            direction == SEND ? origin->send_bytes : origin->recv_bytes, origin});
+    int kept = 0;
+
+    for (struct message *message = messages; message < messages + count; message++) {
+        message->bytes = message->direction == SEND ? origin->send_bytes : origin->recv_bytes;
+        message->origin = origin;
+        if (!admit(feed, message))
+            continue;
+        if (feed->writer->message)
+            feed->writer->message(feed->replay, message);
+        else
+            messages[kept++] = *message;
+    }
+    if (!feed->writer->call)
+        return;
+    pass_time(feed, wall);
+    if (kept > 0 && messages->request)
+        add_pending(&feed->pending, messages);
+    if (kept > 0)
+        write_call(feed, messages->request ? NONBLOCKING : BLOCKING, messages, kept);
+}
+
+static void wait_for(struct feed *feed, const dumpi_time *wall, const dumpi_request *requests,
+                     int count)
+{
+    cortex_origin_of(feed->replay->profile); /* brings the messages' origin up to date */
+    pass_time(feed, wall);
+    count = complete_pending(&feed->pending, requests, count);
+    if (count > 0)
+        write_call(feed, WAIT, feed->pending.completed, count);
 }
 
 static int world_root(const cortex_collective *call, int own_rank)
@@ -50,20 +180,17 @@ static void collective(struct feed *feed, dumpi_function function, const void *a
         return;
     bool remote = call->comm->remote_size > 0 && function != DUMPI_Reduce_scatter;
     int blocks = !call->send.counts ? 1 : remote ? call->comm->remote_size : call->comm->size;
-    struct message message = {COLLECTIVE, world_root(call, feed->replay->rank), CORTEX_NOBODY, 0,
-                              &origin};
+    struct message message = {COLLECTIVE, world_root(call, feed->replay->rank), CORTEX_NOBODY,
+                              .origin = &origin};
     for (int i = 0; i < blocks; i++)
         message.bytes += cortex_block_bytes(&call->send, i);
     origin.comm = call->comm->number;
     origin.algorithm = NULL;
-    write_message(feed, &message);
+    if (admit(feed, &message))
+        feed->writer->message(feed->replay, &message);
 }
 
-static void start_clock(struct feed *feed, const dumpi_time *wall)
-{
-    feed->replay->start = nanoseconds(wall->stop);
-    feed->started = true;
-}
+/* ---- The library's callbacks ---- */
 
 #define CALLBACK(name, type, action)                                                               \
     static int name(const type *a, uint16_t thread, const dumpi_time *cpu, const dumpi_time *wall, \
@@ -74,28 +201,65 @@ static void start_clock(struct feed *feed, const dumpi_time *wall)
         return 0;                                                                                  \
     }
 
-CALLBACK(on_init, dumpi_init, start_clock(feed, wall))
-CALLBACK(on_init_thread, dumpi_init_thread, start_clock(feed, wall))
-CALLBACK(on_send, dumpi_send, transfer(feed, SEND, a->dest, a->tag))
-CALLBACK(on_isend, dumpi_isend, transfer(feed, SEND, a->dest, a->tag))
-CALLBACK(on_recv, dumpi_recv, transfer(feed, RECEIVE, a->source, a->tag))
-CALLBACK(on_irecv, dumpi_irecv, transfer(feed, RECEIVE, a->source, a->tag))
+#define ONE(direction, peer, number) \
+    post(feed, wall, &(struct message){direction, peer, a->tag, .request = (number)}, 1)
+#define BEGIN start_clock(feed, nanoseconds(wall->start), nanoseconds(wall->stop))
+
+CALLBACK(on_init, dumpi_init, BEGIN)
+CALLBACK(on_init_thread, dumpi_init_thread, BEGIN)
+CALLBACK(on_send, dumpi_send, ONE(SEND, a->dest, 0))
+CALLBACK(on_isend, dumpi_isend, ONE(SEND, a->dest, a->request))
+CALLBACK(on_recv, dumpi_recv, ONE(RECEIVE, a->source, 0))
+CALLBACK(on_irecv, dumpi_irecv, ONE(RECEIVE, a->source, a->request))
 CALLBACK(on_sendrecv, dumpi_sendrecv,
-         (transfer(feed, SEND, a->dest, a->sendtag),
-          transfer(feed, RECEIVE, a->source, a->recvtag)))
+         post(feed, wall,
+              (struct message[]){{SEND, a->dest, .tag = a->sendtag},
+                                 {RECEIVE, a->source, .tag = a->recvtag}},
+              2))
+CALLBACK(on_wait, dumpi_wait, wait_for(feed, wall, &a->request, 1))
+CALLBACK(on_waitall, dumpi_waitall, wait_for(feed, wall, a->requests, a->count))
+CALLBACK(on_finalize, dumpi_finalize,
+         (pass_time(feed, wall), ((struct feed *)feed)->at.finalized = true))
+CALLBACK(on_other, void, pass_time(feed, wall))
 
 #define COLLECTIVE_CALLBACK(name, number, type, member) \
     CALLBACK(member, type, collective(feed, number, a))
-#define MEMBER(name, number, type, member) .member = (member),
 CORTEX_EACH_COLLECTIVE(COLLECTIVE_CALLBACK)
 
-static void on_rank_begin(cortex_dumpi_profile *profile, void *user)
+/* A writer of messages asks for few calls, so that the others are skipped. */
+static libundumpi_callbacks callbacks_for(const struct writer *writer)
 {
-    struct feed *feed = user;
+#define MEMBER(name, number, type, member) .member = (member),
+    libundumpi_callbacks callbacks = { CORTEX_EACH_COLLECTIVE(MEMBER) };
+    libundumpi_unsafe_fun other = on_other;
 
+    if (writer->call) {
+        for (const cortex_call_info *call = cortex_calls; call < cortex_calls + DUMPI_END_OF_STREAM;
+             call++)
+            if (call->name)
+                memcpy((char *)&callbacks + call->callback_offset, &other, sizeof other);
+        callbacks.on_wait = on_wait;
+        callbacks.on_waitall = on_waitall;
+        callbacks.on_finalize = on_finalize;
+    }
+    callbacks.on_init = on_init;
+    callbacks.on_init_thread = on_init_thread;
+    callbacks.on_send = on_send;
+    callbacks.on_isend = on_isend;
+    callbacks.on_recv = on_recv;
+    callbacks.on_irecv = on_irecv;
+    callbacks.on_sendrecv = on_sendrecv;
+    return callbacks;
+}
+
+/* ---- Ranks ---- */
+
+static void begin_rank(struct feed *feed, int rank, cortex_dumpi_profile *profile)
+{
     feed->replay->profile = profile;
-    feed->replay->rank = profile->rank;
-    feed->started = false;
+    feed->replay->rank = rank;
+    feed->next_rank = rank + 1;
+    feed->at = (struct position){0};
     if (feed->writer->begin_rank)
         feed->writer->begin_rank(feed->replay);
 }
@@ -105,43 +269,110 @@ static void on_rank_end(cortex_dumpi_profile *profile, void *user)
     struct feed *feed = user;
 
     (void)profile;
+    if (feed->writer->call) {
+        start_clock(feed, 0, 0);
+        if (!feed->at.finalized)
+            feed->at.start = feed->at.stop;
+        write_call(feed, FINISH, NULL, 0);
+    }
+    clear_pending(&feed->pending);
     if (feed->writer->end_rank)
         feed->writer->end_rank(feed->replay);
+}
+
+static void write_empty_ranks(struct feed *feed, int up_to)
+{
+    while (feed->leaves_ranks_out && feed->next_rank < up_to && !feed->replay->failed) {
+        begin_rank(feed, feed->next_rank, NULL);
+        on_rank_end(NULL, feed);
+    }
+}
+
+static void on_rank_begin(cortex_dumpi_profile *profile, void *feed)
+{
+    write_empty_ranks(feed, profile->rank);
+    begin_rank(feed, profile->rank, profile);
 }
 
 static void on_progress(double done, void *user)
 {
     struct feed *feed = user;
 
-    if (feed->replay->out->error)
+    if (feed->replay->failed || feed->replay->out->error)
         cortex_stop(feed->replay->source);
     if (feed->shows_progress)
         show_progress(done);
 }
 
-bool feed_writer(const struct writer *writer, struct replay *replay,
-                 const libundumpi_callbacks *translation)
+/* ---- The whole ---- */
+
+static bool has_window(const struct diet *diet)
 {
-    static const cortex_callbacks callbacks = {.mpi = {.on_init = on_init,
-                                                       .on_init_thread = on_init_thread,
-                                                       .on_send = on_send,
-                                                       .on_isend = on_isend,
-                                                       .on_recv = on_recv,
-                                                       .on_irecv = on_irecv,
-                                                       .on_sendrecv = on_sendrecv,
-                                                       CORTEX_EACH_COLLECTIVE(MEMBER)},
-                                               .on_rank_begin = on_rank_begin,
-                                               .on_rank_end = on_rank_end,
-                                               .on_progress = on_progress};
+    return diet->from != INT64_MIN || diet->until != INT64_MAX;
+}
+
+static bool selects_all(const cortex_source *source)
+{
+    for (int rank = 0; rank < cortex_world_size(source); rank++)
+        if (!cortex_is_selected(source, rank))
+            return false;
+    return true;
+}
+
+bool feed_writer(const struct writer *writer, struct replay *replay, struct diet *diet)
+{
+    const cortex_callbacks callbacks = {.mpi = callbacks_for(writer),
+                                        .on_rank_begin = on_rank_begin,
+                                        .on_rank_end = on_rank_end,
+                                        .on_progress = on_progress};
     /* Rows that scroll by on the terminal are progress enough. */
-    struct feed feed = {writer, replay,
+    struct feed feed = {writer,
+                        replay,
+                        diet,
+                        .cuts = has_window(diet),
+                        .leaves_ranks_out = writer->runs && !selects_all(replay->source),
                         .shows_progress = writer->end || !isatty(replay->out->descriptor)};
 
+    feed.is_choosy = feed.cuts || feed.leaves_ranks_out || writer->sent_sizes || writer->ordinals;
+    if (feed.leaves_ranks_out)
+        cortex_log(CORTEX_LOG_NOTICE, "the ranks that were not selected are written empty, and "
+                                      "messages to and from them are left out");
     if (writer->begin)
         writer->begin(replay);
-    bool complete = cortex_read(replay->source, &callbacks, translation, &feed) == 0;
+    bool complete =
+        !replay->failed && cortex_read(replay->source, &callbacks, diet->translation, &feed) == 0;
+    if (complete)
+        write_empty_ranks(&feed, cortex_world_size(replay->source));
     hide_progress();
     if (writer->end)
         writer->end(replay);
-    return complete;
+    return complete && !replay->failed;
+}
+
+struct survey {
+    struct replay replay;
+    struct diet *diet;
+};
+
+static void count_send(struct replay *replay, const struct message *message)
+{
+    struct diet *diet = ((struct survey *)replay)->diet;
+    int64_t time = time_since_start(replay, message);
+
+    if (message->direction != SEND)
+        return;
+    struct channel *channel = channel_of(&diet->channels, replay->rank, message);
+    channel->surveyed = true;
+    channel->before_from += time < diet->from;
+    channel->before_until += time < diet->until;
+}
+
+bool survey_window(struct diet *diet, cortex_source *source)
+{
+    static const struct writer counter = {.message = count_send};
+    static struct output nowhere;
+    struct survey survey = {{.source = source, .out = &nowhere}, diet};
+    struct diet all = {diet->translation, INT64_MIN, INT64_MAX, .compute_scale = 1};
+
+    return !has_window(diet) || feed_writer(&counter, &survey.replay, &all);
 }

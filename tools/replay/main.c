@@ -24,12 +24,15 @@ static bool is_input(const char *path, void *context)
            cortex_reads_file(inputs->source, path);
 }
 
-static bool check(const struct options *options, cortex_source *source)
+static bool check(const struct options *options, cortex_source *source, const struct diet *diet)
 {
     cortex_verdict verdict;
 
-    if (cortex_check(source, CORTEX_MPICH_TRANSLATION, &verdict) != 0) {
-        complain("%s does not pass the check", options->trace);
+    if (options->writer && options->writer->sent_sizes)
+        cortex_keep_sent_sizes(source);
+    if (cortex_check(source, diet->translation, &verdict) != 0) {
+        complain("%s does not pass the check%s", options->trace,
+                 options->writer ? ", so nothing is written" : "");
         return false;
     }
     if (options->writer)
@@ -42,43 +45,55 @@ static bool check(const struct options *options, cortex_source *source)
     return !ferror(stdout);
 }
 
-static bool write_stream(const struct options *options, cortex_source *source)
+static bool write_stream(const struct options *options, cortex_source *source, struct diet *diet)
 {
     static struct output out;
     struct replay replay = {.source = source, .out = &out};
     const char *path = NULL;
+    bool complete = false;
 
-    bool complete = (!options->output || (path = stage_file(options->output))) &&
-                    open_output(&out, path, options->output);
-    if (complete) {
-        complete = feed_writer(options->writer, &replay,
-                               options->no_translation ? CORTEX_PLAIN_TRANSLATION
-                                                       : CORTEX_MPICH_TRANSLATION);
+    if (options->writer->writes_folder) {
+        replay.folder = stage_folder(options->output);
+        complete = replay.folder && feed_writer(options->writer, &replay, diet);
+    } else if ((!options->output || (path = stage_file(options->output))) &&
+               open_output(&out, path, options->output)) {
+        complete = feed_writer(options->writer, &replay, diet);
         complete &= close_output(&out);
     }
     return finish_staging(complete, is_input, &(struct inputs){options, source});
 }
 
-static int run(const struct options *options, cortex_source *source)
+static int run(const struct options *options, cortex_source *source, struct diet *diet)
 {
-    if (options->ranks && cortex_select_ranks(source, options->ranks) != 0)
-        return EXIT_USAGE;
+    const struct writer *writer = options->writer;
+
     if ((options->nodes || options->ranks_per_node) &&
         cortex_place_ranks(source, options->ranks_per_node, options->nodes) != 0)
         return EXIT_FAILURE;
     if (options->partial)
         cortex_allow_partial(source);
-    bool done = (!options->check || check(options, source)) &&
-                (!options->writer || write_stream(options, source));
+    if (writer && !survey_window(diet, source))
+        return EXIT_FAILURE;
+    if (options->ranks && cortex_select_ranks(source, options->ranks) != 0)
+        return EXIT_USAGE;
+    bool checks = options->check || (writer && writer->runs);
+    bool done = (!checks || check(options, source, diet)) &&
+                (!writer || write_stream(options, source, diet));
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
 {
     struct options options = parse_options(argc, argv);
+    struct diet diet = {.translation = options.no_translation ? CORTEX_PLAIN_TRANSLATION
+                                                              : CORTEX_MPICH_TRANSLATION,
+                        .from = options.from,
+                        .until = options.until,
+                        .compute_scale = options.compute_scale};
     cortex_source *source = cortex_open(options.trace);
-    int status = source ? run(&options, source) : EXIT_FAILURE;
+    int status = source ? run(&options, source, &diet) : EXIT_FAILURE;
 
+    free_channels(&diet.channels);
     cortex_close(source);
     return status;
 }

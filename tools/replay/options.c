@@ -6,7 +6,21 @@
 
 #include <strings.h>
 
-enum { RANKS = 256, PPN, NODES, SET, SETTINGS, CHECK, NO_TRANSLATE, PARTIAL };
+enum {
+    RANKS = 256,
+    FROM,
+    UNTIL,
+    COMPUTE_SCALE,
+    PPN,
+    NODES,
+    SET,
+    SETTINGS,
+    CHECK,
+    NO_TRANSLATE,
+    PARTIAL
+};
+
+enum { MOST_SECONDS = 1000000000, LARGEST_SCALE = 1000 };
 
 static const struct writer *const writers[] = {&text_writer, &tsv_writer, &jsonl_writer,
                                                &summary_writer, NULL};
@@ -35,6 +49,25 @@ static void load_settings(struct argp_state *state, struct options *options, con
         options->settings_files[options->settings_file_count++] = path;
 }
 
+static int64_t time_option(struct argp_state *state, const char *name, const char *text)
+{
+    return (int64_t)(real_option(state, name, text, MOST_SECONDS) * 1e9 + 0.5);
+}
+
+static void suit_writer(struct argp_state *state, const struct options *options)
+{
+    const struct writer *writer = options->writer;
+
+    if (writer->writes_folder && !options->output)
+        argp_error(state, "--format %s writes a folder; name it with -o", writer->name);
+    if (writer->runs && options->no_translation)
+        argp_error(state, "--format %s holds messages only, so it cannot go with --no-translate",
+                   writer->name);
+    if (!writer->call && options->compute_scale != 1)
+        argp_error(state, "--format %s has no computation for --compute-scale to change",
+                   writer->name);
+}
+
 static void finish(struct argp_state *state, struct options *options)
 {
     if (!options->trace)
@@ -46,6 +79,10 @@ static void finish(struct argp_state *state, struct options *options)
                    "--check runs the translated stream, so it cannot go with --no-translate");
     if (!options->writer && (!options->check || options->output))
         options->writer = &text_writer;
+    if (options->from >= options->until)
+        argp_error(state, "--from has to be earlier than --until");
+    if (options->writer)
+        suit_writer(state, options);
 }
 
 static error_t take_option(int key, char *value, struct argp_state *state)
@@ -64,6 +101,15 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         break;
     case RANKS:
         options->ranks = value;
+        break;
+    case FROM:
+        options->from = time_option(state, "--from", value);
+        break;
+    case UNTIL:
+        options->until = time_option(state, "--until", value);
+        break;
+    case COMPUTE_SCALE:
+        options->compute_scale = real_option(state, "--compute-scale", value, LARGEST_SCALE);
         break;
     case PPN:
         options->ranks_per_node = number_option(state, "--ppn", value, 1, INT32_MAX);
@@ -112,6 +158,10 @@ static const struct argp parser = {
             {"format", 'f', "FORMAT", 0, "text (the default), tsv, jsonl or summary", 0},
             {"output", 'o', "PATH", 0, "Write there, and not to standard output", 0},
             {"ranks", RANKS, "LIST", 0, "Only these ranks, such as 0-3,7", 0},
+            {"from", FROM, "S", 0, "Only messages sent S seconds after MPI_Init or later", 0},
+            {"until", UNTIL, "S", 0, "Only messages sent earlier than that", 0},
+            {"compute-scale", COMPUTE_SCALE, "X", 0,
+             "Multiply the computation between calls by X; 0 drops it", 0},
             {NULL, 0, NULL, 0,
              "The machine (by default one rank per node, and MPICH's default settings):", 2},
             {"ppn", PPN, "N", 0, "N consecutive ranks share a node", 0},
@@ -137,7 +187,7 @@ static const struct argp parser = {
 
 struct options parse_options(int argc, char **argv)
 {
-    struct options options = {0};
+    struct options options = {.from = INT64_MIN, .until = INT64_MAX, .compute_scale = 1};
 
     start_command(&parser, argc, argv, &options);
     return options;

@@ -10,6 +10,8 @@ struct options {
     const char *trace, *output;
     const struct writer *writer; /* NULL if only a check is asked for */
     const char *ranks;
+    int64_t from, until; /* as in struct diet */
+    double compute_scale;
     int ranks_per_node;
     const char *nodes;
     const char *settings_files[MOST_SETTINGS_FILES];

@@ -1,4 +1,4 @@
-/* An output format of cortex-replay: a printer of the plain stream. */
+/* An output format of cortex-replay: a printer of the plain stream. Times are in nanoseconds. */
 #ifndef CX_TOOLS_WRITERS_WRITER_H
 #define CX_TOOLS_WRITERS_WRITER_H
 
@@ -9,29 +9,68 @@
 /* What a writer is told about the run. */
 struct replay {
     cortex_source *source;
-    struct output *out;
-    cortex_dumpi_profile *profile; /* of the current rank */
+    struct output *out; /* open, unless the writer writes a folder */
+    const char *folder; /* where such a writer puts its files; they are moved into place later */
+    bool failed;        /* a writer sets this after it has complained; nothing is then kept */
+
+    cortex_dumpi_profile *profile; /* of the current rank; NULL for one that --ranks leaves empty */
     int rank;
-    int64_t start; /* when that rank left MPI_Init, or else made its first call; nanoseconds */
+    int64_t start; /* when that rank left MPI_Init, or else made its first call */
 };
 
 enum direction { SEND, RECEIVE, COLLECTIVE /* only with --no-translate */ };
 
-/* A peer, tag or number of bytes may be CORTEX_UNKNOWN. A collective has its root as the peer, or
- * else CORTEX_NOBODY. */
+/* Unless the writer has `runs`, a peer, tag or number of bytes may be CORTEX_UNKNOWN. A collective
+ * has its root as the peer, or else CORTEX_NOBODY. */
 struct message {
     enum direction direction;
     int peer, tag;
-    int64_t bytes;
-    const cortex_origin *origin;
+    dumpi_request request;       /* fresh on its rank; 0 if the call blocks */
+    int64_t bytes;               /* of a receive: as posted, unless the writer has `sent_sizes` */
+    int64_t ordinal;             /* with `ordinals`: see there */
+    const cortex_origin *origin; /* of the current call, which may be the wait */
 };
 
-/* Members may be NULL. */
+enum call_kind {
+    START,       /* each rank's first call, which stands for MPI_Init; no message */
+    BLOCKING,    /* a send, a receive, or a send and then a receive that go on together */
+    NONBLOCKING, /* posts one message */
+    WAIT,        /* completes one or more of those, each exactly once */
+    FINISH       /* each rank's last call, which stands for MPI_Finalize; no message */
+};
+
+/* Calls do not overlap. Of the time between two, what is not computation was spent in MPI calls
+ * that move no message, or is cut away. --compute-scale has been applied to all three times. */
+struct call {
+    enum call_kind kind;
+    int64_t compute; /* since the call before */
+    int64_t start, stop;
+    int count;
+    const struct message *messages;
+};
+
+/* The functions may be NULL. `end` and `end_rank` are called after a failure too. */
 struct writer {
     const char *name;
+    bool writes_folder;
+
+    /* The output is to be run. So the stream is checked first, and every rank of the world comes,
+     * in order. With --ranks the others are empty, and messages to and from them are left out. */
+    bool runs;
+    bool sent_sizes; /* with `runs`: a receive has the size of the message that it gets */
+
+    /* Messages with the same sender, receiver and tag are numbered, so that a send and its receive
+     * have the same `ordinal`. */
+    bool ordinals;
+
     void (*begin)(struct replay *replay);
     void (*begin_rank)(struct replay *replay);
+
+    /* A writer has one of these two: messages as they are posted, or calls with their times.
+     * Untranslated collectives are no calls. */
     void (*message)(struct replay *replay, const struct message *message);
+    void (*call)(struct replay *replay, const struct call *call);
+
     void (*end_rank)(struct replay *replay);
     void (*end)(struct replay *replay);
 };

@@ -40,6 +40,7 @@ bool cortex_reads_file(const cortex_source *source, const char *path);
 
 /* Limits reading to a list of ranks such as "0-3,7". */
 int cortex_select_ranks(cortex_source *source, const char *list);
+bool cortex_is_selected(const cortex_source *source, int rank);
 
 /* Places the ranks on nodes. The arguments are those of cortex_placement_suggest. */
 int cortex_place_ranks(cortex_source *source, int ranks_per_node, const char *nodes);
@@ -74,6 +75,13 @@ typedef struct cortex_verdict {
  * with every message received, and the collectives agree between ranks. */
 int cortex_check(cortex_source *source, const libundumpi_callbacks *translation,
                  cortex_verdict *verdict);
+
+/* Makes later checks note, in a temporary file, which receives get less than they have room for. */
+void cortex_keep_sent_sizes(cortex_source *source);
+
+/* After such a check: `*bytes` is the room of a rank's receive, counted from 0 in the plain stream,
+ * and becomes the size of the message that it gets. */
+int cortex_sent_size(cortex_source *source, int rank, int64_t receive, int64_t *bytes);
 
 #ifdef __cplusplus
 }
