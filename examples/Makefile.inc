@@ -1,2 +1,3 @@
-check_PROGRAMS = examples/on-init examples/count-messages examples/own-translator
+check_PROGRAMS = examples/on-init examples/count-messages examples/own-translator \
+	examples/simulator
 LDADD = libcortex-mpich.la libcortex.la

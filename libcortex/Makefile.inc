@@ -33,11 +33,12 @@ libcortex_la_SOURCES = \
 	readers/dumpi/jobs.c readers/dumpi/jobs.h readers/dumpi/names.c readers/dumpi/names.h \
 	readers/dumpi/records.c readers/dumpi/sections.c readers/dumpi/sections.h \
 	readers/dumpi/trace.c readers/dumpi/trace.h readers/dumpi/undumpi.c readers/dumpi/wire.h \
-	readers/dumpi/writer.c readers/formats.c readers/formats.h
+	readers/dumpi/writer.c readers/formats.c readers/formats.h \
+	readers/dumpi/libundumpi.c libcortex/stream/codes.c
 
 cortexincludedir = $(includedir)/cortex
-dumpicommondir = $(includedir)/dumpi/common
-dumpireaderdir = $(includedir)/dumpi/libundumpi
+dumpicommondir = $(dumpiincludedir)/dumpi/common
+dumpireaderdir = $(dumpiincludedir)/dumpi/libundumpi
 cortexinclude_HEADERS = $(GENERATED_CORTEX) \
 	libcortex/include/cortex/calls.h libcortex/include/cortex/collective.h \
 	libcortex/include/cortex/comm.h libcortex/include/cortex/common.h \

@@ -18,6 +18,7 @@ struct cx_dumpi_clock {
 
 struct dumpi_profile {
     struct cx_reader reader;
+    cortex_dumpi_profile *handle; /* its owner, if a program opened the file by name */
     struct cx_input input;
     int version;
     bool indexed;

@@ -36,9 +36,13 @@ static struct cx_handle *open_file(const char *name, struct cx_belief belief, ch
 
 static cortex_dumpi_profile *opened(struct cx_handle *handle, char *error)
 {
-    if (!handle)
+    if (!handle) {
         cx_log_error(error ? error : cx_text("out of memory"));
-    return handle ? &handle->public : NULL;
+        return NULL;
+    }
+    if (handle->public.dumpi)
+        handle->public.dumpi->handle = &handle->public;
+    return &handle->public;
 }
 
 cortex_dumpi_profile *cortex_undumpi_open_alone(const char *name)

@@ -1,11 +1,7 @@
 """The examples, and programs built against an installation."""
 
-import os
-import shlex
-import subprocess
-
 import harness
-from harness import BUILD, SOURCE, rows, run
+from harness import CC, CXX, SOURCE, install, rows, run, shell
 from tracefile import trace
 
 # A first program for dumpi-cortex, which counts on the headers to declare printf and exit.
@@ -46,12 +42,6 @@ int main(int argc, char **argv)
 """
 
 
-def shell(command):
-    result = subprocess.run(command, shell=True, capture_output=True, text=True, check=False)
-    assert result.returncode == 0, f"{command}: {result.stderr}"
-    return result
-
-
 class Examples(harness.TestCase):
     def test_on_init(self):
         self.assertEqual(run("examples/on-init", self.synth("fft") / "trace-0003.bin").stdout,
@@ -73,21 +63,57 @@ class Examples(harness.TestCase):
                          f"{split + 2 * 8} messages, all received\n")
 
 
+class Simulator(harness.TestCase):
+    """At a latency of 0.5 s and 1000 bytes a second. A trace has 1 ms between calls."""
+
+    def assert_ends(self, program, seconds):
+        trace(self.folder, len(seconds), program)
+        self.assertEqual(run("examples/simulator", self.folder, 0.5, 1000).stdout.splitlines(),
+                         [f"rank {rank}: {end:.9f} s" for rank, end in enumerate(seconds)])
+
+    def test_a_binomial_broadcast(self):
+        # Rank 0 sends to 2 and then to 1, for 2 s each. Rank 2 passes it on to 3.
+        self.assert_ends(lambda r: r.Bcast(count=2000, root=0),
+                         [0.002 + end for end in (2 + 2, 2 + 2 + 0.5, 2.5 + 2, 2.5 + 2.5)])
+
+    def test_a_barrier_waits_for_the_rank_that_computes(self):
+        # Rank 0 comes after 10 s. Ranks 1 and 2 hear from it directly, and rank 3 through rank 1.
+        self.assert_ends(lambda r: r.Barrier(at=(1.002 + (10 if r.rank == 0 else 0), 20)),
+                         [10.001 + 0.5 * hops for hops in (0, 1, 1, 2)])
+
+    def test_messages_overlap_computation_and_match_by_tag(self):
+        def program(r):
+            if r.rank == 0:
+                r.Isend(count=1000, dest=1, tag=1, request=2)
+                r.Isend(count=3000, dest=1, tag=2, request=3)
+                r.Waitall(requests=[2, 3], at=(3, 3))
+            else:
+                r.Irecv(count=3000, source=0, tag=2, request=2)
+                r.Wait(request=2, at=(2, 2))
+                r.Recv(count=1000, source=0, tag=1, at=(9, 9))
+
+        self.assert_ends(program, [0.002 + 1 + 3, 0.002 + 1 + 3 + 0.5 + 7])
+
+    def test_a_deadlock_is_a_failure(self):
+        def program(r):
+            r.Recv(count=1, source=1 - r.rank)
+            r.Send(count=1, dest=1 - r.rank)
+
+        result = run("examples/simulator", trace(self.folder, 2, program), 0, 1, status=1)
+        self.assertIn("rank 1 does not finish", result.stderr)
+
+
 class Installation(harness.TestCase):
     def test_programs_build_against_it(self):
-        shell(f"MAKEFLAGS= make -C {shlex.quote(str(BUILD))} install DESTDIR={self.folder}")
-        lib = next(self.folder.rglob("cortex.pc")).parents[1]
-        include = next(self.folder.rglob("cortex.h")).parents[1]
+        site = install(self.folder)
+        lib, include, configured = site.lib, site.include, site.flags("cortex-mpich")
         source, program = self.folder / "first.c", self.folder / "first"
         source.write_text(TUTORIAL)
-        cc, cxx = (f"{os.environ.get(name, usual)} {os.environ.get('CFLAGS', '')} -Wall -Werror"
-                   for name, usual in (("CC", "cc"), ("CXX", "c++")))
-        configured = (f"$(PKG_CONFIG_SYSROOT_DIR={self.folder} PKG_CONFIG_PATH={lib}/pkgconfig "
-                      "pkg-config --cflags --libs cortex-mpich)")
-        plain = f"-I{include} -L{lib}"
-        builds = [f"{cc} {source} {plain} -lcortex", f"{cc} -DMPICH {source} {configured}",
-                  f"{cxx} -DMPICH -x c++ {source} {plain} -lcortex-mpich -lcortex",
-                  f"{cc} -DMPICH {source} {plain} -Wl,-Bstatic -lcortex-mpich -lcortex "
+        includes = f"-I{include} -I{next(include.rglob('dumpi')).parent}"
+        plain = f"{includes} -L{lib}"
+        builds = [f"{CC} {source} {plain} -lcortex", f"{CC} -DMPICH {source} {configured}",
+                  f"{CXX} -DMPICH -x c++ {source} {plain} -lcortex-mpich -lcortex",
+                  f"{CC} -DMPICH {source} {plain} -Wl,-Bstatic -lcortex-mpich -lcortex "
                   "-Wl,-Bdynamic"]
         rank = self.synth("fft") / "trace-0003.bin"
         for build in builds:
@@ -96,9 +122,9 @@ class Installation(harness.TestCase):
             self.assertEqual(len(result.stderr.splitlines()), 1, "one notice: the trace wins")
 
         headers = " ".join(map(str, include.rglob("*.h")))
-        shell(f"{cc} -Wextra -std=c99 -fsyntax-only -I{include} -x c {headers}")
-        shell(f"{cxx} -Wextra -std=c++11 -pedantic -fsyntax-only -I{include} -x c++ {headers}")
-        shell(f"{cc} {SOURCE}/examples/own-translator.c {configured} -o {program}")
+        shell(f"{CC} -Wextra -std=c99 -fsyntax-only {includes} -x c {headers}")
+        shell(f"{CXX} -Wextra -std=c++11 -pedantic -fsyntax-only {includes} -x c++ {headers}")
+        shell(f"{CC} {SOURCE}/examples/own-translator.c {configured} -o {program}")
         self.assertNotIn(" cx_", shell(f"nm -D --defined-only {lib}/libcortex*.so").stdout)
 
 

@@ -3,6 +3,7 @@
 import collections
 import json
 import os
+import shlex
 import subprocess
 import tempfile
 import unittest
@@ -13,6 +14,8 @@ BUILD = Path(os.environ.get("CORTEX_BUILD", ".")).resolve()
 SOURCE = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("CORTEX_DATA", SOURCE.parent / "shared" / "data"))
 SEED = int(os.environ.get("CORTEX_SEED", "1"))
+CC, CXX = (f"{os.environ.get(name, usual)} {os.environ.get('CFLAGS', '')} -Wall -Werror"
+           for name, usual in (("CC", "cc"), ("CXX", "c++")))
 
 COLLECTIVES = ["MPI_" + name for name in """Barrier Bcast Gather Gatherv Scatter Scatterv Allgather
     Allgatherv Alltoall Alltoallv Alltoallw Reduce Allreduce Reduce_scatter Scan Exscan""".split()]
@@ -48,6 +51,22 @@ def run(program, *arguments, status=0, env=None, **options):
     assert result.returncode == status or (status is None and result.returncode in (0, 1)), (
         f"{program} {arguments} ended with {result.returncode}: {result.stderr}")
     return result
+
+
+def shell(command):
+    result = subprocess.run(command, shell=True, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, f"{command}: {result.stderr}"
+    return result
+
+
+def install(root, build=BUILD, targets="install"):
+    """Installs under `root`. `flags` gives a shell word that asks pkg-config about a package."""
+    shell(f"MAKEFLAGS= make -C {shlex.quote(str(build))} {targets} DESTDIR={root}")
+    lib = next(root.rglob("cortex.pc")).parents[1]
+    return SimpleNamespace(
+        lib=lib, include=next(root.rglob("cortex.h")).parents[1],
+        flags=lambda package: f"$(PKG_CONFIG_SYSROOT_DIR={root} PKG_CONFIG_PATH={lib}/pkgconfig "
+                              f"pkg-config --cflags --libs {package})")
 
 
 def replay(*arguments, **options):

@@ -11,6 +11,9 @@
 extern "C" {
 #endif
 
+/* Goes back to the first call, where a new handle already is. */
+int dumpi_start_stream_read(dumpi_profile *file);
+
 /* `header` comes from dumpi_build_header. A cut file has none, which is a failure. */
 int dumpi_read_header(dumpi_profile *file, dumpi_header *header);
 
