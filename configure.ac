@@ -35,6 +35,14 @@ LIBS=$other_libs
 AS_IF([test -z "$MPIEXEC"], [have_oracle=no])
 AM_CONDITIONAL([HAVE_ORACLE], [test "$have_oracle" = yes])
 
+AC_ARG_WITH([otf2], [AS_HELP_STRING([--without-otf2], [leave out cortex-replay's OTF2 writer])])
+have_otf2=no
+AS_IF([test "$with_otf2" != no],
+      [PKG_CHECK_MODULES([OTF2], [otf2 >= 3], [have_otf2=yes], [have_otf2=no])])
+AS_IF([test "$with_otf2,$have_otf2" = yes,no], [AC_MSG_ERROR([OTF2 3 is missing])])
+AM_CONDITIONAL([HAVE_OTF2], [test "$have_otf2" = yes])
+AM_COND_IF([HAVE_OTF2], [AC_DEFINE([HAVE_OTF2])])
+
 m4_include([readers/dumpi/configure.m4])
 
 m4_include([libcortex-python/configure.m4])
@@ -50,6 +58,7 @@ AC_OUTPUT
 AC_MSG_NOTICE([
 
   prefix:              $prefix
+  OTF2 writer:         $have_otf2
   Python translators:  $have_python
   tests (Check):       $have_check
   tests (real MPICH):  $have_oracle

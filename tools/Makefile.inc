@@ -15,6 +15,13 @@ cortex_replay_SOURCES = \
 	tools/replay/pending.h \
 	tools/writers/rows.c tools/writers/summary.c tools/writers/text.c \
 	tools/writers/writer.h
+cortex_replay_SOURCES += tools/writers/clocks.c tools/writers/clocks.h tools/writers/perfetto.c
+
+if HAVE_OTF2
+AM_CPPFLAGS += $(OTF2_CFLAGS)
+cortex_replay_LDADD += $(OTF2_LIBS)
+cortex_replay_SOURCES += tools/writers/otf2.c
+endif
 
 cortex_dump_LDADD = libcommand.la libcortex.la
 cortex_dump_SOURCES = \

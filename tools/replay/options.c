@@ -22,8 +22,12 @@ enum {
 
 enum { MOST_SECONDS = 1000000000, LARGEST_SCALE = 1000 };
 
-static const struct writer *const writers[] = {&text_writer, &tsv_writer, &jsonl_writer,
-                                               &summary_writer, NULL};
+static const struct writer *const writers[] = {
+    &text_writer, &tsv_writer, &jsonl_writer, &summary_writer, &perfetto_writer,
+#ifdef HAVE_OTF2
+    &otf2_writer,
+#endif
+    NULL};
 
 static const struct writer *find_writer(struct argp_state *state, const char *name)
 {

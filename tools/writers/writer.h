@@ -75,7 +75,8 @@ struct writer {
     void (*end)(struct replay *replay);
 };
 
-extern const struct writer text_writer, tsv_writer, jsonl_writer, summary_writer;
+extern const struct writer text_writer, tsv_writer, jsonl_writer, summary_writer, otf2_writer,
+    perfetto_writer;
 
 static inline int64_t nanoseconds(dumpi_clock clock)
 {
