@@ -3,6 +3,7 @@
 #include "tools/common/staging.h"
 #include "tools/replay/feed.h"
 #include "tools/replay/options.h"
+#include "tools/replay/python.h"
 
 #include <cortex/cortex-mpich.h>
 
@@ -21,6 +22,7 @@ static bool is_input(const char *path, void *context)
         if (is_same_file(path, (void *)inputs->options->settings_files[i]))
             return true;
     return is_same_file(path, (void *)inputs->options->nodes) ||
+           is_same_file(path, (void *)inputs->options->script) ||
            cortex_reads_file(inputs->source, path);
 }
 
@@ -67,6 +69,9 @@ static int run(const struct options *options, cortex_source *source, struct diet
 {
     const struct writer *writer = options->writer;
 
+    if (options->script &&
+        !(diet->translation = load_python(options->script, options->script_class)))
+        return EXIT_FAILURE;
     if ((options->nodes || options->ranks_per_node) &&
         cortex_place_ranks(source, options->ranks_per_node, options->nodes) != 0)
         return EXIT_FAILURE;
@@ -84,6 +89,7 @@ static int run(const struct options *options, cortex_source *source, struct diet
 
 int main(int argc, char **argv)
 {
+    hand_over_for_python(argv);
     struct options options = parse_options(argc, argv);
     struct diet diet = {.translation = options.no_translation ? CORTEX_PLAIN_TRANSLATION
                                                               : CORTEX_MPICH_TRANSLATION,

@@ -15,6 +15,8 @@ enum {
     NODES,
     SET,
     SETTINGS,
+    PYTHON,
+    PYTHON_CLASS,
     CHECK,
     NO_TRANSLATE,
     PARTIAL
@@ -81,6 +83,10 @@ static void finish(struct argp_state *state, struct options *options)
     if (options->check && options->no_translation)
         argp_error(state,
                    "--check runs the translated stream, so it cannot go with --no-translate");
+    if (options->script && options->no_translation)
+        argp_error(state, "--python is a translation, so it cannot go with --no-translate");
+    if (options->script_class && !options->script)
+        argp_error(state, "--python-class needs the script; name it with --python");
     if (!options->writer && (!options->check || options->output))
         options->writer = &text_writer;
     if (options->from >= options->until)
@@ -128,6 +134,12 @@ static error_t take_option(int key, char *value, struct argp_state *state)
     case SETTINGS:
         load_settings(state, options, value);
         break;
+    case PYTHON:
+        options->script = value;
+        break;
+    case PYTHON_CLASS:
+        options->script_class = value;
+        break;
     case CHECK:
         options->check = true;
         break;
@@ -173,6 +185,8 @@ static const struct argp parser = {
              "A line per rank names its node; 'trace' takes the recorded host names", 0},
             {"set", SET, "NAME=VALUE", 0, "Set one of MPICH's variables, MPIR_CVAR_...", 0},
             {"settings", SETTINGS, "FILE", 0, "Set one from each line of a file", 0},
+            {"python", PYTHON, "FILE", 0, "Translate with this script's functions first", 0},
+            {"python-class", PYTHON_CLASS, "NAME", 0, "They are the methods of this class", 0},
             {NULL, 0, NULL, 0, "What to do:", 3},
             {"check", CHECK, NULL, 0,
              "Prove that the stream runs to the end, or name the culprits. With --format or -o, "

@@ -14,6 +14,7 @@ struct options {
     double compute_scale;
     int ranks_per_node;
     const char *nodes;
+    const char *script, *script_class;
     const char *settings_files[MOST_SETTINGS_FILES];
     int settings_file_count;
     bool check, no_translation, partial;
