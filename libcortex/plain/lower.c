@@ -61,8 +61,12 @@ static CX_COLD void read_call_counts(struct cx_handle *handle)
     }
     handle->plain.may_cancel =
         counts.call_count[DUMPI_Cancel] != counts.ignored_count[DUMPI_Cancel];
+    handle->plain.only_messages = true;
     for (int function = 0; function < DUMPI_ALL_FUNCTIONS; function++) {
         cortex_role role = cortex_calls[function].role;
+        if (counts.call_count[function] > 0 &&
+            (role == CORTEX_ROLE_COLLECTIVE || role == CORTEX_ROLE_CONSTRUCTOR))
+            handle->plain.only_messages = false;
         bool only_looks = function == DUMPI_Iprobe || function == DUMPI_Probe;
         if ((role == CORTEX_ROLE_MESSAGE && !only_looks) || role == CORTEX_ROLE_COLLECTIVE ||
             role == CORTEX_ROLE_CONSTRUCTOR || role == CORTEX_ROLE_ONE_SIDED)

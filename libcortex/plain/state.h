@@ -17,8 +17,9 @@ struct cx_request_list {
 struct cx_plain {
     bool on; /* the translation asks for the plain stream */
     enum cx_purpose purpose;
-    uint64_t records; /* how many have been handled */
-    bool may_cancel;  /* the file has an MPI_Cancel, or does not say */
+    uint64_t records;   /* how many have been handled */
+    bool may_cancel;    /* the file has an MPI_Cancel, or does not say */
+    bool only_messages; /* the file says that it has no collective and makes no communicator */
     bool threads_ordered;
     uint16_t first_thread;
 

@@ -38,8 +38,10 @@ int cx_unusual_tag(struct cx_handle *handle, int context, int tag)
         return folded;
     }
     int offset = tag - CX_FIRST_TAG;
-    if (offset >= CX_TAGS_PER_CONTEXT - CX_COLLECTIVE_TAGS &&
-        offset / CX_TAGS_PER_CONTEXT < CX_CONTEXTS)
+    int owner = offset / CX_TAGS_PER_CONTEXT;
+    /* A translated trace is full of such tags, and has nothing that they could clash with. */
+    if (offset >= CX_TAGS_PER_CONTEXT - CX_COLLECTIVE_TAGS && owner < CX_CONTEXTS &&
+        (!handle->plain.only_messages || owner == CX_SELF_CONTEXT))
         cortex_notice(&handle->public,
                       "tag %d on the world lies among those that stand for other communicators",
                       tag);

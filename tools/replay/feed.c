@@ -108,6 +108,9 @@ static bool choose(struct feed *feed, struct message *message)
     if (feed->writer->sent_sizes && message->direction == RECEIVE && !replay->failed &&
         cortex_sent_size(replay->source, replay->rank, feed->at.receives++, &message->bytes) != 0)
         replay->failed = true;
+    if (message->direction != COLLECTIVE && message->bytes != CORTEX_UNKNOWN &&
+        message->bytes < feed->diet->min_bytes)
+        message->bytes = feed->diet->min_bytes;
     if (feed->leaves_ranks_out && !cortex_is_selected(replay->source, message->peer))
         return false;
     return !(feed->cuts || feed->writer->ordinals) || is_in_window(feed, message);
@@ -333,7 +336,8 @@ bool feed_writer(const struct writer *writer, struct replay *replay, struct diet
                         .leaves_ranks_out = writer->runs && !selects_all(replay->source),
                         .shows_progress = writer->end || !isatty(replay->out->descriptor)};
 
-    feed.is_choosy = feed.cuts || feed.leaves_ranks_out || writer->sent_sizes || writer->ordinals;
+    feed.is_choosy = diet->min_bytes > 0 || feed.cuts || feed.leaves_ranks_out ||
+                     writer->sent_sizes || writer->ordinals;
     if (feed.leaves_ranks_out)
         cortex_log(CORTEX_LOG_NOTICE, "the ranks that were not selected are written empty, and "
                                       "messages to and from them are left out");

@@ -9,6 +9,7 @@ struct diet {
     const libundumpi_callbacks *translation;
     int64_t from, until; /* nanoseconds since each rank's start; INT64_MIN and INT64_MAX for all */
     double compute_scale;
+    int min_bytes;
     struct channel *channels; /* NULL at first; the caller frees them */
 };
 

@@ -50,7 +50,7 @@ static bool check(const struct options *options, cortex_source *source, const st
 static bool write_stream(const struct options *options, cortex_source *source, struct diet *diet)
 {
     static struct output out;
-    struct replay replay = {.source = source, .out = &out};
+    struct replay replay = {.source = source, .out = &out, .per_node = options->per_node};
     const char *path = NULL;
     bool complete = false;
 
@@ -95,7 +95,8 @@ int main(int argc, char **argv)
                                                               : CORTEX_MPICH_TRANSLATION,
                         .from = options.from,
                         .until = options.until,
-                        .compute_scale = options.compute_scale};
+                        .compute_scale = options.compute_scale,
+                        .min_bytes = options.min_bytes};
     cortex_source *source = cortex_open(options.trace);
     int status = source ? run(&options, source, &diet) : EXIT_FAILURE;
 

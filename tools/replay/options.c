@@ -11,6 +11,8 @@ enum {
     FROM,
     UNTIL,
     COMPUTE_SCALE,
+    MIN_BYTES,
+    PER_NODE,
     PPN,
     NODES,
     SET,
@@ -25,7 +27,8 @@ enum {
 enum { MOST_SECONDS = 1000000000, LARGEST_SCALE = 1000 };
 
 static const struct writer *const writers[] = {
-    &text_writer, &tsv_writer, &jsonl_writer, &summary_writer, &perfetto_writer,
+    &text_writer,  &tsv_writer,  &jsonl_writer,   &summary_writer,  &matrix_writer,
+    &dumpi_writer, &goal_writer, &simgrid_writer, &perfetto_writer,
 #ifdef HAVE_OTF2
     &otf2_writer,
 #endif
@@ -69,6 +72,8 @@ static void suit_writer(struct argp_state *state, const struct options *options)
     if (writer->runs && options->no_translation)
         argp_error(state, "--format %s holds messages only, so it cannot go with --no-translate",
                    writer->name);
+    if (options->per_node && writer != &matrix_writer)
+        argp_error(state, "--per-node goes with --format matrix");
     if (!writer->call && options->compute_scale != 1)
         argp_error(state, "--format %s has no computation for --compute-scale to change",
                    writer->name);
@@ -121,6 +126,12 @@ static error_t take_option(int key, char *value, struct argp_state *state)
     case COMPUTE_SCALE:
         options->compute_scale = real_option(state, "--compute-scale", value, LARGEST_SCALE);
         break;
+    case MIN_BYTES:
+        options->min_bytes = number_option(state, "--min-bytes", value, 0, INT32_MAX);
+        break;
+    case PER_NODE:
+        options->per_node = true;
+        break;
     case PPN:
         options->ranks_per_node = number_option(state, "--ppn", value, 1, INT32_MAX);
         break;
@@ -167,41 +178,47 @@ static error_t take_option(int key, char *value, struct argp_state *state)
     return 0;
 }
 
-static const struct argp parser = {
-    .options =
-        (const struct argp_option[]){
-            {NULL, 0, NULL, 0, "Output:", 1},
-            {"format", 'f', "FORMAT", 0, "text (the default), tsv, jsonl or summary", 0},
-            {"output", 'o', "PATH", 0, "Write there, and not to standard output", 0},
-            {"ranks", RANKS, "LIST", 0, "Only these ranks, such as 0-3,7", 0},
-            {"from", FROM, "S", 0, "Only messages sent S seconds after MPI_Init or later", 0},
-            {"until", UNTIL, "S", 0, "Only messages sent earlier than that", 0},
-            {"compute-scale", COMPUTE_SCALE, "X", 0,
-             "Multiply the computation between calls by X; 0 drops it", 0},
-            {NULL, 0, NULL, 0,
-             "The machine (by default one rank per node, and MPICH's default settings):", 2},
-            {"ppn", PPN, "N", 0, "N consecutive ranks share a node", 0},
-            {"nodes", NODES, "FILE", 0,
-             "A line per rank names its node; 'trace' takes the recorded host names", 0},
-            {"set", SET, "NAME=VALUE", 0, "Set one of MPICH's variables, MPIR_CVAR_...", 0},
-            {"settings", SETTINGS, "FILE", 0, "Set one from each line of a file", 0},
-            {"python", PYTHON, "FILE", 0, "Translate with this script's functions first", 0},
-            {"python-class", PYTHON_CLASS, "NAME", 0, "They are the methods of this class", 0},
-            {NULL, 0, NULL, 0, "What to do:", 3},
-            {"check", CHECK, NULL, 0,
-             "Prove that the stream runs to the end, or name the culprits. With --format or -o, "
-             "write it afterwards",
-             0},
-            {"no-translate", NO_TRANSLATE, NULL, 0, "List collectives as they are", 0},
-            {"partial", PARTIAL, NULL, 0,
-             "Go on where the files cannot tell, and mark what is unknown with ?", 0},
-            {"jobs", 'j', "N", 0, "Use at most N threads", 0},
-            {0}},
-    .parser = take_option,
-    .args_doc = "TRACE",
-    .doc = "List the messages that MPICH would send for a DUMPI trace.\v"
-           "TRACE is a .meta file, the folder that holds it, its prefix, or one rank's .bin file. "
-           "The exit status is 0 for success, 1 for a failure and 2 for a wrong call."};
+static const struct argp parser =
+    {.options =
+         (const struct argp_option[]){
+             {NULL, 0, NULL, 0, "Output:", 1},
+             {"format", 'f', "FORMAT", 0,
+              "text (the default), tsv, jsonl, summary, matrix, dumpi, goal, simgrid, otf2, "
+              "perfetto",
+              0},
+             {"output", 'o', "PATH", 0,
+              "Write there, and not to standard output; a folder for dumpi, simgrid and otf2", 0},
+             {"ranks", RANKS, "LIST", 0, "Only these ranks, such as 0-3,7", 0},
+             {"from", FROM, "S", 0, "Only messages sent S seconds after MPI_Init or later", 0},
+             {"until", UNTIL, "S", 0, "Only messages sent earlier than that", 0},
+             {"compute-scale", COMPUTE_SCALE, "X", 0,
+              "Multiply the computation between calls by X; 0 drops it", 0},
+             {"min-bytes", MIN_BYTES, "N", 0, "Make shorter messages N bytes long", 0},
+             {"per-node", PER_NODE, NULL, 0, "A matrix of nodes, and not of ranks", 0},
+             {NULL, 0, NULL, 0,
+              "The machine (by default one rank per node, and MPICH's default settings):", 2},
+             {"ppn", PPN, "N", 0, "N consecutive ranks share a node", 0},
+             {"nodes", NODES, "FILE", 0,
+              "A line per rank names its node; 'trace' takes the recorded host names", 0},
+             {"set", SET, "NAME=VALUE", 0, "Set one of MPICH's variables, MPIR_CVAR_...", 0},
+             {"settings", SETTINGS, "FILE", 0, "Set one from each line of a file", 0},
+             {"python", PYTHON, "FILE", 0, "Translate with this script's functions first", 0},
+             {"python-class", PYTHON_CLASS, "NAME", 0, "They are the methods of this class", 0},
+             {NULL, 0, NULL, 0, "What to do:", 3},
+             {"check", CHECK, NULL, 0,
+              "Prove that the stream runs to the end, or name the culprits. With --format or -o, "
+              "write it afterwards",
+              0},
+             {"no-translate", NO_TRANSLATE, NULL, 0, "List collectives as they are", 0},
+             {"partial", PARTIAL, NULL, 0,
+              "Go on where the files cannot tell, and mark what is unknown with ?", 0},
+             {"jobs", 'j', "N", 0, "Use at most N threads", 0},
+             {0}},
+     .parser = take_option,
+     .args_doc = "TRACE",
+     .doc = "List the messages that MPICH would send for a DUMPI trace.\v"
+            "TRACE is a .meta file, the folder that holds it, its prefix, or one rank's .bin file. "
+            "The exit status is 0 for success, 1 for a failure and 2 for a wrong call."};
 
 struct options parse_options(int argc, char **argv)
 {

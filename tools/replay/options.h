@@ -12,6 +12,8 @@ struct options {
     const char *ranks;
     int64_t from, until; /* as in struct diet */
     double compute_scale;
+    int min_bytes;
+    bool per_node;
     int ranks_per_node;
     const char *nodes;
     const char *script, *script_class;

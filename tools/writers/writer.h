@@ -12,6 +12,7 @@ struct replay {
     struct output *out; /* open, unless the writer writes a folder */
     const char *folder; /* where such a writer puts its files; they are moved into place later */
     bool failed;        /* a writer sets this after it has complained; nothing is then kept */
+    bool per_node;      /* --per-node */
 
     cortex_dumpi_profile *profile; /* of the current rank; NULL for one that --ranks leaves empty */
     int rank;
@@ -35,7 +36,7 @@ enum call_kind {
     START,       /* each rank's first call, which stands for MPI_Init; no message */
     BLOCKING,    /* a send, a receive, or a send and then a receive that go on together */
     NONBLOCKING, /* posts one message */
-    WAIT,        /* completes one or more of those, each exactly once */
+    WAIT,        /* completes 1 to 2047 of those, each exactly once */
     FINISH       /* each rank's last call, which stands for MPI_Finalize; no message */
 };
 
@@ -75,12 +76,21 @@ struct writer {
     void (*end)(struct replay *replay);
 };
 
-extern const struct writer text_writer, tsv_writer, jsonl_writer, summary_writer, otf2_writer,
-    perfetto_writer;
+extern const struct writer text_writer, tsv_writer, jsonl_writer, summary_writer, matrix_writer,
+    dumpi_writer, goal_writer, simgrid_writer, otf2_writer, perfetto_writer;
 
 static inline int64_t nanoseconds(dumpi_clock clock)
 {
     return clock.sec * INT64_C(1000000000) + clock.nsec;
+}
+
+/* Nodes are numbered from 0, below the size of the world. There has to be a `profile`. */
+static inline uint32_t node_of(const struct replay *replay, int rank)
+{
+    uint32_t node = 0;
+
+    cortex_placement_get(replay->profile, (uint32_t)rank, &node);
+    return node;
 }
 
 #endif

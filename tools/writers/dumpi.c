@@ -1,0 +1,147 @@
+/* dumpi: the plain stream as a trace of its own, which CODES and SST/macro replay as they are.
+ * It has no call that either of them stops at, and only predefined datatypes. */
+#include "tools/common/command.h"
+#include "tools/writers/folder.h"
+
+#include <cortex/dumpi-writer.h>
+
+#include <inttypes.h>
+
+enum { LONGEST_WAIT = 2047 /* in the plain stream */, DOUBLE_BYTES = 8 };
+
+static struct {
+    char prefix[PATH_MAX];
+    cortex_dumpi_writer *file;
+    int64_t clock; /* where the last record stopped */
+    bool has_rounded;
+} trace;
+
+struct size {
+    int count;
+    dumpi_datatype datatype;
+};
+
+/* A count is an int, so 2 GiB and more go as doubles. Sends and receives are rounded up alike. */
+static struct size large_size(struct replay *replay, const struct message *message)
+{
+    int64_t doubles = (message->bytes + DOUBLE_BYTES - 1) / DOUBLE_BYTES;
+
+    if (message->direction == SEND && doubles > INT32_MAX) {
+        cortex_fail(replay->profile,
+                    "its message of %" PRId64 " bytes is more than a count of doubles can hold; "
+                    "--format goal and --format simgrid can take it",
+                    message->bytes);
+    } else if (message->direction == SEND && message->bytes % DOUBLE_BYTES && !trace.has_rounded) {
+        cortex_log(CORTEX_LOG_NOTICE,
+                   "messages of 2 GiB and more are rounded up to a multiple of 8 bytes");
+        trace.has_rounded = true;
+    }
+    return (struct size){doubles > INT32_MAX ? INT32_MAX : (int)doubles, DUMPI_DOUBLE};
+}
+
+static inline struct size size_of(struct replay *replay, const struct message *message)
+{
+    return message->bytes <= INT32_MAX ? (struct size){(int)message->bytes, DUMPI_BYTE}
+                                       : large_size(replay, message);
+}
+
+static inline dumpi_clock clock_at(int64_t time)
+{
+    return dumpi_clock_init_scale(time, 1000000000);
+}
+
+static inline void record(int64_t start, int64_t stop, dumpi_function function,
+                          const void *arguments)
+{
+    cortex_dumpi_write(trace.file, function, arguments, 0, NULL,
+                       &(dumpi_time){clock_at(start), clock_at(stop)});
+    trace.clock = stop;
+}
+
+#define RECORD(function, type, ...) record(call->start, call->stop, function, &(type){__VA_ARGS__})
+
+static void record_messages(struct replay *replay, const struct call *call)
+{
+    const struct message *first = call->messages;
+    struct size size = size_of(replay, first);
+
+#define FIRST size.count, size.datatype, first->peer, first->tag
+    if (call->count == 2) {
+        struct size room = size_of(replay, &first[1]);
+        RECORD(DUMPI_Sendrecv, dumpi_sendrecv, FIRST, room.count, room.datatype, first[1].peer,
+               first[1].tag, DUMPI_COMM_WORLD, NULL);
+    } else if (first->direction == SEND && first->request) {
+        RECORD(DUMPI_Isend, dumpi_isend, FIRST, DUMPI_COMM_WORLD, first->request);
+    } else if (first->request) {
+        RECORD(DUMPI_Irecv, dumpi_irecv, FIRST, DUMPI_COMM_WORLD, first->request);
+    } else if (first->direction == SEND) {
+        RECORD(DUMPI_Send, dumpi_send, FIRST, DUMPI_COMM_WORLD);
+    } else {
+        RECORD(DUMPI_Recv, dumpi_recv, FIRST, DUMPI_COMM_WORLD, NULL);
+    }
+}
+
+static void record_wait(const struct call *call)
+{
+    static dumpi_request requests[LONGEST_WAIT];
+
+    for (int i = 0; i < call->count; i++)
+        requests[i] = call->messages[i].request;
+    if (call->count == 1)
+        RECORD(DUMPI_Wait, dumpi_wait, requests[0], NULL);
+    else
+        RECORD(DUMPI_Waitall, dumpi_waitall, call->count, requests, NULL);
+}
+
+static void write_call(struct replay *replay, const struct call *call)
+{
+    if (!trace.file)
+        return;
+    /* Simulators take every gap between records for computation, and ignore MPI_Wtime. */
+    if (call->kind != START && trace.clock < call->start - call->compute)
+        record(trace.clock, call->start - call->compute, DUMPI_Wtime, &(dumpi_wtime){0});
+    switch (call->kind) {
+    case START:
+        RECORD(DUMPI_Init, dumpi_init, 0, NULL);
+        break;
+    case BLOCKING:
+    case NONBLOCKING:
+        record_messages(replay, call);
+        break;
+    case WAIT:
+        record_wait(call);
+        break;
+    case FINISH:
+        RECORD(DUMPI_Finalize, dumpi_finalize, 0);
+        break;
+    }
+}
+
+static void begin_rank(struct replay *replay)
+{
+    cortex_dumpi_profile *profile = replay->profile;
+    dumpi_header *header = profile && profile->dumpi ? cortex_undumpi_read_header(profile) : NULL;
+
+    trace.file = cortex_dumpi_create(trace.prefix, replay->rank, header ? header->hostname : NULL);
+    replay->failed |= !trace.file;
+    dumpi_free_header(header);
+}
+
+static void end_rank(struct replay *replay)
+{
+    replay->failed |= trace.file && cortex_dumpi_finish(trace.file) != 0;
+}
+
+static void begin(struct replay *replay)
+{
+    replay->failed = !path_in_folder(replay, "trace", trace.prefix) ||
+                     cortex_dumpi_write_meta(trace.prefix, cortex_world_size(replay->source)) != 0;
+}
+
+const struct writer dumpi_writer = {.name = "dumpi",
+                                    .writes_folder = true,
+                                    .runs = true,
+                                    .begin = begin,
+                                    .begin_rank = begin_rank,
+                                    .call = write_call,
+                                    .end_rank = end_rank};

@@ -1,0 +1,192 @@
+/* simgrid: a time-independent trace for smpirun -replay, with a platform and a host file.
+ *
+ * A wait names no request there: it takes the oldest with its sender, receiver and tag. Those
+ * messages are matched in order, so that one is never held up for longer than the one we mean.
+ * "sendRecv" has no tag and "waitall" no list, so both are spelled out. */
+#include "tools/common/command.h"
+#include "tools/writers/folder.h"
+
+enum { DOUBLE_BYTES = 8 };
+
+enum action { POST_BLOCKING, POST, COMPLETE };
+
+static struct {
+    char name[32];
+    bool open, has_machine;
+    struct snippet verbs[COMPLETE + 1][RECEIVE + 1], compute, self;
+    int64_t pending;
+    bool owes_waitall;
+} file;
+
+/* ---- The machine ---- */
+
+/* At 1 Gflop/s, a flop is a nanosecond of the trace. */
+static void write_platform(struct output *out, uint32_t nodes, int cores)
+{
+    write_format(out,
+                 "<?xml version=\"1.0\"?>\n"
+                 "<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n"
+                 "<platform version=\"4.1\">\n"
+                 "  <cluster id=\"cluster\" prefix=\"node\" suffix=\"\" radical=\"0-%u\"\n"
+                 "           speed=\"1Gf\" core=\"%d\" bw=\"12.5GBps\" lat=\"500ns\"\n"
+                 "           sharing_policy=\"SPLITDUPLEX\" loopback_bw=\"50GBps\" "
+                 "loopback_lat=\"100ns\"/>\n"
+                 "</platform>\n",
+                 nodes - 1, cores);
+}
+
+static void write_machine(struct replay *replay)
+{
+    uint32_t size = (uint32_t)cortex_world_size(replay->source), nodes = 0;
+    int cores = 0;
+
+    if (!open_in_folder(replay, "hostfile"))
+        return;
+    int *ranks_on = allocate(size, sizeof *ranks_on);
+    for (uint32_t rank = 0; rank < size; rank++) {
+        uint32_t node = node_of(replay, (int)rank);
+        write_format(replay->out, "node%u\n", node);
+        nodes = node < nodes ? nodes : node + 1;
+        cores += ++ranks_on[node] > cores;
+    }
+    free(ranks_on);
+    close_in_folder(replay);
+    if (!open_in_folder(replay, "platform.xml"))
+        return;
+    write_platform(replay->out, nodes, cores);
+    close_in_folder(replay);
+}
+
+/* ---- Actions ---- */
+
+static inline void write_line(struct output *out, enum action action, const struct message *message,
+                              int64_t count, bool doubles)
+{
+    char *at = put_snippet(reserve(out), &file.verbs[action][message->direction]);
+
+    at = put_integer(at, message->peer);
+    if (action == COMPLETE && message->direction == RECEIVE)
+        at = put_snippet(at, &file.self);
+    at = put_integer(put_char(at, ' '), message->tag);
+    if (action != COMPLETE)
+        at = put_integer(put_char(at, ' '), count);
+    commit(out, doubles && action != COMPLETE ? put_literal(at, " 0\n") : put_char(at, '\n'));
+}
+
+/* A count is an int. So 2 GiB and more go as doubles, and what is left as another message. */
+static inline void write_action(struct output *out, enum action action,
+                                const struct message *message)
+{
+    int64_t bytes = message->bytes;
+
+    while (bytes > INT32_MAX) {
+        int64_t doubles = bytes / DOUBLE_BYTES < INT32_MAX ? bytes / DOUBLE_BYTES : INT32_MAX;
+        write_line(out, action, message, doubles, true);
+        bytes -= doubles * DOUBLE_BYTES;
+    }
+    if (bytes > 0 || message->bytes == 0)
+        write_line(out, action, message, bytes, false);
+}
+
+static inline void post(struct replay *replay, const struct message *message)
+{
+    file.pending++;
+    write_action(replay->out, POST, message);
+}
+
+/* A rank's sends to itself cannot be told from its receives, and to wait for the wrong one may
+ * deadlock. They are all waited for as soon as nothing else is pending. */
+static inline void complete(struct replay *replay, const struct message *message)
+{
+    if (message->peer == replay->rank)
+        file.owes_waitall = true;
+    else
+        write_action(replay->out, COMPLETE, message);
+    if (--file.pending == 0 && file.owes_waitall) {
+        write_format(replay->out, "%d waitall\n", replay->rank);
+        file.owes_waitall = false;
+    }
+}
+
+static void write_call(struct replay *replay, const struct call *call)
+{
+    struct output *out = replay->out;
+
+    if (!file.open)
+        return;
+    if (call->compute > 0) {
+        char *at = put_integer(put_snippet(reserve(out), &file.compute), call->compute);
+        commit(out, put_char(at, '\n'));
+    }
+    switch (call->kind) {
+    case START:
+    case FINISH:
+        write_format(out, "%d %s\n", replay->rank, call->kind == START ? "init" : "finalize");
+        break;
+    case BLOCKING:
+        if (call->count == 2)
+            post(replay, call->messages);
+        write_action(out, POST_BLOCKING, &call->messages[call->count - 1]);
+        if (call->count == 2)
+            complete(replay, call->messages);
+        break;
+    case NONBLOCKING:
+        post(replay, call->messages);
+        break;
+    case WAIT:
+        for (int i = 0; i < call->count; i++)
+            complete(replay, &call->messages[i]);
+        break;
+    }
+}
+
+/* ---- Files ---- */
+
+static const char *name_of(int rank)
+{
+    snprintf(file.name, sizeof file.name, "rank-%04d.txt", rank);
+    return file.name;
+}
+
+static void begin(struct replay *replay)
+{
+    if (!open_in_folder(replay, "trace.txt"))
+        return;
+    for (int rank = 0; rank < cortex_world_size(replay->source); rank++)
+        write_format(replay->out, "%s\n", name_of(rank));
+    close_in_folder(replay);
+}
+
+static void begin_rank(struct replay *replay)
+{
+    int rank = replay->rank;
+
+    if (replay->profile && !file.has_machine) {
+        write_machine(replay);
+        file.has_machine = true;
+    }
+    file.open = open_in_folder(replay, name_of(rank));
+    set_snippet(&file.verbs[POST_BLOCKING][SEND], "%d send ", rank);
+    set_snippet(&file.verbs[POST_BLOCKING][RECEIVE], "%d recv ", rank);
+    set_snippet(&file.verbs[POST][SEND], "%d isend ", rank);
+    set_snippet(&file.verbs[POST][RECEIVE], "%d irecv ", rank);
+    set_snippet(&file.verbs[COMPLETE][SEND], "%d wait %d ", rank, rank);
+    set_snippet(&file.verbs[COMPLETE][RECEIVE], "%d wait ", rank);
+    set_snippet(&file.compute, "%d compute ", rank);
+    set_snippet(&file.self, " %d", rank);
+}
+
+static void end_rank(struct replay *replay)
+{
+    if (file.open)
+        close_in_folder(replay);
+}
+
+const struct writer simgrid_writer = {.name = "simgrid",
+                                      .writes_folder = true,
+                                      .runs = true,
+                                      .sent_sizes = true,
+                                      .begin = begin,
+                                      .begin_rank = begin_rank,
+                                      .call = write_call,
+                                      .end_rank = end_rank};
