@@ -130,10 +130,10 @@ static PyObject *from_field(const cortex_field *field, const void *arguments)
 {
     int count;
     const void *elements = cortex_field_elements(field, arguments, &count);
-    bool empty = field->shape == CORTEX_SHAPE_ARRAY && length_of(field, arguments) == 0;
+    int length = field->shape == CORTEX_SHAPE_ARRAY ? length_of(field, arguments) : 1;
 
-    if (!elements)
-        return empty ? PyList_New(0) : Py_NewRef(Py_None);
+    if (!elements || length < 0) /* MPI_Waitsome's may be MPI_UNDEFINED */
+        return length == 0 ? PyList_New(0) : Py_NewRef(Py_None);
     if (is_single(field))
         return from_scalar(field, elements);
     return from_array(field, elements, count,

@@ -61,7 +61,7 @@ unsigned cx_lost_sides(dumpi_function function, const struct cx_recorded *call,
                        const cortex_comm *comm)
 {
     bool at_root = comm->remote_size > 0 && cx_inter_root(call->root) == CORTEX_ROOT_HERE;
-    bool cut = comm->remote_size > call->length;
+    bool cut = comm->remote_size > 0 && comm->remote_size > call->length;
 
     switch (function) {
     case DUMPI_Gather:

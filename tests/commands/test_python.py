@@ -109,6 +109,12 @@ class Translators(Scripted):
         self.assertEqual([row for row in table if row.call != "MPI_Bcast"],
                          [row for row in rows(made) if row.call != "MPI_Bcast"])
 
+    def test_a_simulators_trace_holds_the_scripts_messages(self):
+        made = self.trace(3, lambda r: r.Bcast(count=100, root=2))
+        self.replay(RING, "--format", "dumpi", "-o", "written", made)
+        self.assertEqual(harness.own_messages(rows(self.folder / "written")),
+                         [(0, 1, 100), (2, 0, 100)])
+
     def test_posting_every_call_back_changes_nothing(self):
         script = self.script(EVERY_CALL.format("getattr(cortex, name_)(thread, **args)"))
         for name in "lulesh-8", "npb-ft-8", "comms-intra-7":
@@ -356,6 +362,13 @@ class Mistakes(Scripted):
                 cortex.MPI_Recv(thread, 0, cortex.MPI_BYTE, 1 - thread, -2, comm)
                 cortex.MPI_Send(thread, 0, cortex.MPI_BYTE, 1 - thread, -2, comm)""")
         self.assertIn("deadlock", self.replay(script, "--check", self.made, status=1).stderr)
+
+    def test_a_collective_without_its_counts_fails_the_stream(self):
+        script = self.script("""
+            def MPI_Barrier(thread, comm):
+                cortex.MPI_Allgatherv(thread, -1, 1, 5, None, None, 5, comm)""")
+        self.assertIn("it has 0 counts, but its communicator has 2 ranks",
+                      self.replay(script, self.made, status=1).stderr)
 
     def test_output_never_replaces_the_script(self):
         script = self.script("")
