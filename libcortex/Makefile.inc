@@ -26,7 +26,8 @@ libcortex_la_SOURCES = \
 	libcortex/stream/input.h libcortex/stream/lanes.c libcortex/stream/lanes.h \
 	libcortex/stream/queue.c libcortex/stream/queue.h libcortex/stream/reader.h \
 	libcortex/stream/source.c libcortex/stream/source.h libcortex/support/arena.c \
-	libcortex/support/arena.h libcortex/support/spool.c libcortex/support/spool.h \
+	libcortex/support/arena.h libcortex/support/index.c libcortex/support/index.h \
+	libcortex/support/spool.c libcortex/support/spool.h \
 	libcortex/support/table.c libcortex/support/table.h libcortex/support/text.c \
 	libcortex/support/text.h libcortex/support/vector.c libcortex/support/vector.h \
 	readers/dumpi/arrays.c readers/dumpi/arrays.h readers/dumpi/file.c readers/dumpi/file.h \

@@ -10,12 +10,12 @@ libcommand_la_SOURCES = \
 
 cortex_replay_LDADD = libcommand.la libcortex-mpich.la libcortex.la
 cortex_replay_SOURCES = \
-	tools/replay/channels.c tools/replay/channels.h tools/replay/feed.c tools/replay/feed.h \
-	tools/replay/main.c tools/replay/options.c tools/replay/options.h tools/replay/pending.c \
-	tools/replay/pending.h tools/writers/dumpi.c tools/writers/folder.c tools/writers/folder.h \
-	tools/writers/goal.c tools/writers/matrix.c tools/writers/simgrid.c \
-	tools/writers/rows.c tools/writers/summary.c tools/writers/text.c \
-	tools/writers/writer.h
+	tools/replay/channels.c tools/replay/channels.h tools/replay/check.c tools/replay/check.h \
+	tools/replay/feed.c tools/replay/feed.h tools/replay/main.c tools/replay/options.c \
+	tools/replay/options.h tools/replay/pending.c tools/replay/pending.h tools/writers/counts.c \
+	tools/writers/counts.h tools/writers/dumpi.c tools/writers/folder.c tools/writers/folder.h \
+	tools/writers/goal.c tools/writers/matrix.c tools/writers/rows.c tools/writers/simgrid.c \
+	tools/writers/summary.c tools/writers/text.c tools/writers/writer.h
 cortex_replay_SOURCES += tools/writers/clocks.c tools/writers/clocks.h tools/writers/perfetto.c
 
 if HAVE_OTF2

@@ -28,7 +28,7 @@ struct checker {
 };
 
 #define PLACE "rank %d, call %" PRId64 " (%s)"
-#define PLACE_OF(op) (op)->key.rank, (op)->index, dumpi_function_label((op)->function)
+#define PLACE_OF(op) (op)->rank, (op)->index, dumpi_function_label((op)->function)
 
 static void CORTEX_PRINTF(3, 4)
     report(struct checker *checker, enum kind kind, const char *format, ...)
@@ -52,12 +52,12 @@ static void post(struct cx_runner *runner, struct cx_op *op)
     struct cx_sent_sizes *sizes = &checker->source->sent_sizes;
 
     if (sizes->ranks && op->kind == CX_OP_RECV)
-        op->size_note = cx_note_receive(sizes, op->key.rank, !other || other->bytes != op->bytes);
+        op->size_note = cx_note_receive(sizes, op->rank, !other || other->bytes != op->bytes);
     if (!other)
         return;
     const struct cx_op *send = op->kind == CX_OP_SEND ? op : other, *recv = send == op ? other : op;
     if (sizes->ranks && send->bytes != recv->bytes)
-        cx_note_sent_size(sizes, recv->key.rank, recv->size_note, send->bytes);
+        cx_note_sent_size(sizes, recv->rank, recv->size_note, send->bytes);
     checker->verdict.messages++;
     if (send->bytes > recv->bytes)
         report(checker, OVERSIZED,
@@ -68,23 +68,41 @@ static void post(struct cx_runner *runner, struct cx_op *op)
     cx_settle(runner, op);
 }
 
+static int by_place(const void *first, const void *second)
+{
+    const struct cx_op *a = first, *b = second;
+
+    if (a->rank != b->rank)
+        return a->rank - b->rank;
+    return a->index != b->index ? (a->index > b->index) - (a->index < b->index) : a->peer - b->peer;
+}
+
 static void report_unmatched(struct checker *checker)
 {
-    for (struct cx_channel *channel = (void *)checker->runner.channels.first; channel;
-         channel = cx_table_next(channel)) {
-        for (const struct cx_op *op = channel->waiting.first; op; op = op->next) {
-            if (op->kind == CX_OP_SEND)
-                report(checker, UNMATCHED,
-                       "unmatched send: " PLACE " sends %" PRId64
-                       " bytes with tag %d, which rank %d never receives",
-                       PLACE_OF(op), op->bytes, op->tag, op->peer);
-            else
-                report(checker, UNMATCHED,
-                       "unmatched receive: " PLACE
-                       " waits for a message with tag %d, which rank %d never sends",
-                       PLACE_OF(op), op->tag, op->peer);
-        }
+    const struct cx_index *channels = &checker->runner.channels;
+    CX_VECTOR(struct cx_op) left = {0};
+
+    for (size_t i = 0; i < channels->room; i++)
+        for (const struct cx_link *link = channels->buckets[i]; link; link = link->next)
+            for (const struct cx_op *op = ((const struct cx_channel *)link)->waiting.first; op;
+                 op = op->next)
+                if (!CX_APPEND(left, *op))
+                    cx_runner_out_of_memory(&checker->runner);
+    if (left.count > 1)
+        qsort(left.items, left.count, sizeof *left.items, by_place);
+    CX_EACH (op, left) {
+        if (op->kind == CX_OP_SEND)
+            report(checker, UNMATCHED,
+                   "unmatched send: " PLACE " sends %" PRId64
+                   " bytes with tag %d, which rank %d never receives",
+                   PLACE_OF(op), op->bytes, op->tag, op->peer);
+        else
+            report(checker, UNMATCHED,
+                   "unmatched receive: " PLACE
+                   " waits for a message with tag %d, which rank %d never sends",
+                   PLACE_OF(op), op->tag, op->peer);
     }
+    free(left.items);
 }
 
 /* ---- Collectives ---- */
@@ -105,7 +123,7 @@ static int64_t agreed_bytes(const cortex_collective *call)
 
 static bool enter(struct cx_runner *runner, struct cx_op *op)
 {
-    struct cx_handle *handle = runner->ranks[op->key.rank].handle;
+    struct cx_handle *handle = runner->ranks[op->rank].handle;
     const cortex_collective *call =
         cortex_describe_collective(&handle->public, op->function, handle->call->arguments);
 
@@ -162,7 +180,7 @@ static void report_absences(struct checker *checker)
         const cortex_comm *comm = &gathering->comm;
         int64_t search = ++checker->searches;
         for (const struct cx_op *op = gathering->ops.first; op; op = op->next)
-            checker->visited[op->key.rank] = search;
+            checker->visited[op->rank] = search;
         for (int i = 0; i < comm->size + comm->remote_size; i++) {
             int rank = i < comm->size ? comm->members[i] : comm->remote_members[i - comm->size];
             if (checker->visited[rank] != search) {
@@ -233,8 +251,8 @@ static void unblock(struct cx_runner *runner)
     while (runner->ranks[checker->first_running].ended)
         checker->first_running++;
     struct cx_op *op = cx_obstacle(runner, checker->first_running);
-    while (checker->visited[op->key.rank] != search) {
-        checker->visited[op->key.rank] = search;
+    while (checker->visited[op->rank] != search) {
+        checker->visited[op->rank] = search;
         if (runner->ranks[op->peer].ended) {
             cx_finish(runner, op); /* it stays unmatched */
             return;

@@ -14,7 +14,9 @@ enum { ANY = -1, OFFERS_COMPARED = 64 };
 /* The messages to one rank that fit a source and a tag, either of which may be ANY. */
 struct account {
     struct cx_entry entry;
-    struct cx_channel_key key;
+    struct channel_key {
+        int source, dest, tag, comm;
+    } key;
     int64_t spare;
     int64_t demand; /* open receives with just this pattern */
 };
@@ -37,8 +39,8 @@ struct matcher {
 
 static struct cx_note *note_of(struct matcher *matcher, const struct cx_op *recv, bool change)
 {
-    struct cx_note *note = cx_spool_find(&matcher->job->foresight->by_rank[recv->key.rank].notes,
-                                         recv->open_note, change);
+    struct cx_note *note =
+        cx_spool_find(&matcher->job->foresight->by_rank[recv->rank].notes, recv->open_note, change);
 
     if (!note && !matcher->runner.failure)
         matcher->runner.failure = cx_text("the notes on wildcard receives could not be read back");
@@ -49,8 +51,7 @@ static struct cx_note *note_of(struct matcher *matcher, const struct cx_op *recv
 
 static struct account *account(struct matcher *matcher, const struct cx_op *op, int source, int tag)
 {
-    struct cx_channel_key key = {source, op->kind == CX_OP_SEND ? op->peer : op->key.rank, tag,
-                                 op->comm};
+    struct channel_key key = {source, op->kind == CX_OP_SEND ? op->peer : op->rank, tag, op->comm};
     struct account *found = cx_table_obtain(&matcher->accounts, &key, sizeof key, sizeof *found);
 
     if (!found)
@@ -65,7 +66,7 @@ static struct account *pattern_of(struct matcher *matcher, const struct cx_op *r
 
 static void add_spare(struct matcher *matcher, const struct cx_op *op, int amount)
 {
-    int source = op->kind == CX_OP_SEND ? op->key.rank : op->peer;
+    int source = op->kind == CX_OP_SEND ? op->rank : op->peer;
 
     account(matcher, op, source, op->tag)->spare += amount;
     account(matcher, op, source, ANY)->spare += amount;
@@ -75,7 +76,7 @@ static void add_spare(struct matcher *matcher, const struct cx_op *op, int amoun
 
 static struct mailbox *mailbox_of(struct matcher *matcher, const struct cx_op *op)
 {
-    return &matcher->mailboxes[op->kind == CX_OP_SEND ? op->peer : op->key.rank];
+    return &matcher->mailboxes[op->kind == CX_OP_SEND ? op->peer : op->rank];
 }
 
 static void count(struct cx_runner *runner, struct cx_op *op)
@@ -95,7 +96,7 @@ static void count(struct cx_runner *runner, struct cx_op *op)
 
 static bool fits(const struct cx_op *recv, const struct cx_op *send)
 {
-    return recv->comm == send->comm && (recv->peer == ANY || recv->peer == send->key.rank) &&
+    return recv->comm == send->comm && (recv->peer == ANY || recv->peer == send->rank) &&
            (recv->tag == ANY || recv->tag == send->tag);
 }
 
@@ -105,8 +106,8 @@ static bool is_needed_elsewhere(struct matcher *matcher, const struct cx_op *rec
 {
     const struct account *own = pattern_of(matcher, recv);
     const struct account *others[] = {
-        account(matcher, send, send->key.rank, send->tag),
-        recv->peer == ANY ? account(matcher, send, send->key.rank, ANY) : own,
+        account(matcher, send, send->rank, send->tag),
+        recv->peer == ANY ? account(matcher, send, send->rank, ANY) : own,
         recv->tag == ANY ? account(matcher, send, ANY, send->tag) : own};
 
     for (size_t i = 0; i < CX_COUNT(others); i++)
@@ -119,7 +120,7 @@ static bool may_take(struct matcher *matcher, const struct cx_op *recv, const st
                      const struct cx_op *send, bool at_any_cost)
 {
     return (recv->bytes < 0 || send->bytes <= (note->empty ? 0 : recv->bytes)) &&
-           account(matcher, send, send->key.rank, send->tag)->spare > 0 &&
+           account(matcher, send, send->rank, send->tag)->spare > 0 &&
            (at_any_cost || !is_needed_elsewhere(matcher, recv, send));
 }
 
@@ -129,11 +130,11 @@ static struct cx_op *question_for(struct matcher *matcher, const struct cx_op *r
 {
     struct cx_op *send = note->answered >= 0 ? cx_obstacle(&matcher->runner, note->answered) : NULL;
 
-    if (!send || send->kind != CX_OP_SEND || send->finished || send->peer != recv->key.rank ||
+    if (!send || send->kind != CX_OP_SEND || send->finished || send->peer != recv->rank ||
         !fits(recv, send))
         return NULL;
     /* Messages do not overtake, and a rank's sends are offered one after another. */
-    return send->previous && send->previous->key.rank == send->key.rank ? NULL : send;
+    return send->previous && send->previous->rank == send->rank ? NULL : send;
 }
 
 /* Otherwise the earliest send wins. */
@@ -153,7 +154,7 @@ static struct cx_op *choose(struct matcher *matcher, const struct cx_op *recv, b
     best = NULL;
     for (struct cx_op *send = mailbox_of(matcher, recv)->offered.first;
          send && compared < OFFERS_COMPARED; send = send->next) {
-        bool rival = best && best->key.rank != send->key.rank,
+        bool rival = best && best->rank != send->rank,
              earlier = !best || (rival && send->time < best->time);
         compared += best != NULL;
         if (!fits(recv, send) || !(earlier || (rival && !doubt)) ||
@@ -182,7 +183,7 @@ static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_op *
         pattern_of(matcher, recv)->demand--;
     if (note) {
         note->fate = CX_FIRM;
-        note->peer = send->key.rank;
+        note->peer = send->rank;
         note->tag = send->tag;
         add_spare(matcher, send, -1);
     }
@@ -307,7 +308,7 @@ static void post(struct cx_runner *runner, struct cx_op *op)
 /* A correct program runs even if every collective holds all its ranks. */
 static bool enter(struct cx_runner *runner, struct cx_op *op)
 {
-    return runner->ranks[op->key.rank].handle->call->phase == CX_WHOLE;
+    return runner->ranks[op->rank].handle->call->phase == CX_WHOLE;
 }
 
 static struct cx_handle *open_rank(struct cx_runner *runner, int rank)

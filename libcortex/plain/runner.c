@@ -35,7 +35,7 @@ static void recycle_if_unused(struct cx_runner *runner, struct cx_op *op)
 void cx_finish(struct cx_runner *runner, struct cx_op *op)
 {
     if (op->blocking)
-        runner->runnable.items[runner->runnable.count++] = op->key.rank;
+        runner->runnable.items[runner->runnable.count++] = op->rank;
     op->blocking = false;
     op->finished = true;
 }
@@ -53,17 +53,34 @@ struct cx_op *cx_obstacle(const struct cx_runner *runner, int rank)
     return running->ended ? NULL : running->awaited.items[running->arrived];
 }
 
+static struct cx_channel *new_channel(struct cx_runner *runner)
+{
+    struct cx_channel *channel = (struct cx_channel *)runner->spare_channels;
+
+    if (channel)
+        runner->spare_channels = channel->link.next;
+    else
+        channel = cx_arena_take(&runner->memory, sizeof *channel);
+    if (channel)
+        channel->waiting = (struct cx_op_list){0};
+    else
+        cx_runner_out_of_memory(runner);
+    return channel;
+}
+
 struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op)
 {
-    bool sending = op->kind == CX_OP_SEND;
-    struct cx_channel_key key = {sending ? op->key.rank : op->peer,
-                                 sending ? op->peer : op->key.rank, op->tag, op->comm};
-    struct cx_channel *channel =
-        cx_table_obtain(&runner->channels, &key, sizeof key, sizeof *channel);
+    struct cx_key key = {op->kind == CX_OP_SEND ? cx_word_of(op->rank, op->peer)
+                                                : cx_word_of(op->peer, op->rank),
+                         cx_word_of(op->comm, op->tag)};
+    struct cx_link **place = cx_index_find(&runner->channels, key);
+    struct cx_channel *channel = (struct cx_channel *)*place;
 
     if (!channel) {
-        cx_runner_out_of_memory(runner);
-        return NULL;
+        channel = new_channel(runner);
+        if (!channel)
+            return NULL;
+        cx_index_add(&runner->channels, place, &channel->link, key);
     }
     struct cx_op *other = channel->waiting.first;
     if (!other || other->kind == op->kind) {
@@ -72,16 +89,18 @@ struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op)
     }
     cx_remove_op(&channel->waiting, other);
     if (!channel->waiting.first) {
-        cx_table_remove(&runner->channels, channel);
-        free(channel);
+        cx_index_remove(&runner->channels, place);
+        channel->link.next = runner->spare_channels;
+        runner->spare_channels = &channel->link;
     }
     return other;
 }
 
-static struct cx_op *new_op(struct cx_running_rank *running, enum cx_op_kind kind)
+static inline struct cx_op *new_op(struct cx_running_rank *running, enum cx_op_kind kind)
 {
+    static struct cx_op blank_op; /* to copy it is faster than the string instruction that clears */
     struct cx_runner *runner = running->runner;
-    const cortex_origin *origin = cortex_origin_of(&running->handle->public);
+    const struct cx_call *call = running->handle->call;
     struct cx_op *op = runner->spare_ops;
 
     if (op)
@@ -92,11 +111,12 @@ static struct cx_op *new_op(struct cx_running_rank *running, enum cx_op_kind kin
         cx_runner_out_of_memory(runner);
         return NULL;
     }
-    *op = (struct cx_op){.key.rank = running->rank,
-                         .kind = kind,
-                         .index = origin->index,
-                         .function = origin->function,
-                         .time = cx_nanoseconds(origin->began) - running->time_zero};
+    *op = blank_op;
+    op->rank = running->rank;
+    op->kind = kind;
+    op->index = call->index;
+    op->function = call->function;
+    op->time = cx_nanoseconds(call->wall->start) - running->time_zero;
     return op;
 }
 
@@ -104,6 +124,11 @@ static void await(struct cx_running_rank *running, struct cx_op *op)
 {
     if (!CX_APPEND(running->awaited, op))
         cx_runner_out_of_memory(running->runner);
+}
+
+static struct cx_key request_key(const struct cx_running_rank *running, dumpi_request request)
+{
+    return (struct cx_key){(uint64_t)running->rank, (uint64_t)request};
 }
 
 /* A `request` of 0 means that the call blocks. */
@@ -116,7 +141,6 @@ static void post(struct cx_running_rank *running, enum cx_op_kind kind, int peer
 
     if (!op)
         return;
-    op->key.request = request;
     op->peer = peer;
     op->tag = tag;
     op->bytes = kind == CX_OP_SEND ? origin->public.send_bytes : origin->public.recv_bytes;
@@ -126,29 +150,28 @@ static void post(struct cx_running_rank *running, enum cx_op_kind kind, int peer
         op->comm = origin->public.comm;
         op->open_note = kind == CX_OP_RECV ? origin->open_note : 0;
     }
-    if (!request)
+    struct cx_key key = request_key(running, request);
+    if (request)
+        cx_index_add(&runner->requests, cx_index_find(&runner->requests, key), &op->link, key);
+    else
         await(running, op);
-    else if (!cx_table_add(&runner->requests, op, &op->key, sizeof op->key))
-        cx_runner_out_of_memory(runner);
     runner->policy->post(runner, op);
 }
 
 static void await_requests(struct cx_running_rank *running, const dumpi_request *requests,
                            int count)
 {
-    struct cx_table *table = &running->runner->requests;
-    struct cx_op probe;
+    struct cx_index *open = &running->runner->requests;
 
-    probe.key.rank = running->rank;
     for (int i = 0; i < count; i++) {
-        probe.key.request = requests[i];
-        struct cx_op *op = cx_table_find(table, &probe.key, sizeof probe.key);
+        struct cx_link **place = cx_index_find(open, request_key(running, requests[i]));
+        struct cx_op *op = (struct cx_op *)*place;
         if (!op) {
             cortex_fail(&running->handle->public,
                         "the stream waits for request %d, which is not open", requests[i]);
             return;
         }
-        cx_table_remove(table, op);
+        cx_index_remove(open, place);
         await(running, op);
     }
 }
@@ -284,7 +307,8 @@ static void advance(struct cx_runner *runner, struct cx_running_rank *running)
 void cx_run(struct cx_runner *runner)
 {
     runner->ranks = calloc((size_t)runner->rank_count, sizeof *runner->ranks);
-    if (!runner->ranks || !CX_RESERVE(runner->runnable, (size_t)runner->rank_count)) {
+    if (!runner->ranks || !CX_RESERVE(runner->runnable, (size_t)runner->rank_count) ||
+        !cx_index_grow(&runner->requests) || !cx_index_grow(&runner->channels)) {
         cx_runner_out_of_memory(runner);
         return;
     }
@@ -306,8 +330,8 @@ void cx_runner_free(struct cx_runner *runner)
         end(&runner->ranks[rank]);
     free(runner->ranks);
     free(runner->runnable.items);
-    cx_table_clear(&runner->requests, NULL);
-    cx_table_clear(&runner->channels, free);
+    free(runner->requests.buckets);
+    free(runner->channels.buckets);
     cx_table_clear(&runner->gatherings, free);
     cx_arena_free(&runner->memory);
 }

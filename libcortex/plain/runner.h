@@ -5,6 +5,7 @@
 
 #include "stream/handle.h"
 #include "support/arena.h"
+#include "support/index.h"
 
 enum cx_op_kind { CX_OP_SEND, CX_OP_RECV, CX_OP_COLLECTIVE };
 
@@ -16,11 +17,8 @@ struct cx_terms {
 };
 
 struct cx_op {
-    struct cx_entry entry;
-    struct {
-        int rank;
-        dumpi_request request;
-    } key;
+    struct cx_link link; /* among the open requests */
+    int rank;
     struct cx_op *next, *previous; /* in a list of the policy's, or the runner's */
     enum cx_op_kind kind;
     int peer, tag, comm;
@@ -56,10 +54,7 @@ struct cx_running_rank {
 
 /* The operations on one pair of ranks and one tag that are not matched yet: sends, or receives. */
 struct cx_channel {
-    struct cx_entry entry;
-    struct cx_channel_key {
-        int source, dest, tag, comm;
-    } key;
+    struct cx_link link;
     struct cx_op_list waiting;
 };
 
@@ -100,9 +95,11 @@ struct cx_runner {
     int ranks_ended;
     char *failure; /* from cx_text; it ends the run */
     CX_VECTOR(int) runnable;
-    struct cx_table requests, channels, gatherings;
+    struct cx_index requests, channels;
+    struct cx_table gatherings;
     struct cx_arena memory;
     struct cx_op *spare_ops;
+    struct cx_link *spare_channels;
 };
 
 /* Afterwards `channels` and `gatherings` hold what was left over. */

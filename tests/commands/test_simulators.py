@@ -1,6 +1,7 @@
 """The formats that simulators read: dumpi, goal, simgrid and matrix."""
 
 import collections
+import itertools
 import random
 import re
 import resource
@@ -251,9 +252,18 @@ class AllThatRun(Writing):
             r.Send(count=1, dest=1 - r.rank)
 
         source = self.made(2, program)
+        for kind, threads in itertools.product(RUNNABLE, (1, 2)):
+            result = replay("-f", kind, "-j", threads, "-o", self.folder / "out", source, status=1)
+            self.assertIn("deadlock", result.stderr)
+            self.assertEqual(list(self.folder.iterdir()), [source])
+        self.assertEqual(replay("-f", "goal", source, status=1).stdout, "")
+
+    def test_a_missing_file_is_reported_once(self):
+        source = self.synth("stencil")
+        (source / "trace-0003.bin").unlink()
         for kind in RUNNABLE:
-            self.assertIn("deadlock",
-                          replay("-f", kind, "-o", self.folder / "out", source, status=1).stderr)
+            result = replay("-f", kind, "-o", self.folder / "out", source, status=1)
+            self.assertEqual(result.stderr.count("trace-0003.bin"), 1)
             self.assertEqual(list(self.folder.iterdir()), [source])
 
     def test_a_full_disk_leaves_nothing(self):

@@ -7,6 +7,7 @@
 
 static bool on_terminal, progress_shown;
 static double next_progress;
+static _Thread_local FILE *diversion;
 
 static double now(void)
 {
@@ -32,11 +33,17 @@ void hide_progress(void)
     progress_shown = false;
 }
 
+void divert_messages(FILE *stream)
+{
+    diversion = stream;
+}
+
 static void print_message(cortex_log_level level, const char *message, void *user)
 {
     (void)user;
-    hide_progress();
-    fprintf(stderr, "%s: %s%s\n", program_invocation_short_name,
+    if (!diversion)
+        hide_progress();
+    fprintf(diversion ? diversion : stderr, "%s: %s%s\n", program_invocation_short_name,
             level == CORTEX_LOG_NOTICE ? "note: " : "", message);
 }
 

@@ -25,6 +25,9 @@ void *allocate(size_t count, size_t size);
 void show_progress(double done);
 void hide_progress(void);
 
+/* The calling thread's messages go there from now on, and not to stderr. */
+void divert_messages(FILE *stream);
+
 #define complain(...) cortex_log(CORTEX_LOG_ERROR, __VA_ARGS__)
 
 #endif

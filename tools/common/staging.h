@@ -5,7 +5,8 @@
 
 #include <stdbool.h>
 
-/* Gives the path to write to, or complains and gives NULL. A folder is made, and a file is not. */
+/* Gives the path to write to, or complains and gives NULL. A folder is made, and a file is not.
+ * For a device or a pipe, which cannot be staged, that is `path` itself. */
 const char *stage_file(const char *path);
 const char *stage_folder(const char *path);
 

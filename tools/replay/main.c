@@ -1,13 +1,12 @@
 /* cortex-replay: the messages that MPICH would send for a trace. */
 #include "tools/common/command.h"
 #include "tools/common/staging.h"
+#include "tools/replay/check.h"
 #include "tools/replay/feed.h"
 #include "tools/replay/options.h"
 #include "tools/replay/python.h"
 
 #include <cortex/cortex-mpich.h>
-
-#include <inttypes.h>
 
 struct inputs {
     const struct options *options;
@@ -26,43 +25,34 @@ static bool is_input(const char *path, void *context)
            cortex_reads_file(inputs->source, path);
 }
 
-static bool check(const struct options *options, cortex_source *source, const struct diet *diet)
-{
-    cortex_verdict verdict;
-
-    if (options->writer && options->writer->sent_sizes)
-        cortex_keep_sent_sizes(source);
-    if (cortex_check(source, diet->translation, &verdict) != 0) {
-        complain("%s does not pass the check%s", options->trace,
-                 options->writer ? ", so nothing is written" : "");
-        return false;
-    }
-    if (options->writer)
-        return true;
-    printf("The stream runs to the end: %d ranks, %" PRId64 " messages%s.\n",
-           cortex_world_size(source), verdict.messages,
-           verdict.buffered ? ", where sends are buffered" : ", none of them buffered");
-    if (fflush(stdout) != 0)
-        complain("standard output cannot be written");
-    return !ferror(stdout);
-}
-
-static bool write_stream(const struct options *options, cortex_source *source, struct diet *diet)
+static bool write_to(const char *path, const struct options *options, cortex_source *source,
+                     struct diet *diet)
 {
     static struct output out;
     struct replay replay = {.source = source, .out = &out, .per_node = options->per_node};
-    const char *path = NULL;
-    bool complete = false;
 
     if (options->writer->writes_folder) {
-        replay.folder = stage_folder(options->output);
-        complete = replay.folder && feed_writer(options->writer, &replay, diet);
-    } else if ((!options->output || (path = stage_file(options->output))) &&
-               open_output(&out, path, options->output)) {
-        complete = feed_writer(options->writer, &replay, diet);
-        complete &= close_output(&out);
+        replay.folder = path;
+        return feed_writer(options->writer, &replay, diet);
     }
-    return finish_staging(complete, is_input, &(struct inputs){options, source});
+    if (!open_output(&out, path, options->output))
+        return false;
+    bool complete = feed_writer(options->writer, &replay, diet);
+    return close_output(&out) && complete;
+}
+
+static bool write_stream(struct check *check, struct diet *diet)
+{
+    const struct options *options = check->options;
+    const char *path = options->output;
+
+    if (path && !(path = options->writer->writes_folder ? stage_folder(path) : stage_file(path)))
+        return false;
+    bool is_staged = path != options->output;
+    bool may_write = !(options->check || options->writer->runs) ||
+                     (is_staged && start_check(check)) || run_check(check);
+    bool complete = may_write && finish_check(check, write_to(path, options, check->source, diet));
+    return finish_staging(complete, is_input, &(struct inputs){options, check->source});
 }
 
 static int run(const struct options *options, cortex_source *source, struct diet *diet)
@@ -81,9 +71,8 @@ static int run(const struct options *options, cortex_source *source, struct diet
         return EXIT_FAILURE;
     if (options->ranks && cortex_select_ranks(source, options->ranks) != 0)
         return EXIT_USAGE;
-    bool checks = options->check || (writer && writer->runs);
-    bool done = (!checks || check(options, source, diet)) &&
-                (!writer || write_stream(options, source, diet));
+    struct check check = {options, source, .translation = diet->translation};
+    bool done = writer ? write_stream(&check, diet) : run_check(&check);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -112,7 +112,7 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         options->output = strcmp(value, "-") == 0 ? NULL : value;
         break;
     case 'j':
-        number_option(state, "-j", value, 1, INT16_MAX);
+        options->threads = number_option(state, "-j", value, 1, INT16_MAX);
         break;
     case RANKS:
         options->ranks = value;
@@ -178,47 +178,47 @@ static error_t take_option(int key, char *value, struct argp_state *state)
     return 0;
 }
 
-static const struct argp parser =
-    {.options =
-         (const struct argp_option[]){
-             {NULL, 0, NULL, 0, "Output:", 1},
-             {"format", 'f', "FORMAT", 0,
-              "text (the default), tsv, jsonl, summary, matrix, dumpi, goal, simgrid, otf2, "
-              "perfetto",
-              0},
-             {"output", 'o', "PATH", 0,
-              "Write there, and not to standard output; a folder for dumpi, simgrid and otf2", 0},
-             {"ranks", RANKS, "LIST", 0, "Only these ranks, such as 0-3,7", 0},
-             {"from", FROM, "S", 0, "Only messages sent S seconds after MPI_Init or later", 0},
-             {"until", UNTIL, "S", 0, "Only messages sent earlier than that", 0},
-             {"compute-scale", COMPUTE_SCALE, "X", 0,
-              "Multiply the computation between calls by X; 0 drops it", 0},
-             {"min-bytes", MIN_BYTES, "N", 0, "Make shorter messages N bytes long", 0},
-             {"per-node", PER_NODE, NULL, 0, "A matrix of nodes, and not of ranks", 0},
-             {NULL, 0, NULL, 0,
-              "The machine (by default one rank per node, and MPICH's default settings):", 2},
-             {"ppn", PPN, "N", 0, "N consecutive ranks share a node", 0},
-             {"nodes", NODES, "FILE", 0,
-              "A line per rank names its node; 'trace' takes the recorded host names", 0},
-             {"set", SET, "NAME=VALUE", 0, "Set one of MPICH's variables, MPIR_CVAR_...", 0},
-             {"settings", SETTINGS, "FILE", 0, "Set one from each line of a file", 0},
-             {"python", PYTHON, "FILE", 0, "Translate with this script's functions first", 0},
-             {"python-class", PYTHON_CLASS, "NAME", 0, "They are the methods of this class", 0},
-             {NULL, 0, NULL, 0, "What to do:", 3},
-             {"check", CHECK, NULL, 0,
-              "Prove that the stream runs to the end, or name the culprits. With --format or -o, "
-              "write it afterwards",
-              0},
-             {"no-translate", NO_TRANSLATE, NULL, 0, "List collectives as they are", 0},
-             {"partial", PARTIAL, NULL, 0,
-              "Go on where the files cannot tell, and mark what is unknown with ?", 0},
-             {"jobs", 'j', "N", 0, "Use at most N threads", 0},
-             {0}},
-     .parser = take_option,
-     .args_doc = "TRACE",
-     .doc = "List the messages that MPICH would send for a DUMPI trace.\v"
-            "TRACE is a .meta file, the folder that holds it, its prefix, or one rank's .bin file. "
-            "The exit status is 0 for success, 1 for a failure and 2 for a wrong call."};
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {NULL, 0, NULL, 0, "Output:", 1},
+            {"format", 'f', "FORMAT", 0,
+             "text (the default), tsv, jsonl, summary, matrix, dumpi, goal, simgrid, otf2, "
+             "perfetto",
+             0},
+            {"output", 'o', "PATH", 0,
+             "Write there, and not to standard output; a folder for dumpi, simgrid and otf2", 0},
+            {"ranks", RANKS, "LIST", 0, "Only these ranks, such as 0-3,7", 0},
+            {"from", FROM, "S", 0, "Only messages sent S seconds after MPI_Init or later", 0},
+            {"until", UNTIL, "S", 0, "Only messages sent earlier than that", 0},
+            {"compute-scale", COMPUTE_SCALE, "X", 0,
+             "Multiply the computation between calls by X; 0 drops it", 0},
+            {"min-bytes", MIN_BYTES, "N", 0, "Make shorter messages N bytes long", 0},
+            {"per-node", PER_NODE, NULL, 0, "A matrix of nodes, and not of ranks", 0},
+            {NULL, 0, NULL, 0,
+             "The machine (by default one rank per node, and MPICH's default settings):", 2},
+            {"ppn", PPN, "N", 0, "N consecutive ranks share a node", 0},
+            {"nodes", NODES, "FILE", 0,
+             "A line per rank names its node; 'trace' takes the recorded host names", 0},
+            {"set", SET, "NAME=VALUE", 0, "Set one of MPICH's variables, MPIR_CVAR_...", 0},
+            {"settings", SETTINGS, "FILE", 0, "Set one from each line of a file", 0},
+            {"python", PYTHON, "FILE", 0, "Translate with this script's functions first", 0},
+            {"python-class", PYTHON_CLASS, "NAME", 0, "They are the methods of this class", 0},
+            {NULL, 0, NULL, 0, "What to do:", 3},
+            {"check", CHECK, NULL, 0,
+             "Prove that the stream runs to the end, or name the culprits. With --format or -o, "
+             "write it afterwards",
+             0},
+            {"no-translate", NO_TRANSLATE, NULL, 0, "List collectives as they are", 0},
+            {"partial", PARTIAL, NULL, 0,
+             "Go on where the files cannot tell, and mark what is unknown with ?", 0},
+            {"jobs", 'j', "N", 0, "Use at most N threads", 0},
+            {0}},
+    .parser = take_option,
+    .args_doc = "TRACE",
+    .doc = "List the messages that MPICH would send for a DUMPI trace.\v"
+           "TRACE is a .meta file, the folder that holds it, its prefix, or one rank's .bin file. "
+           "The exit status is 0 for success, 1 for a failure and 2 for a wrong call."};
 
 struct options parse_options(int argc, char **argv)
 {

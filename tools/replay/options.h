@@ -19,6 +19,7 @@ struct options {
     const char *script, *script_class;
     const char *settings_files[MOST_SETTINGS_FILES];
     int settings_file_count;
+    int threads; /* 0 if there is no limit */
     bool check, no_translation, partial;
 };
 

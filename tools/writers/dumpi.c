@@ -1,49 +1,17 @@
 /* dumpi: the plain stream as a trace of its own, which CODES and SST/macro replay as they are.
  * It has no call that either of them stops at, and only predefined datatypes. */
-#include "tools/common/command.h"
+#include "tools/writers/counts.h"
 #include "tools/writers/folder.h"
 
 #include <cortex/dumpi-writer.h>
 
-#include <inttypes.h>
-
-enum { LONGEST_WAIT = 2047 /* in the plain stream */, DOUBLE_BYTES = 8 };
+enum { LONGEST_WAIT = 2047 }; /* in the plain stream */
 
 static struct {
     char prefix[PATH_MAX];
     cortex_dumpi_writer *file;
     int64_t clock; /* where the last record stopped */
-    bool has_rounded;
 } trace;
-
-struct size {
-    int count;
-    dumpi_datatype datatype;
-};
-
-/* A count is an int, so 2 GiB and more go as doubles. Sends and receives are rounded up alike. */
-static struct size large_size(struct replay *replay, const struct message *message)
-{
-    int64_t doubles = (message->bytes + DOUBLE_BYTES - 1) / DOUBLE_BYTES;
-
-    if (message->direction == SEND && doubles > INT32_MAX) {
-        cortex_fail(replay->profile,
-                    "its message of %" PRId64 " bytes is more than a count of doubles can hold; "
-                    "--format goal and --format simgrid can take it",
-                    message->bytes);
-    } else if (message->direction == SEND && message->bytes % DOUBLE_BYTES && !trace.has_rounded) {
-        cortex_log(CORTEX_LOG_NOTICE,
-                   "messages of 2 GiB and more are rounded up to a multiple of 8 bytes");
-        trace.has_rounded = true;
-    }
-    return (struct size){doubles > INT32_MAX ? INT32_MAX : (int)doubles, DUMPI_DOUBLE};
-}
-
-static inline struct size size_of(struct replay *replay, const struct message *message)
-{
-    return message->bytes <= INT32_MAX ? (struct size){(int)message->bytes, DUMPI_BYTE}
-                                       : large_size(replay, message);
-}
 
 static inline dumpi_clock clock_at(int64_t time)
 {
@@ -63,11 +31,11 @@ static inline void record(int64_t start, int64_t stop, dumpi_function function,
 static void record_messages(struct replay *replay, const struct call *call)
 {
     const struct message *first = call->messages;
-    struct size size = size_of(replay, first);
+    struct count size = count_of(replay, first);
 
 #define FIRST size.count, size.datatype, first->peer, first->tag
     if (call->count == 2) {
-        struct size room = size_of(replay, &first[1]);
+        struct count room = count_of(replay, &first[1]);
         RECORD(DUMPI_Sendrecv, dumpi_sendrecv, FIRST, room.count, room.datatype, first[1].peer,
                first[1].tag, DUMPI_COMM_WORLD, NULL);
     } else if (first->direction == SEND && first->request) {

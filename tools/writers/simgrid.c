@@ -4,9 +4,8 @@
  * messages are matched in order, so that one is never held up for longer than the one we mean.
  * "sendRecv" has no tag and "waitall" no list, so both are spelled out. */
 #include "tools/common/command.h"
+#include "tools/writers/counts.h"
 #include "tools/writers/folder.h"
-
-enum { DOUBLE_BYTES = 8 };
 
 enum action { POST_BLOCKING, POST, COMPLETE };
 
@@ -59,39 +58,27 @@ static void write_machine(struct replay *replay)
 
 /* ---- Actions ---- */
 
-static inline void write_line(struct output *out, enum action action, const struct message *message,
-                              int64_t count, bool doubles)
+static inline void write_action(struct replay *replay, enum action action,
+                                const struct message *message)
 {
-    char *at = put_snippet(reserve(out), &file.verbs[action][message->direction]);
+    char *at = put_snippet(reserve(replay->out), &file.verbs[action][message->direction]);
 
     at = put_integer(at, message->peer);
     if (action == COMPLETE && message->direction == RECEIVE)
         at = put_snippet(at, &file.self);
     at = put_integer(put_char(at, ' '), message->tag);
-    if (action != COMPLETE)
-        at = put_integer(put_char(at, ' '), count);
-    commit(out, doubles && action != COMPLETE ? put_literal(at, " 0\n") : put_char(at, '\n'));
-}
-
-/* A count is an int. So 2 GiB and more go as doubles, and what is left as another message. */
-static inline void write_action(struct output *out, enum action action,
-                                const struct message *message)
-{
-    int64_t bytes = message->bytes;
-
-    while (bytes > INT32_MAX) {
-        int64_t doubles = bytes / DOUBLE_BYTES < INT32_MAX ? bytes / DOUBLE_BYTES : INT32_MAX;
-        write_line(out, action, message, doubles, true);
-        bytes -= doubles * DOUBLE_BYTES;
+    if (action != COMPLETE) {
+        struct count size = count_of(replay, message);
+        at = put_integer(put_char(at, ' '), size.count);
+        at = size.datatype == DUMPI_DOUBLE ? put_literal(at, " 0") : at;
     }
-    if (bytes > 0 || message->bytes == 0)
-        write_line(out, action, message, bytes, false);
+    commit(replay->out, put_char(at, '\n'));
 }
 
 static inline void post(struct replay *replay, const struct message *message)
 {
     file.pending++;
-    write_action(replay->out, POST, message);
+    write_action(replay, POST, message);
 }
 
 /* A rank's sends to itself cannot be told from its receives, and to wait for the wrong one may
@@ -101,7 +88,7 @@ static inline void complete(struct replay *replay, const struct message *message
     if (message->peer == replay->rank)
         file.owes_waitall = true;
     else
-        write_action(replay->out, COMPLETE, message);
+        write_action(replay, COMPLETE, message);
     if (--file.pending == 0 && file.owes_waitall) {
         write_format(replay->out, "%d waitall\n", replay->rank);
         file.owes_waitall = false;
@@ -126,7 +113,7 @@ static void write_call(struct replay *replay, const struct call *call)
     case BLOCKING:
         if (call->count == 2)
             post(replay, call->messages);
-        write_action(out, POST_BLOCKING, &call->messages[call->count - 1]);
+        write_action(replay, POST_BLOCKING, &call->messages[call->count - 1]);
         if (call->count == 2)
             complete(replay, call->messages);
         break;
@@ -185,7 +172,7 @@ static void end_rank(struct replay *replay)
 const struct writer simgrid_writer = {.name = "simgrid",
                                       .writes_folder = true,
                                       .runs = true,
-                                      .sent_sizes = true,
+
                                       .begin = begin,
                                       .begin_rank = begin_rank,
                                       .call = write_call,
