@@ -21,6 +21,7 @@ struct checker {
     int64_t problems[KINDS];
     char *reports[KINDS][REPORTS_PER_KIND];
     char *first_buffered;
+    int64_t most_buffered; /* bytes of one send */
 
     int first_running; /* no lower rank is still running */
     int64_t *visited;  /* by rank: the last search that came by */
@@ -84,8 +85,7 @@ static void report_unmatched(struct checker *checker)
 
     for (size_t i = 0; i < channels->room; i++)
         for (const struct cx_link *link = channels->buckets[i]; link; link = link->next)
-            for (const struct cx_op *op = ((const struct cx_channel *)link)->waiting.first; op;
-                 op = op->next)
+            for (const struct cx_op *op = (const struct cx_op *)link; op; op = op->next)
                 if (!CX_APPEND(left, *op))
                     cx_runner_out_of_memory(&checker->runner);
     if (left.count > 1)
@@ -233,6 +233,8 @@ static void break_cycle(struct checker *checker, struct cx_op *first)
 
     if (send && checker->verdict.buffered++ == 0)
         checker->first_buffered = describe_cycle(runner, send);
+    if (send && send->bytes > checker->most_buffered)
+        checker->most_buffered = send->bytes;
     /* Later cycles follow from forcing the first, or from the same mistake. */
     if (!send && checker->problems[DEADLOCK] == 0) {
         char *cycle = describe_cycle(runner, first);
@@ -289,8 +291,9 @@ static void log_findings(struct checker *checker)
     if (checker->first_buffered && checker->verdict.problems == 0)
         cortex_log(CORTEX_LOG_NOTICE,
                    "the program relies on MPI buffering its sends (%" PRId64
-                   " times), so a simulator has to send them eagerly. First:%s",
-                   checker->verdict.buffered, checker->first_buffered);
+                   " times, up to %" PRId64
+                   " bytes), so a simulator has to send them eagerly. First:%s",
+                   checker->verdict.buffered, checker->most_buffered, checker->first_buffered);
     cx_text_free(checker->first_buffered);
     cx_say_omissions(checker->source->job, &checker->omissions, "");
 }

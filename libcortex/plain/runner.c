@@ -53,19 +53,12 @@ struct cx_op *cx_obstacle(const struct cx_runner *runner, int rank)
     return running->ended ? NULL : running->awaited.items[running->arrived];
 }
 
-static struct cx_channel *new_channel(struct cx_runner *runner)
+/* The first operation of a channel stands for it, and has the last one as its `previous`. */
+static inline void lead_channel(struct cx_runner *runner, struct cx_link **place, struct cx_key key,
+                                struct cx_op *first, struct cx_op *last)
 {
-    struct cx_channel *channel = (struct cx_channel *)runner->spare_channels;
-
-    if (channel)
-        runner->spare_channels = channel->link.next;
-    else
-        channel = cx_arena_take(&runner->memory, sizeof *channel);
-    if (channel)
-        channel->waiting = (struct cx_op_list){0};
-    else
-        cx_runner_out_of_memory(runner);
-    return channel;
+    first->previous = last;
+    cx_index_add(&runner->channels, place, &first->channel, key);
 }
 
 struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op)
@@ -74,26 +67,22 @@ struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op)
                                                 : cx_word_of(op->peer, op->rank),
                          cx_word_of(op->comm, op->tag)};
     struct cx_link **place = cx_index_find(&runner->channels, key);
-    struct cx_channel *channel = (struct cx_channel *)*place;
+    struct cx_op *first = (struct cx_op *)*place;
 
-    if (!channel) {
-        channel = new_channel(runner);
-        if (!channel)
-            return NULL;
-        cx_index_add(&runner->channels, place, &channel->link, key);
-    }
-    struct cx_op *other = channel->waiting.first;
-    if (!other || other->kind == op->kind) {
-        cx_append_op(&channel->waiting, op);
+    op->next = NULL;
+    if (!first) {
+        lead_channel(runner, place, key, op, op);
         return NULL;
     }
-    cx_remove_op(&channel->waiting, other);
-    if (!channel->waiting.first) {
-        cx_index_remove(&runner->channels, place);
-        channel->link.next = runner->spare_channels;
-        runner->spare_channels = &channel->link;
+    if (first->kind == op->kind) {
+        first->previous->next = op;
+        first->previous = op;
+        return NULL;
     }
-    return other;
+    cx_index_remove(&runner->channels, place);
+    if (first->next)
+        lead_channel(runner, place, key, first->next, first->previous);
+    return first;
 }
 
 static inline struct cx_op *new_op(struct cx_running_rank *running, enum cx_op_kind kind)
@@ -152,7 +141,7 @@ static void post(struct cx_running_rank *running, enum cx_op_kind kind, int peer
     }
     struct cx_key key = request_key(running, request);
     if (request)
-        cx_index_add(&runner->requests, cx_index_find(&runner->requests, key), &op->link, key);
+        cx_index_add(&runner->requests, cx_index_find(&runner->requests, key), &op->request, key);
     else
         await(running, op);
     runner->policy->post(runner, op);
@@ -165,14 +154,13 @@ static void await_requests(struct cx_running_rank *running, const dumpi_request 
 
     for (int i = 0; i < count; i++) {
         struct cx_link **place = cx_index_find(open, request_key(running, requests[i]));
-        struct cx_op *op = (struct cx_op *)*place;
-        if (!op) {
+        if (!*place) {
             cortex_fail(&running->handle->public,
                         "the stream waits for request %d, which is not open", requests[i]);
             return;
         }
+        await(running, (struct cx_op *)((char *)*place - offsetof(struct cx_op, request)));
         cx_index_remove(open, place);
-        await(running, op);
     }
 }
 

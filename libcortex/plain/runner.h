@@ -17,25 +17,25 @@ struct cx_terms {
 };
 
 struct cx_op {
-    struct cx_link link; /* among the open requests */
-    int rank;
+    struct cx_link channel;        /* what matching needs comes first, to share a cache line */
     struct cx_op *next, *previous; /* in a list of the policy's, or the runner's */
     enum cx_op_kind kind;
-    int peer, tag, comm;
+    int rank;
     int64_t bytes;
-    uint64_t open_note;
-    uint64_t size_note; /* where cx_sent_sizes has a receive */
-    struct cx_terms terms;
-
-    int64_t index;
-    dumpi_function function;
-    int64_t time; /* since the rank's first record, which roughly aligns the clocks */
-    bool synchronous;
-    bool own; /* the program's own message */
-
     bool finished; /* its rank need not wait for it */
     bool settled;  /* the policy is done with it */
     bool blocking, dropped;
+    bool synchronous;
+    bool own; /* the program's own message */
+
+    struct cx_link request;
+    int peer, tag, comm;
+    dumpi_function function;
+    int64_t index;
+    int64_t time; /* since the rank's first record, which roughly aligns the clocks */
+    uint64_t open_note;
+    uint64_t size_note; /* where cx_sent_sizes has a receive */
+    struct cx_terms terms;
 };
 
 struct cx_op_list {
@@ -50,12 +50,6 @@ struct cx_running_rank {
     int64_t time_zero;
     CX_VECTOR(struct cx_op *) awaited;
     size_t arrived; /* how many of those have finished */
-};
-
-/* The operations on one pair of ranks and one tag that are not matched yet: sends, or receives. */
-struct cx_channel {
-    struct cx_link link;
-    struct cx_op_list waiting;
 };
 
 /* A collective that not all ranks have come to yet. */
@@ -95,11 +89,14 @@ struct cx_runner {
     int ranks_ended;
     char *failure; /* from cx_text; it ends the run */
     CX_VECTOR(int) runnable;
-    struct cx_index requests, channels;
+    struct cx_index requests; /* those that are open */
+
+    /* The operations on one pair of ranks and one tag that are not matched yet: sends, or receives.
+     * The elements are the first of each, and the others follow by `next`. */
+    struct cx_index channels;
     struct cx_table gatherings;
     struct cx_arena memory;
     struct cx_op *spare_ops;
-    struct cx_link *spare_channels;
 };
 
 /* Afterwards `channels` and `gatherings` hold what was left over. */

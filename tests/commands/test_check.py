@@ -77,7 +77,7 @@ class Check(harness.TestCase):
             r.Recv(count=1 << 20, source=(r.rank - 1) % r.size)
 
         self.assertRegex(self.findings(20, send_first, status=0),
-                         r"relies on MPI buffering.*\n.*call 1 \(MPI_Send\)")
+                         r"relies on MPI buffering.*up to 1048576 bytes.*\n.*call 1 \(MPI_Send\)")
 
     def test_nothing_is_written_after_a_failed_check(self):
         trace(self.folder, 1, lambda r: r.Send())
