@@ -20,6 +20,9 @@ include libcortex-mpich/Makefile.inc
 include tools/Makefile.inc
 include examples/Makefile.inc
 include tests/Makefile.inc
+include tools/profile/Makefile.inc
 include readers/dumpi/Makefile.inc
+include readers/cube/Makefile.inc
+include readers/caliper/Makefile.inc
 include libcortex-python/Makefile.inc
 include bench/Makefile.inc

@@ -2,6 +2,7 @@ lib_LTLIBRARIES = libcortex.la
 pkgconfig_DATA = libcortex/cortex.pc
 
 libcortex_la_CPPFLAGS = $(LIBRARY_CPPFLAGS)
+libcortex_la_LIBADD =
 libcortex_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 libcortex_la_SOURCES = \
 	libcortex/calls/copy.c libcortex/calls/copy.h libcortex/calls/table.c \
@@ -36,6 +37,11 @@ libcortex_la_SOURCES = \
 	readers/dumpi/trace.c readers/dumpi/trace.h readers/dumpi/undumpi.c readers/dumpi/wire.h \
 	readers/dumpi/writer.c readers/formats.c readers/formats.h \
 	readers/dumpi/libundumpi.c libcortex/stream/codes.c
+libcortex_la_SOURCES += \
+	libcortex/stream/arithmetic.c libcortex/stream/delivery.c libcortex/stream/delivery.h \
+	libcortex/stream/profile.c libcortex/stream/profile.h libcortex/stream/timing.c \
+	libcortex/tree/build.c libcortex/tree/measure.c libcortex/tree/measure.h libcortex/tree/model.h \
+	libcortex/tree/paths.c libcortex/tree/values.c readers/dumpi/call-tree.c readers/dumpi/call-tree.h
 
 cortexincludedir = $(includedir)/cortex
 dumpicommondir = $(dumpiincludedir)/dumpi/common
@@ -48,7 +54,8 @@ cortexinclude_HEADERS = $(GENERATED_CORTEX) \
 	libcortex/include/cortex/log.h libcortex/include/cortex/mpich-callbacks.h \
 	libcortex/include/cortex/mpich-constants.h libcortex/include/cortex/operation.h \
 	libcortex/include/cortex/placement.h libcortex/include/cortex/profile.h \
-	libcortex/include/cortex/stream.h libcortex/include/cortex/topology.h
+	libcortex/include/cortex/stream.h libcortex/include/cortex/topology.h \
+	libcortex/include/cortex/events.h libcortex/include/cortex/tree.h
 dumpicommon_HEADERS = $(GENERATED_COMMON) \
 	libcortex/include/dumpi/common/constants.h libcortex/include/dumpi/common/io.h \
 	libcortex/include/dumpi/common/types.h

@@ -15,7 +15,10 @@ struct cx_format {
     struct cx_run *(*open)(const char *path, int *only_rank, char **error);
 };
 
-#define CX_EACH_FORMAT(X) X(cx_dumpi_format)
+/* clang-format off */
+#define CX_EACH_FORMAT(X) \
+    X(cx_dumpi_format)
+/* clang-format on */
 
 #define CX_DECLARE_FORMAT(name) extern const struct cx_format name;
 CX_EACH_FORMAT(CX_DECLARE_FORMAT)

@@ -54,10 +54,16 @@ struct cx_run {
     int size; /* of the world; 0 if nothing tells it */
 };
 
+struct cx_profile;
+
 struct cx_run_methods {
+    const char *format_name;
     void (*close)(struct cx_run *run);
 
-    /* On failure gives NULL, and a message from cx_text in `*error`. */
+    /* Delivers all of the profile through stream/profile.h. It may be called again. */
+    void (*read_profile)(struct cx_run *run, struct cx_profile *profile);
+
+    /* NULL if the run has no MPI calls. On failure gives NULL, and a message from cx_text. */
     struct cx_reader *(*open_rank)(struct cx_run *run, int rank, char **error);
 
     bool (*has_file)(const struct cx_run *run, const char *path);

@@ -4,6 +4,7 @@
 #include "job/job.h"
 #include "job/placement.h"
 #include "plain/omissions.h"
+#include "stream/delivery.h"
 #include "stream/dispatch.h"
 #include "stream/errors.h"
 #include "support/text.h"
@@ -22,7 +23,7 @@ cortex_source *cx_source_new(struct cx_run *run, int only_rank)
         source->job = job;
         source->only_rank = only_rank;
         if (only_rank < 0)
-            all = (struct cx_rank_range){0, job->size - 1};
+            all = (struct cx_rank_range){0, job->size > 0 ? job->size - 1 : CX_MOST_RANKS - 1};
         if (CX_APPEND(source->selected, all))
             return source;
     }
@@ -36,11 +37,27 @@ void cortex_close(cortex_source *source)
 {
     if (!source)
         return;
+    cx_profile_free(source->reading.profile);
     cx_handle_close(source->reading.handle);
     cx_job_release(source->job);
     cx_sent_sizes_free(&source->sent_sizes);
     free(source->selected.items);
     free(source);
+}
+
+const char *cortex_format_name(const cortex_source *source)
+{
+    return source->job->run->methods->format_name;
+}
+
+bool cortex_has_calls(const cortex_source *source)
+{
+    return source->job->run->methods->open_rank != NULL;
+}
+
+static char *lack_of_calls(const cortex_source *source)
+{
+    return cx_text("this %s source holds no MPI calls", cortex_format_name(source));
 }
 
 int cortex_world_size(const cortex_source *source)
@@ -120,7 +137,7 @@ static char *append_ranges(cortex_source *source, const char *list)
             return cx_text("'%s' is not a list of ranks such as 0-3,7", list);
         if (only >= 0 && (range.first != only || range.last != only))
             return cx_text("the file holds rank %d alone; name the whole trace for others", only);
-        if (only < 0 && range.last >= size)
+        if (only < 0 && size > 0 && range.last >= size)
             return cx_text("there is no rank %d: the trace has ranks 0 to %d", range.last,
                            size - 1);
         if (!CX_APPEND(source->selected, range))
@@ -163,8 +180,11 @@ bool cortex_is_selected(const cortex_source *source, int rank)
 
 struct cx_handle *cx_source_open_rank(cortex_source *source, int rank, char **error)
 {
+    if (!cortex_has_calls(source)) {
+        *error = lack_of_calls(source);
+        return NULL;
+    }
     struct cx_handle *handle = cx_handle_open(source->job, rank, error);
-
     if (handle) {
         handle->partial = source->partial;
         cx_use_placement(handle, source->placement);
@@ -258,7 +278,35 @@ static double part_done(const cortex_source *source)
            ranks;
 }
 
-/* One move of a reading: a rank begins or ends, or its calls are delivered. */
+static bool asks_for_calls(const cortex_callbacks *callbacks)
+{
+    static const libundumpi_callbacks none;
+
+    return !cx_asks_for_profile(callbacks) || callbacks->on_rank_begin || callbacks->on_rank_end ||
+           memcmp(&callbacks->mpi, &none, sizeof none) != 0;
+}
+
+/* What comes before the calls. Returns as cortex_step does, with 1 also if calls are to follow. */
+static int deliver_profile(cortex_source *source, const cortex_callbacks *callbacks, void *user,
+                           bool singly)
+{
+    struct cx_reading *reading = &source->reading;
+    int result = 0;
+
+    if (cx_asks_for_profile(callbacks)) {
+        result = cx_deliver_profile(&reading->profile, source, callbacks, user, singly);
+    } else if (!cortex_has_calls(source)) {
+        cx_log_error(lack_of_calls(source));
+        result = -1;
+    }
+    reading->at_calls = result == 0 && cortex_has_calls(source) && asks_for_calls(callbacks);
+    if (result > 0 || reading->at_calls)
+        return 1;
+    *reading = (struct cx_reading){0};
+    return result;
+}
+
+/* One move of a reading: the profile is delivered, a rank begins or ends, or its calls come. */
 static int proceed(cortex_source *source, const cortex_callbacks *callbacks,
                    const libundumpi_callbacks *translation, void *user, bool singly)
 {
@@ -266,6 +314,8 @@ static int proceed(cortex_source *source, const cortex_callbacks *callbacks,
 
     if (!reading->under_way)
         *reading = (struct cx_reading){.under_way = true, .rank = source->selected.items[0].first};
+    if (!reading->at_calls)
+        return deliver_profile(source, callbacks, user, singly);
     struct cx_handle *handle = reading->handle;
     if (!handle && (reading->stopped || reading->range == source->selected.count))
         return end_reading(source);
@@ -300,6 +350,8 @@ int cortex_read(cortex_source *source, const cortex_callbacks *callbacks,
 void cortex_stop(cortex_source *source)
 {
     source->reading.stopped = true;
+    if (source->reading.profile)
+        source->reading.profile->over = source->reading.profile->stopped = true;
     if (source->reading.handle)
         source->reading.handle->public.active = 0;
 }

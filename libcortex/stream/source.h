@@ -20,6 +20,8 @@ struct cortex_source {
 
     struct cx_reading {
         bool under_way, stopped;
+        struct cx_profile *profile;
+        bool at_calls;
         bool broken; /* a rank has failed in a way that not even a partial reading gets past */
         size_t range;
         int rank;

@@ -57,6 +57,18 @@ typedef struct cortex_collective {
     bool dimensionless;        /* a grid of no dimensions */
 } cortex_collective;
 
+/* Those of the one count that the call names, or of all its counts. */
+static inline int64_t cortex_collective_bytes(const cortex_collective *call)
+{
+    bool remote = call->comm->remote_size > 0 && call->function != DUMPI_Reduce_scatter;
+    int blocks = !call->send.counts ? 1 : remote ? call->comm->remote_size : call->comm->size;
+    int64_t bytes = 0;
+
+    for (int i = 0; i < blocks; i++)
+        bytes += cortex_block_bytes(&call->send, i);
+    return bytes;
+}
+
 /* Describes a call of the current record, until the next description. Returns NULL where the files
  * cannot tell enough; the stream has then failed, unless it is partial. */
 const cortex_collective *cortex_describe_collective(cortex_dumpi_profile *profile,

@@ -6,6 +6,7 @@
 #define CORTEX_STREAM_H
 
 #include <cortex/cortex.h>
+#include <cortex/events.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -13,7 +14,8 @@ extern "C" {
 
 typedef struct cortex_source cortex_source;
 
-/* Zero it, then set the members that you need. */
+/* Zero it, then set the members that you need. A reading delivers the profile if any of its members
+ * is set, and then the MPI calls unless only the profile was asked for. */
 typedef struct cortex_callbacks {
     libundumpi_callbacks mpi;
 
@@ -23,6 +25,23 @@ typedef struct cortex_callbacks {
 
     /* Now and then during cortex_read, with the part that is done, from 0 to 1. */
     void (*on_progress)(double done, void *user);
+
+    /* The profile: see <cortex/events.h>. */
+    void (*on_attribute)(const char *name, const char *value, void *user);
+    void (*on_module)(const char *path, void *user);
+    void (*on_location)(const cortex_location *location, void *user);
+    void (*on_region)(const cortex_region *region, void *user);
+    void (*on_node)(const cortex_node *node, void *user);
+
+    /* Returns whether its values are wanted. Without this member, all are. */
+    bool (*on_metric)(const cortex_metric *metric, void *user);
+    void (*on_values)(const cortex_values *values, void *user);
+
+    void (*on_enter)(const cortex_event *event, void *user);
+    void (*on_leave)(const cortex_event *event, void *user);
+    void (*on_sample)(const cortex_event *event, void *user);
+    void (*on_range)(const cortex_range *range, void *user);
+    void (*on_record)(const cortex_record *record, void *user);
 } cortex_callbacks;
 
 /* Recognises the format by content, or returns NULL. A DUMPI trace is named by its .meta file, by
@@ -31,6 +50,12 @@ cortex_source *cortex_open(const char *path);
 
 /* Accepts NULL. */
 void cortex_close(cortex_source *source);
+
+/* Such as "DUMPI". */
+const char *cortex_format_name(const cortex_source *source);
+
+/* Whether it has MPI calls, and not only a profile. */
+bool cortex_has_calls(const cortex_source *source);
 
 /* 0 if nothing tells it. */
 int cortex_world_size(const cortex_source *source);

@@ -1,0 +1,185 @@
+/* Definitions and values. */
+#include "stream/delivery.h"
+
+#include "support/text.h"
+
+/* A region by its name, or a node by its parent and region. */
+struct known {
+    struct cx_entry entry;
+    char key[];
+};
+
+CX_DELIVERY(deliver_module, on_module, char)
+CX_DELIVERY(deliver_location, on_location, cortex_location)
+CX_DELIVERY(deliver_region, on_region, cortex_region)
+CX_DELIVERY(deliver_node, on_node, cortex_node)
+CX_DELIVERY(deliver_run, on_values, cortex_values)
+CX_DELIVERY(deliver_record, on_record, cortex_record)
+
+static const char *text(const char *maybe)
+{
+    return maybe ? maybe : "";
+}
+
+bool cx_profile_fail(struct cx_profile *profile, char *message)
+{
+    if (profile->over)
+        cx_text_free(message);
+    else
+        profile->error = message;
+    profile->over = true;
+    return false;
+}
+
+bool cx_profile_out_of_memory(struct cx_profile *profile)
+{
+    profile->stopped = true;
+    return cx_profile_fail(profile, cx_text("out of memory"));
+}
+
+void cx_profile_progress(struct cx_profile *profile, double done)
+{
+    if (profile->callbacks->on_progress && !profile->stepper && !profile->over)
+        profile->callbacks->on_progress(done, profile->user);
+}
+
+static void call_on_attribute(struct cx_profile *profile, const void *event)
+{
+    const char *const *pair = event;
+    profile->callbacks->on_attribute(pair[0], pair[1], profile->user);
+}
+
+void cx_define_attribute(struct cx_profile *profile, const char *name, const char *value)
+{
+    if (profile->callbacks->on_attribute && !profile->over)
+        cx_call_out(profile, call_on_attribute, (const char *[]){text(name), text(value)});
+}
+
+void cx_define_module(struct cx_profile *profile, const char *path)
+{
+    deliver_module(profile, text(path));
+}
+
+static void call_on_metric(struct cx_profile *profile, const void *event)
+{
+    const cortex_metric *metric = event;
+    profile->wanted.items[metric->id] &= profile->callbacks->on_metric(metric, profile->user);
+}
+
+int cx_define_metric(struct cx_profile *profile, cortex_metric metric)
+{
+    metric.id = (int)profile->wanted.count;
+    metric.name = text(metric.name);
+    metric.title = text(metric.title);
+    metric.unit = text(metric.unit);
+    metric.description = text(metric.description);
+    metric.unavailable = text(metric.unavailable);
+    metric.arithmetic = metric.arithmetic ? metric.arithmetic : &cortex_real_sum;
+    if (!CX_APPEND(profile->wanted, profile->callbacks->on_values != NULL) ||
+        !CX_APPEND(profile->words, metric.arithmetic->words))
+        cx_profile_out_of_memory(profile);
+    if (profile->callbacks->on_metric && !profile->over)
+        cx_call_out(profile, call_on_metric, &metric);
+    return metric.id;
+}
+
+int cx_define_location(struct cx_profile *profile, cortex_location location)
+{
+    location.id = (int)profile->tracks.count;
+    location.name = text(location.name);
+    location.host = text(location.host);
+    location.selected = location.rank < 0 || cortex_is_selected(profile->source, location.rank);
+    profile->unselected += !location.selected;
+    if (!CX_APPEND(profile->tracks, ((struct cx_track){location.selected, INT64_MIN, {0}})))
+        cx_profile_out_of_memory(profile);
+    deliver_location(profile, &location);
+    return location.id;
+}
+
+int cx_define_region(struct cx_profile *profile, cortex_region region)
+{
+    region.id = profile->region_count++;
+    region.name = text(region.name);
+    region.file = text(region.file);
+    region.module = text(region.module);
+    deliver_region(profile, &region);
+    return region.id;
+}
+
+int cx_define_node(struct cx_profile *profile, cortex_node node)
+{
+    node.id = profile->node_count++;
+    node.parameters = text(node.parameters);
+    deliver_node(profile, &node);
+    return node.id;
+}
+
+/* The id is kept behind the key, counted from 1 so that a new element has none. */
+static char *id_slot(struct cx_profile *profile, struct cx_table *table, const void *key,
+                     size_t length, int *id)
+{
+    struct known *known = cx_table_obtain(table, key, length, sizeof *known + length + sizeof *id);
+
+    *id = 0;
+    if (!known) {
+        cx_profile_out_of_memory(profile);
+        return NULL;
+    }
+    memcpy(id, known->key + length, sizeof *id);
+    return (*id)-- ? NULL : known->key + length;
+}
+
+int cx_region_named(struct cx_profile *profile, const char *name)
+{
+    int id;
+    char *slot = id_slot(profile, &profile->names, name, strlen(name), &id);
+
+    if (!slot)
+        return id;
+    memcpy(slot, &(int){profile->region_count + 1}, sizeof id);
+    return cx_define_region(profile, (cortex_region){.name = name, .line = CORTEX_NONE});
+}
+
+int cx_child(struct cx_profile *profile, int parent, int region)
+{
+    int id, key[] = {parent, region};
+    char *slot = id_slot(profile, &profile->children, key, sizeof key, &id);
+
+    if (!slot)
+        return id;
+    memcpy(slot, &(int){profile->node_count + 1}, sizeof id);
+    return cx_define_node(profile, (cortex_node){.parent = parent,
+                                                 .region = region,
+                                                 .number = profile->node_count,
+                                                 .line = CORTEX_NONE});
+}
+
+bool cx_is_selected(const struct cx_profile *profile, int location)
+{
+    return !profile->over && profile->tracks.items[location].selected;
+}
+
+void cx_deliver_values(struct cx_profile *profile, cortex_values values)
+{
+    if (!cx_wants(profile, values.metric) || values.count == 0)
+        return;
+    if (!profile->unselected) {
+        deliver_run(profile, &values);
+        return;
+    }
+    size_t words = (size_t)profile->words.items[values.metric];
+    for (int first = 0, end = 0; first < values.count; first = end + 1) {
+        for (end = first; end < values.count; end++)
+            if (!cx_is_selected(profile, values.first_location + end))
+                break;
+        if (end > first)
+            deliver_run(profile,
+                        &(cortex_values){values.metric, values.node, values.first_location + first,
+                                         end - first, values.words + words * (size_t)first});
+    }
+}
+
+void cx_deliver_record(struct cx_profile *profile, const cortex_record *record)
+{
+    deliver_record(profile, record);
+}

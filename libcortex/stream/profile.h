@@ -1,0 +1,97 @@
+/* How a format delivers a profile. It defines things, and then gives their values or timed events.
+ *
+ * A define function fills in the id, takes NULL for "", and returns the id. After a failure or a
+ * stop nothing more is delivered, and ids are meaningless, so a reader only needs to look at
+ * cx_goes_on once per record. */
+#ifndef CX_STREAM_PROFILE_H
+#define CX_STREAM_PROFILE_H
+
+#include "stream/reader.h"
+#include "support/table.h"
+#include "support/vector.h"
+
+struct cx_profile {
+    const cortex_callbacks *callbacks; /* to see what is asked for */
+    cortex_source *source;
+    bool over;   /* failed or stopped */
+    char *error; /* the first failure */
+
+    /* The rest is private. */
+    void *user;
+    bool stopped; /* by the program, or for want of memory */
+    struct cx_stepper *stepper;
+    int region_count, node_count;
+    CX_VECTOR(bool) wanted;            /* by metric */
+    CX_VECTOR(int) words;              /* by metric */
+    CX_VECTOR(struct cx_track) tracks; /* by location */
+    int unselected;
+    struct cx_table names, children;
+    struct cx_timing *timing;
+};
+
+static inline bool cx_goes_on(const struct cx_profile *profile)
+{
+    return !profile->over;
+}
+
+/* Takes over a message from cx_text, which names the file, the place and the cause. Gives false. */
+bool cx_profile_fail(struct cx_profile *profile, char *message);
+bool cx_profile_out_of_memory(struct cx_profile *profile);
+
+/* Call it now and then, with the part that is done from 0 to 1. */
+void cx_profile_progress(struct cx_profile *profile, double done);
+
+/* ---- Definitions ---- */
+
+void cx_define_attribute(struct cx_profile *profile, const char *name, const char *value);
+void cx_define_module(struct cx_profile *profile, const char *path);
+
+/* A NULL arithmetic is cortex_real_sum. Mind that 0 is a parent, a rank and a line. */
+int cx_define_metric(struct cx_profile *profile, cortex_metric metric);
+int cx_define_location(struct cx_profile *profile, cortex_location location);
+int cx_define_region(struct cx_profile *profile, cortex_region region);
+int cx_define_node(struct cx_profile *profile, cortex_node node);
+
+/* For formats that know paths by names alone: these define a thing when it is first asked for. They
+ * cost a hash lookup, and do not see what the two functions above have defined. */
+int cx_region_named(struct cx_profile *profile, const char *name);
+int cx_child(struct cx_profile *profile, int parent, int region);
+
+/* ---- Values ---- */
+
+/* What is not wanted or selected need not be read. Delivering it does no harm. */
+static inline bool cx_wants(const struct cx_profile *profile, int metric)
+{
+    return !profile->over && profile->wanted.items[metric];
+}
+
+bool cx_is_selected(const struct cx_profile *profile, int location);
+
+void cx_deliver_values(struct cx_profile *profile, cortex_values values);
+
+static inline void cx_deliver_value(struct cx_profile *profile, int metric, int node, int location,
+                                    cortex_word value)
+{
+    cx_deliver_values(profile, (cortex_values){metric, node, location, 1, &value});
+}
+
+void cx_deliver_record(struct cx_profile *profile, const cortex_record *record);
+
+/* ---- Timed events. A time before the location's latest one is taken as that one. ---- */
+
+/* Defines the metrics `time` and `visits`, and from then on works them out from enter and leave. */
+void cx_measure_visits(struct cx_profile *profile);
+
+/* Enters a node, which is a child of cx_current_node. */
+void cx_enter(struct cx_profile *profile, int location, int node, int64_t time);
+
+/* Leaves the innermost node, if there is one. What is open at the end is left at the latest time. */
+void cx_leave(struct cx_profile *profile, int location, int64_t time);
+
+/* The innermost node, or CORTEX_NONE. */
+int cx_current_node(const struct cx_profile *profile, int location);
+
+void cx_sample(struct cx_profile *profile, int location, int node, int64_t time);
+void cx_deliver_range(struct cx_profile *profile, cortex_range range);
+
+#endif

@@ -1,0 +1,155 @@
+/* Timed events, and the time and visits that follow from them. */
+#include "stream/delivery.h"
+
+#include "support/text.h"
+
+struct tally {
+    int64_t time, visits;
+};
+
+/* A location's events come in long stretches, which are added up before they are delivered. */
+struct cx_timing {
+    int time, visits; /* metrics */
+    int location;
+    CX_VECTOR(struct tally) by_node;
+    CX_VECTOR(int) visited;
+};
+
+CX_DELIVERY(deliver_enter, on_enter, cortex_event)
+CX_DELIVERY(deliver_leave, on_leave, cortex_event)
+CX_DELIVERY(deliver_sample, on_sample, cortex_event)
+CX_DELIVERY(deliver_range, on_range, cortex_range)
+
+void cx_measure_visits(struct cx_profile *profile)
+{
+    if (profile->timing)
+        return;
+    profile->timing = calloc(1, sizeof *profile->timing);
+    if (!profile->timing) {
+        cx_profile_out_of_memory(profile);
+        return;
+    }
+    profile->timing->time = cx_define_metric(profile, (cortex_metric){
+        .parent = CORTEX_NONE, .name = "time", .unit = "s",
+        .description = "Wall time from entering to leaving",
+        .arithmetic = &cortex_nanosecond_sum, .stored = CORTEX_INCLUSIVE, .preferred = true});
+    profile->timing->visits = cx_define_metric(profile, (cortex_metric){
+        .parent = CORTEX_NONE, .name = "visits", .description = "How often it was entered",
+        .arithmetic = &cortex_integer_sum});
+}
+
+static void deliver_tallies(struct cx_profile *profile, struct cx_timing *timing)
+{
+    CX_EACH (node, timing->visited) {
+        struct tally *tally = &timing->by_node.items[*node];
+        cx_deliver_value(profile, timing->time, *node, timing->location,
+                         (cortex_word){.integer = tally->time});
+        cx_deliver_value(profile, timing->visits, *node, timing->location,
+                         (cortex_word){.integer = tally->visits});
+        *tally = (struct tally){0};
+    }
+    timing->visited.count = 0;
+}
+
+static void count_visit(struct cx_profile *profile, const cortex_event *enter, int64_t stop)
+{
+    struct cx_timing *timing = profile->timing;
+
+    if (timing->location != enter->location)
+        deliver_tallies(profile, timing);
+    timing->location = enter->location;
+    if (!CX_REACH(timing->by_node, (size_t)enter->node)) {
+        cx_profile_out_of_memory(profile);
+        return;
+    }
+    struct tally *tally = &timing->by_node.items[enter->node];
+    if (tally->visits++ == 0 && !CX_APPEND(timing->visited, enter->node))
+        cx_profile_out_of_memory(profile);
+    tally->time = (int64_t)((uint64_t)tally->time + (uint64_t)stop - (uint64_t)enter->time);
+}
+
+/* NULL once the reading is over. */
+static inline struct cx_track *move_on(struct cx_profile *profile, int location, int64_t time)
+{
+    struct cx_track *track = profile->over ? NULL : &profile->tracks.items[location];
+
+    if (track && time > track->now)
+        track->now = time;
+    return track;
+}
+
+void cx_enter(struct cx_profile *profile, int location, int node, int64_t time)
+{
+    struct cx_track *track = move_on(profile, location, time);
+
+    if (!track)
+        return;
+    cortex_event event = {location, node, track->now};
+    if (!CX_APPEND(track->open, event))
+        cx_profile_out_of_memory(profile);
+    if (track->selected)
+        deliver_enter(profile, &event);
+}
+
+void cx_leave(struct cx_profile *profile, int location, int64_t time)
+{
+    struct cx_track *track = move_on(profile, location, time);
+
+    if (!track || track->open.count == 0)
+        return;
+    const cortex_event *enter = &track->open.items[--track->open.count];
+    if (!track->selected)
+        return;
+    deliver_leave(profile, &(cortex_event){location, enter->node, track->now});
+    if (profile->timing)
+        count_visit(profile, enter, track->now);
+}
+
+int cx_current_node(const struct cx_profile *profile, int location)
+{
+    const struct cx_track *track = profile->over ? NULL : &profile->tracks.items[location];
+    return track && track->open.count ? track->open.items[track->open.count - 1].node : CORTEX_NONE;
+}
+
+void cx_sample(struct cx_profile *profile, int location, int node, int64_t time)
+{
+    const struct cx_track *track = move_on(profile, location, time);
+
+    if (track && track->selected)
+        deliver_sample(profile, &(cortex_event){location, node, track->now});
+}
+
+void cx_deliver_range(struct cx_profile *profile, cortex_range range)
+{
+    if (cx_is_selected(profile, range.location))
+        deliver_range(profile, &range);
+}
+
+/* What came before a damaged place still counts, so this goes on after the reader has failed. */
+void cx_finish_timing(struct cx_profile *profile)
+{
+    char *failure = profile->error;
+
+    if (failure && !profile->stopped) {
+        profile->over = false;
+        profile->error = NULL;
+    }
+    for (int location = 0; (size_t)location < profile->tracks.count; location++)
+        while (cx_current_node(profile, location) != CORTEX_NONE)
+            cx_leave(profile, location, INT64_MIN);
+    if (profile->timing)
+        deliver_tallies(profile, profile->timing);
+    if (failure && failure != profile->error) {
+        cx_text_free(profile->error);
+        profile->error = failure;
+    }
+}
+
+void cx_timing_free(struct cx_timing *timing)
+{
+    if (!timing)
+        return;
+    free(timing->by_node.items);
+    free(timing->visited.items);
+    free(timing);
+}

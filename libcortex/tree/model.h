@@ -1,0 +1,59 @@
+/* The private side of a cortex_tree. */
+#ifndef CX_TREE_MODEL_H
+#define CX_TREE_MODEL_H
+
+#include "support/table.h"
+#include "tree/measure.h"
+
+#include <cortex/tree.h>
+
+struct cx_links {
+    int first_child, last_child, next_sibling;
+    int depth;
+};
+
+struct cx_part_metric {
+    int id; /* in the tree */
+    bool read;
+};
+
+/* A source, and what its ids have become in the tree. */
+struct cx_part {
+    cortex_source *source;
+    CX_VECTOR(struct cx_part_metric) metrics;
+    CX_VECTOR(int) regions;
+    CX_VECTOR(int) nodes;
+    CX_VECTOR(int) own_nodes; /* the other way, counted from 1; only for its formulas */
+    int first_location, location_count;
+};
+
+struct cortex_tree {
+    cortex_tree_options options;
+    cortex_definitions definitions;
+    struct cx_arena texts;
+
+    CX_VECTOR(cortex_attribute) attributes;
+    CX_VECTOR(const char *) modules;
+    CX_VECTOR(cortex_metric) metrics;
+    CX_VECTOR(struct cx_measure) measures;
+    CX_VECTOR(cortex_location) locations;
+    CX_VECTOR(cortex_region) regions;
+    CX_VECTOR(cortex_node) nodes;
+    CX_VECTOR(struct cx_links) links; /* by node + 1; the first is above all roots */
+    CX_VECTOR(struct cx_part) parts;
+
+    /* What later sources are matched against. It stays empty while there is one. */
+    struct cx_table known;
+    CX_VECTOR(char) key;
+
+    struct cx_part *current; /* being read */
+    bool exhausted;
+};
+
+/* Stops the current reading, which then fails. */
+void cx_tree_exhausted(cortex_tree *tree);
+
+/* Reads a part through these callbacks, and takes the values that they ask for. */
+int cx_tree_read(cortex_tree *tree, struct cx_part *part, cortex_callbacks callbacks);
+
+#endif

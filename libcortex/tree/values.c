@@ -1,0 +1,246 @@
+/* Loading metrics, and answering for their values. */
+#include "tree/model.h"
+
+#include <math.h>
+
+enum { MOST_OPERANDS = 256, DEEPEST_FORMULA = 64, SHORT_VALUE = 8 };
+
+/* ---- Reading ---- */
+
+void cx_tree_exhausted(cortex_tree *tree)
+{
+    tree->exhausted = true;
+    if (tree->current)
+        cortex_stop(tree->current->source);
+}
+
+static void on_values(const cortex_values *given, void *user)
+{
+    cortex_tree *tree = user;
+    const struct cx_part *part = tree->current;
+    cortex_values values = *given;
+
+    /* A file that has grown since it was added may name more than the tree knows. */
+    if ((size_t)values.node >= part->nodes.count ||
+        values.first_location + values.count > part->location_count)
+        return;
+    values.metric = part->metrics.items[values.metric].id;
+    values.node = part->nodes.items[values.node];
+    values.first_location += part->first_location;
+    if (!cx_measure_add(&tree->measures.items[values.metric], &tree->metrics.items[values.metric],
+                        &values, tree->options.per_location))
+        cx_tree_exhausted(tree);
+}
+
+static void on_progress(double done, void *user)
+{
+    const cortex_tree *tree = user;
+
+    if (tree->options.on_progress)
+        tree->options.on_progress(done, tree->options.user);
+}
+
+static int out_of_memory(void)
+{
+    cortex_log(CORTEX_LOG_ERROR, "out of memory");
+    return -1;
+}
+
+int cx_tree_read(cortex_tree *tree, struct cx_part *part, cortex_callbacks callbacks)
+{
+    callbacks.on_values = on_values;
+    callbacks.on_progress = on_progress;
+    tree->current = part;
+    int result = tree->exhausted ? -1 : cortex_read(part->source, &callbacks, NULL, tree);
+    tree->current = NULL;
+    return tree->exhausted ? out_of_memory() : result;
+}
+
+static bool is_missing(const cortex_tree *tree, const struct cx_part_metric *metric)
+{
+    return !metric->read && tree->measures.items[metric->id].reading;
+}
+
+static bool on_metric(const cortex_metric *given, void *user)
+{
+    cortex_tree *tree = user;
+
+    if ((size_t)given->id >= tree->current->metrics.count)
+        return false;
+    struct cx_part_metric *metric = &tree->current->metrics.items[given->id];
+    bool wanted = is_missing(tree, metric);
+    metric->read |= wanted;
+    return wanted;
+}
+
+static int read_missing(cortex_tree *tree)
+{
+    int result = 0;
+
+    CX_EACH (part, tree->parts) {
+        bool misses = false;
+        CX_EACH (metric, part->metrics)
+            misses |= is_missing(tree, metric);
+        if (misses)
+            result |= cx_tree_read(tree, part, (cortex_callbacks){.on_metric = on_metric});
+    }
+    return result;
+}
+
+/* ---- Loading ---- */
+
+static struct cx_part *part_of(const cortex_tree *tree, int metric)
+{
+    return &tree->parts.items[tree->measures.items[metric].part];
+}
+
+/* CORTEX_NONE if the source broke off before it. */
+static int operand_of(const cortex_tree *tree, int metric, int index)
+{
+    const struct cx_part *part = part_of(tree, metric);
+    size_t operand = (size_t)tree->metrics.items[metric].formula->operands[index];
+
+    return operand < part->metrics.count ? part->metrics.items[operand].id : CORTEX_NONE;
+}
+
+static bool map_nodes_back(struct cx_part *part)
+{
+    for (size_t node = 0; node < part->nodes.count; node++) {
+        if (!CX_REACH(part->own_nodes, (size_t)part->nodes.items[node]))
+            return false;
+        part->own_nodes.items[part->nodes.items[node]] = (int)node + 1;
+    }
+    return true;
+}
+
+/* Marks the metric, and all that it is made of, for reading. Gives NULL, or why not. */
+/* NOLINTNEXTLINE(misc-no-recursion): the depth is limited */
+static const char *mark(cortex_tree *tree, int id, int depth)
+{
+    if (id == CORTEX_NONE)
+        return "its formula uses a metric that is missing";
+    const cortex_metric *metric = &tree->metrics.items[id];
+    struct cx_measure *measure = &tree->measures.items[id];
+    const char *obstacle = *metric->unavailable ? metric->unavailable : NULL;
+
+    if (obstacle || measure->loaded || measure->reading)
+        return obstacle;
+    if (metric->formula) {
+        if (depth == DEEPEST_FORMULA || metric->formula->operand_count > MOST_OPERANDS)
+            return "its formula refers to itself, or to too many metrics";
+        if (!part_of(tree, id)->own_nodes.count && !map_nodes_back(part_of(tree, id)))
+            return "out of memory";
+        for (int i = 0; !obstacle && i < metric->formula->operand_count; i++)
+            obstacle = mark(tree, operand_of(tree, id, i), depth + 1);
+    }
+    measure->reading = true;
+    return obstacle;
+}
+
+int cortex_tree_load(cortex_tree *tree, int metric)
+{
+    if ((size_t)metric >= tree->metrics.count) {
+        cortex_log(CORTEX_LOG_ERROR, "there is no metric %d", metric);
+        return -1;
+    }
+    const char *obstacle = mark(tree, metric, 0);
+    int result = obstacle ? -1 : read_missing(tree);
+
+    if (obstacle)
+        cortex_log(CORTEX_LOG_ERROR, "the metric %s is unavailable: %s",
+                   tree->metrics.items[metric].name, obstacle);
+    for (size_t id = 0; id < tree->metrics.count; id++) {
+        struct cx_measure *measure = &tree->measures.items[id];
+        if (measure->reading && !obstacle) {
+            measure->loaded = cx_measure_derive(measure, &tree->metrics.items[id],
+                                                tree->nodes.items, (int)tree->nodes.count);
+            result |= measure->loaded ? 0 : out_of_memory();
+        }
+        measure->reading = false;
+    }
+    return result;
+}
+
+void cortex_tree_unload(cortex_tree *tree, int metric)
+{
+    if ((size_t)metric >= tree->metrics.count)
+        return;
+    cx_measure_clear(&tree->measures.items[metric]);
+    CX_EACH (part, tree->parts)
+        CX_EACH (own, part->metrics)
+            own->read &= own->id != metric;
+    for (size_t id = 0; id < tree->metrics.count; id++) /* it may have been an operand */
+        tree->measures.items[id].loaded &= !tree->metrics.items[id].formula;
+}
+
+/* ---- Values ---- */
+
+static bool is_loaded(const cortex_tree *tree, int metric, int location)
+{
+    return (size_t)metric < tree->metrics.count && tree->measures.items[metric].loaded &&
+           (location == CORTEX_ALL || tree->options.per_location);
+}
+
+const cortex_word *cortex_tree_words(const cortex_tree *tree, int metric, int node, int location,
+                                     cortex_view view)
+{
+    if (!is_loaded(tree, metric, location))
+        return NULL;
+    return cx_measure_find(&tree->measures.items[metric], &tree->metrics.items[metric], node,
+                           location, view);
+}
+
+/* A formula knows nodes and locations by the ids of its own source. */
+/* NOLINTNEXTLINE(misc-no-recursion): loading has limited the depth */
+static double evaluate(const cortex_tree *tree, int metric, const int *nodes, int count,
+                       int location, cortex_view view)
+{
+    const cortex_formula *formula = tree->metrics.items[metric].formula;
+    const struct cx_part *part = part_of(tree, metric);
+    double values[MOST_OPERANDS][2];
+
+    for (int i = 0; i < formula->operand_count; i++)
+        for (int each = CORTEX_EXCLUSIVE; each <= CORTEX_INCLUSIVE; each++)
+            values[i][each] = cortex_tree_sum(tree, operand_of(tree, metric, i), nodes, count,
+                                              location, (cortex_view)each);
+    bool own_node = count == 1 && (size_t)*nodes < part->own_nodes.count;
+    location -= part->first_location;
+    return formula->evaluate(formula, own_node ? part->own_nodes.items[*nodes] - 1 : CORTEX_NONE,
+                             location >= 0 && location < part->location_count ? location
+                                                                              : CORTEX_ALL,
+                             view, (const double(*)[2])values);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): see evaluate */
+double cortex_tree_sum(const cortex_tree *tree, int metric, const int *nodes, int count,
+                       int location, cortex_view view)
+{
+    if (!is_loaded(tree, metric, location))
+        return NAN;
+    const cortex_metric *definition = &tree->metrics.items[metric];
+    const cortex_arithmetic *arithmetic = definition->arithmetic;
+
+    if (definition->formula)
+        return evaluate(tree, metric, nodes, count, location, view);
+    if (!cx_has_view(definition, view))
+        return NAN;
+    cortex_word room[SHORT_VALUE], *sum = room;
+    if (arithmetic->words > SHORT_VALUE && !(sum = calloc((size_t)arithmetic->words, sizeof *sum)))
+        return NAN;
+    cx_clear_value(arithmetic, sum);
+    for (int i = 0; i < count; i++) {
+        const cortex_word *value = cortex_tree_words(tree, metric, nodes[i], location, view);
+        if (value)
+            arithmetic->add(arithmetic, sum, value);
+    }
+    double number = arithmetic->number(arithmetic, sum);
+    if (sum != room)
+        free(sum);
+    return number;
+}
+
+double cortex_tree_value(const cortex_tree *tree, int metric, int node, int location,
+                         cortex_view view)
+{
+    return cortex_tree_sum(tree, metric, &node, 1, location, view);
+}
