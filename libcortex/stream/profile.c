@@ -1,6 +1,5 @@
 /* Definitions and values. */
 #include "stream/delivery.h"
-
 #include "support/text.h"
 
 /* A region by its name, or a node by its parent and region. */

@@ -85,7 +85,8 @@ void cx_measure_visits(struct cx_profile *profile);
 /* Enters a node, which is a child of cx_current_node. */
 void cx_enter(struct cx_profile *profile, int location, int node, int64_t time);
 
-/* Leaves the innermost node, if there is one. What is open at the end is left at the latest time. */
+/* Leaves the innermost node, if there is one. What is open at the end is left at the latest time.
+ */
 void cx_leave(struct cx_profile *profile, int location, int64_t time);
 
 /* The innermost node, or CORTEX_NONE. */

@@ -1,6 +1,5 @@
 /* Timed events, and the time and visits that follow from them. */
 #include "stream/delivery.h"
-
 #include "support/text.h"
 
 struct tally {
@@ -29,13 +28,19 @@ void cx_measure_visits(struct cx_profile *profile)
         cx_profile_out_of_memory(profile);
         return;
     }
-    profile->timing->time = cx_define_metric(profile, (cortex_metric){
-        .parent = CORTEX_NONE, .name = "time", .unit = "s",
-        .description = "Wall time from entering to leaving",
-        .arithmetic = &cortex_nanosecond_sum, .stored = CORTEX_INCLUSIVE, .preferred = true});
-    profile->timing->visits = cx_define_metric(profile, (cortex_metric){
-        .parent = CORTEX_NONE, .name = "visits", .description = "How often it was entered",
-        .arithmetic = &cortex_integer_sum});
+    profile->timing->time = cx_define_metric(
+        profile, (cortex_metric){.parent = CORTEX_NONE,
+                                 .name = "time",
+                                 .unit = "s",
+                                 .description = "Wall time from entering to leaving",
+                                 .arithmetic = &cortex_nanosecond_sum,
+                                 .stored = CORTEX_INCLUSIVE,
+                                 .preferred = true});
+    profile->timing->visits =
+        cx_define_metric(profile, (cortex_metric){.parent = CORTEX_NONE,
+                                                  .name = "visits",
+                                                  .description = "How often it was entered",
+                                                  .arithmetic = &cortex_integer_sum});
 }
 
 static void deliver_tallies(struct cx_profile *profile, struct cx_timing *timing)

@@ -1,7 +1,6 @@
 /* Collecting definitions, and matching those of later sources with what is there. */
-#include "tree/model.h"
-
 #include "support/text.h"
+#include "tree/model.h"
 
 enum kind { ATTRIBUTE, MODULE, REGION, NODE };
 
@@ -9,7 +8,7 @@ enum kind { ATTRIBUTE, MODULE, REGION, NODE };
 struct lookalikes {
     struct cx_entry entry;
     CX_VECTOR(int) ids;
-    size_t part; /* counted from 1 */
+    size_t part;  /* counted from 1 */
     size_t taken; /* by that part */
     char key[];
 };
@@ -45,9 +44,9 @@ static struct lookalikes *lookalikes_of_key(cortex_tree *tree)
     if (found || tree->exhausted)
         return found;
     found = calloc(1, sizeof *found + tree->key.count);
-    if (found && cx_table_add(&tree->known, found,
-                              memcpy(found->key, tree->key.items, tree->key.count),
-                              tree->key.count))
+    if (found &&
+        cx_table_add(&tree->known, found, memcpy(found->key, tree->key.items, tree->key.count),
+                     tree->key.count))
         return found;
     free(found);
     cx_tree_exhausted(tree);
@@ -98,10 +97,10 @@ static int match_node(cortex_tree *tree, const cortex_node *node, int fresh)
 {
     const cortex_region *region = &tree->regions.items[node->region];
 
-    return match(tree, NODE, node->parent, region->address,
-                 (const char *[3]){region->name, node->parameters,
-                                   region->address ? region->module : NULL},
-                 fresh);
+    return match(
+        tree, NODE, node->parent, region->address,
+        (const char *[3]){region->name, node->parameters, region->address ? region->module : NULL},
+        fresh);
 }
 
 /* The first source pays for none of this unless there is a second. */

@@ -78,12 +78,6 @@ bool cx_measure_add(struct cx_measure *measure, const cortex_metric *metric,
     return true;
 }
 
-bool cx_has_view(const cortex_metric *metric, cortex_view view)
-{
-    return view == metric->stored ||
-           (!metric->only_as_stored && (view == CORTEX_INCLUSIVE || metric->arithmetic->subtract));
-}
-
 static struct cx_row row_of(const struct cx_plane *plane, int node)
 {
     return (size_t)node < plane->rows.count ? plane->rows.items[node] : (struct cx_row){0};
@@ -112,7 +106,7 @@ bool cx_measure_derive(struct cx_measure *measure, const cortex_metric *metric,
     bool fits = true;
 
     clear_plane(derived);
-    if (!cx_has_view(metric, other))
+    if (metric->formula || !cortex_has_view(metric, other))
         return true;
     for (int node = 0; fits && node < count; node++)
         fits = apply(derived, arithmetic, arithmetic->add, node, row_of(stored, node));

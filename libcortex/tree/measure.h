@@ -35,8 +35,6 @@ bool cx_measure_add(struct cx_measure *measure, const cortex_metric *metric,
 bool cx_measure_derive(struct cx_measure *measure, const cortex_metric *metric,
                        const cortex_node *nodes, int count);
 
-bool cx_has_view(const cortex_metric *metric, cortex_view view);
-
 /* NULL where there is nothing. */
 const cortex_word *cx_measure_find(const struct cx_measure *measure, const cortex_metric *metric,
                                    int node, int location, cortex_view view);

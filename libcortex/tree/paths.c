@@ -48,7 +48,8 @@ int cortex_tree_find_metric(const cortex_tree *tree, const char *name)
     for (int attempt = 0; attempt < 4; attempt++)
         CX_EACH (metric, tree->metrics)
             if ((attempt < 2 ? strcmp : strcasecmp)(attempt % 2 ? metric->title : metric->name,
-                                                    name) == 0 && *name)
+                                                    name) == 0 &&
+                *name)
                 return metric->id;
     return CORTEX_NONE;
 }

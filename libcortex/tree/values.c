@@ -222,7 +222,7 @@ double cortex_tree_sum(const cortex_tree *tree, int metric, const int *nodes, in
 
     if (definition->formula)
         return evaluate(tree, metric, nodes, count, location, view);
-    if (!cx_has_view(definition, view))
+    if (!cortex_has_view(definition, view))
         return NAN;
     cortex_word room[SHORT_VALUE], *sum = room;
     if (arithmetic->words > SHORT_VALUE && !(sum = calloc((size_t)arithmetic->words, sizeof *sum)))

@@ -78,9 +78,9 @@ static int64_t bytes_started(const struct walk *walk, const dumpi_request *reque
         return bytes;                    \
     }
 #define SENT bytes_to(walk, a->dest, a->count, a->datatype)
-#define MODE(Send, send, Isend, isend)         \
-    CALL(DUMPI_##Send, dumpi_##send, SENT)     \
-    CALL(DUMPI_##Isend, dumpi_##isend, SENT)   \
+#define MODE(Send, send, Isend, isend)       \
+    CALL(DUMPI_##Send, dumpi_##send, SENT)   \
+    CALL(DUMPI_##Isend, dumpi_##isend, SENT) \
     CALL(DUMPI_##Send##_init, dumpi_##send##_init, keep_for_start(walk, a->request, SENT))
 
 static int64_t bytes_of(struct walk *walk, const struct cx_call *call)
@@ -120,8 +120,10 @@ static int location_of(struct walk *walk, uint16_t thread)
     if (walk->locations.items[thread] == 0) {
         file->methods->host(file, &host);
         snprintf(name, sizeof name, thread ? "rank %d, thread %d" : "rank %d", rank, thread);
-        walk->locations.items[thread] = 1 + cx_define_location(walk->profile, (cortex_location){
-            .rank = rank, .thread = thread, .name = name, .host = host});
+        walk->locations.items[thread] =
+            1 + cx_define_location(
+                    walk->profile,
+                    (cortex_location){.rank = rank, .thread = thread, .name = name, .host = host});
         free(host);
     }
     return walk->locations.items[thread] - 1;
@@ -233,10 +235,13 @@ void cx_dumpi_read_profile(struct cx_run *run, struct cx_profile *profile)
 
     define_attributes(&walk, run->size);
     cx_measure_visits(profile);
-    walk.bytes = cx_define_metric(profile, (cortex_metric){
-        .parent = CORTEX_NONE, .name = "bytes", .unit = "bytes",
-        .description = "What sends carry, and what the counts of collectives name",
-        .arithmetic = &cortex_integer_sum});
+    walk.bytes = cx_define_metric(
+        profile,
+        (cortex_metric){.parent = CORTEX_NONE,
+                        .name = "bytes",
+                        .unit = "bytes",
+                        .description = "What sends carry, and what the counts of collectives name",
+                        .arithmetic = &cortex_integer_sum});
     CX_EACH (range, profile->source->selected) {
         for (int rank = range->first; rank <= range->last && cx_goes_on(profile); rank++) {
             char *error = read_rank(&walk, rank);

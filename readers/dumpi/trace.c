@@ -323,8 +323,11 @@ static char *from_path(struct cx_dumpi_trace *trace, const char *path)
 
 static struct cx_dumpi_trace *new_trace(void)
 {
-    static const struct cx_run_methods methods = {
-        .format_name = "DUMPI", .close = close_trace, .read_profile = cx_dumpi_read_profile, .open_rank = open_rank, .has_file = has_file};
+    static const struct cx_run_methods methods = {.format_name = "DUMPI",
+                                                  .close = close_trace,
+                                                  .read_profile = cx_dumpi_read_profile,
+                                                  .open_rank = open_rank,
+                                                  .has_file = has_file};
     struct cx_dumpi_trace *trace = calloc(1, sizeof *trace);
 
     if (trace) {

@@ -172,7 +172,6 @@ static int world_root(const cortex_collective *call, int own_rank)
     return call->root == CORTEX_ROOT_HERE ? own_rank : roots ? roots[call->root] : CORTEX_UNKNOWN;
 }
 
-/* Its bytes are those of the one count that the call names, or of all its counts. */
 static void collective(struct feed *feed, dumpi_function function, const void *arguments)
 {
     const cortex_collective *call =
@@ -181,12 +180,8 @@ static void collective(struct feed *feed, dumpi_function function, const void *a
 
     if (!call)
         return;
-    bool remote = call->comm->remote_size > 0 && function != DUMPI_Reduce_scatter;
-    int blocks = !call->send.counts ? 1 : remote ? call->comm->remote_size : call->comm->size;
     struct message message = {COLLECTIVE, world_root(call, feed->replay->rank), CORTEX_NOBODY,
-                              .origin = &origin};
-    for (int i = 0; i < blocks; i++)
-        message.bytes += cortex_block_bytes(&call->send, i);
+                              .bytes = cortex_collective_bytes(call), .origin = &origin};
     origin.comm = call->comm->number;
     origin.algorithm = NULL;
     if (admit(feed, &message))

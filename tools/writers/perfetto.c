@@ -3,13 +3,14 @@
  * A slice is a recorded call, since the steps inside a collective have no times of their own. An
  * arrow leads from the start of the call that sends to the end of the call that receives. */
 #include "tools/common/command.h"
+#include "tools/common/trace-event.h"
 #include "tools/writers/clocks.h"
 
 enum { RANK_BITS = 22 };
 
 static struct {
     struct clocks clocks;
-    struct snippet track;
+    int track;
 
     /* The slice that is being gathered. */
     bool open;
@@ -19,17 +20,10 @@ static struct {
     size_t count, room;
 } timeline;
 
-static inline char *put_microseconds(char *at, int64_t time)
-{
-    at = put_char(put_integer(at, time / 1000), '.');
-    return put_bytes(at, four_digits[time % 1000] + 1, 3);
-}
-
 /* Up to the phase, which the caller names. */
 static inline char *begin_event(struct output *out, int64_t time)
 {
-    char *at = put_snippet(reserve(out), &timeline.track);
-    return put_literal(put_microseconds(at, time), ",\"ph\":\"");
+    return put_literal(put_event(reserve(out), timeline.track, time), ",\"ph\":\"");
 }
 
 static char *begin_slice(struct output *out, const char *name, int64_t start, int64_t stop)
@@ -129,24 +123,21 @@ static void write_call(struct replay *replay, const struct call *call)
 
 static void begin(struct replay *replay)
 {
-    write_text(replay->out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
-                            "{\"pid\":1,\"ph\":\"M\",\"name\":\"process_name\","
-                            "\"args\":{\"name\":\"MPI ranks\"}}");
+    begin_trace_events(replay->out, "MPI ranks");
 }
 
-/* Perfetto takes thread 0 for the idle task, and the thread with the process's number for its main
- * one. So ranks are the threads from 2 on. */
 static void begin_rank(struct replay *replay)
 {
-    set_snippet(&timeline.track, ",\n{\"pid\":1,\"tid\":%d,\"ts\":", replay->rank + 2);
-    commit(replay->out, begin_event(replay->out, 0));
-    write_format(replay->out, "M\",\"name\":\"thread_name\",\"args\":{\"name\":\"rank %d\"}}",
-                 replay->rank);
+    struct snippet name;
+
+    timeline.track = replay->rank;
+    set_snippet(&name, "rank %d", replay->rank);
+    name_track(replay->out, timeline.track, name.text);
 }
 
 static void end(struct replay *replay)
 {
-    write_text(replay->out, "\n]}\n");
+    end_trace_events(replay->out);
     free_clocks(&timeline.clocks);
     free(timeline.arrows);
 }

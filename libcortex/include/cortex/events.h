@@ -75,6 +75,12 @@ typedef struct cortex_metric {
     bool preferred;                /* the one to show when none is asked for */
 } cortex_metric;
 
+static inline bool cortex_has_view(const cortex_metric *metric, cortex_view view)
+{
+    return metric->formula || view == metric->stored ||
+           (!metric->only_as_stored && (view == CORTEX_INCLUSIVE || metric->arithmetic->subtract));
+}
+
 /* A run of values, one for each of `count` consecutive locations. Values for the same place add
  * up. */
 typedef struct cortex_values {

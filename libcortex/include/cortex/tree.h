@@ -108,7 +108,8 @@ double cortex_tree_sum(const cortex_tree *tree, int metric, const int *nodes, in
 const cortex_word *cortex_tree_words(const cortex_tree *tree, int metric, int node, int location,
                                      cortex_view view);
 
-/* Prints the subtree of `top`, or all trees, with a loaded metric's inclusive and exclusive values. */
+/* Prints the subtree of `top`, or all trees, with a loaded metric's inclusive and exclusive values.
+ */
 int cortex_tree_print(const cortex_tree *tree, int top, int metric, FILE *file);
 
 #ifdef __cplusplus

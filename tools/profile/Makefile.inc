@@ -1,0 +1,12 @@
+bin_PROGRAMS += cortex-profile
+libcommand_la_SOURCES += tools/common/quoting.c tools/common/quoting.h tools/common/trace-event.h
+libcommand_la_LIBADD = -lm
+
+cortex_profile_LDADD = libcommand.la libcortex.la
+cortex_profile_SOURCES = \
+	tools/profile/commands.h tools/profile/diff.c tools/profile/events.c tools/profile/flat.c \
+	tools/profile/folded.c tools/profile/hatchet.c tools/profile/info.c tools/profile/main.c \
+	tools/profile/options.c tools/profile/perfetto.c tools/profile/ranking.c \
+	tools/profile/ranking.h tools/profile/sheet.c tools/profile/sheet.h tools/profile/table.c \
+	tools/profile/timeline.c tools/profile/timeline.h \
+	tools/profile/tree.c tools/profile/work.c tools/profile/work.h

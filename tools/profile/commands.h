@@ -1,0 +1,41 @@
+/* The commands of cortex-profile, and what the command line asks of one. */
+#ifndef CX_TOOLS_PROFILE_COMMANDS_H
+#define CX_TOOLS_PROFILE_COMMANDS_H
+
+#include "tools/profile/sheet.h"
+
+#include <cortex/tree.h>
+
+struct work;
+
+/* Which metrics a command takes when none is named. */
+enum appetite { NO_TREE /* it reads the sources itself */, NO_METRIC, MAIN_METRIC, ALL_METRICS };
+
+/* The formats of `convert` are commands too. `run` returns false after it has complained. */
+struct command {
+    const char *name;
+    enum appetite appetite;
+    bool per_location;
+    bool (*run)(struct work *work);
+};
+
+extern const struct command info_command, tree_command, flat_command, table_command, find_command,
+    events_command, diff_command;
+extern const struct command to_folded, to_perfetto, to_hatchet;
+
+struct request {
+    const struct command *command;
+    const char *name; /* what `find` looks for */
+    const char **paths, **metrics;
+    int path_count, metric_count;
+    const char *output, *ranks;
+    enum style style;
+    bool per_location;
+    int depth;        /* levels to show */
+    double threshold; /* in percent of the total */
+};
+
+/* Exits on a wrong call. The caller frees the two lists. */
+struct request parse_request(int argc, char **argv);
+
+#endif

@@ -1,0 +1,168 @@
+#include "tools/common/command.h"
+#include "tools/profile/commands.h"
+
+#include <strings.h>
+
+enum { RANKS = 256, PER_LOCATION, DEPTH, THRESHOLD, TO };
+
+/* It stands in until --to is known. */
+static const struct command convert_command = {.name = "convert"};
+
+/* clang-format off */
+static const struct command *const commands[] = {
+    &info_command,
+    &tree_command,
+    &flat_command,
+    &table_command,
+    &find_command,
+    &events_command,
+    &diff_command,
+    &convert_command,
+    NULL};
+
+static const struct command *const converters[] = {
+    &to_folded,
+    &to_perfetto,
+    &to_hatchet,
+    NULL};
+/* clang-format on */
+
+struct parsing {
+    struct request request;
+    const struct command *converter;
+};
+
+static const struct command *choose(struct argp_state *state, const struct command *const *list,
+                                    const char *problem, const char *name)
+{
+    char choices[256] = "";
+
+    for (; *list; list++) {
+        if (strcasecmp((*list)->name, name) == 0)
+            return *list;
+        snprintf(choices + strlen(choices), sizeof choices - strlen(choices), "%s%s",
+                 *choices ? ", " : "", (*list)->name);
+    }
+    argp_error(state, "%s '%s'; the choices are %s", problem, name, choices);
+    return NULL;
+}
+
+static enum style style_option(struct argp_state *state, const char *name)
+{
+    static const char *const styles[] = {[TEXT] = "text", [TSV] = "tsv", [JSONL] = "jsonl"};
+
+    for (int style = TEXT; style <= JSONL; style++)
+        if (strcasecmp(styles[style], name) == 0)
+            return (enum style)style;
+    argp_error(state, "there is no format '%s'; the choices are text, tsv, jsonl", name);
+    return TEXT;
+}
+
+static void take_argument(struct argp_state *state, struct request *request, const char *argument)
+{
+    if (!request->command)
+        request->command = choose(state, commands, "there is no command", argument);
+    else if (request->command == &find_command && !request->name)
+        request->name = argument;
+    else
+        request->paths[request->path_count++] = argument;
+}
+
+static void finish(struct argp_state *state, struct request *request,
+                   const struct command *converter)
+{
+    if (!request->command)
+        argp_error(state, "which command?");
+    if (request->path_count == 0)
+        argp_error(state, request->command == &find_command ? "find takes a name, and then a path"
+                                                            : "which file or folder?");
+    if (request->command == &diff_command && request->path_count != 2)
+        argp_error(state, "diff takes two paths");
+    if (request->per_location && request->command != &table_command &&
+        request->command != &find_command)
+        argp_error(state, "--per-location goes with table and find");
+    if (converter && request->command != &convert_command)
+        argp_error(state, "--to goes with convert");
+    if (request->command == &convert_command)
+        request->command =
+            converter ? converter : choose(state, converters, "convert needs", "--to");
+}
+
+static error_t take_option(int key, char *value, struct argp_state *state)
+{
+    struct parsing *parsing = state->input;
+    struct request *request = &parsing->request;
+
+    switch (key) {
+    case 'f':
+        request->style = style_option(state, value);
+        break;
+    case 'o':
+        request->output = strcmp(value, "-") == 0 ? NULL : value;
+        break;
+    case 'm':
+        request->metrics[request->metric_count++] = value;
+        break;
+    case RANKS:
+        request->ranks = value;
+        break;
+    case PER_LOCATION:
+        request->per_location = true;
+        break;
+    case DEPTH:
+        request->depth = number_option(state, "--depth", value, 1, INT32_MAX);
+        break;
+    case THRESHOLD:
+        request->threshold = real_option(state, "--threshold", value, 100);
+        break;
+    case TO:
+        parsing->converter = choose(state, converters, "there is no conversion to", value);
+        break;
+    case ARGP_KEY_ARG:
+        take_argument(state, request, value);
+        break;
+    case ARGP_KEY_END:
+        finish(state, request, parsing->converter);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static const struct argp parser = {
+    .options =
+        (const struct argp_option[]){
+            {"format", 'f', "FORMAT", 0, "text (the default), tsv or jsonl", 0},
+            {"output", 'o', "PATH", 0, "Write there, and not to standard output", 0},
+            {"metric", 'm', "NAME", 0, "Show this metric; may be repeated", 0},
+            {"ranks", RANKS, "LIST", 0, "Only these ranks, such as 0-3,7", 0},
+            {"per-location", PER_LOCATION, NULL, 0, "table, find: a row for each location", 0},
+            {"depth", DEPTH, "N", 0, "tree, diff: only the top N levels", 0},
+            {"threshold", THRESHOLD, "PERCENT", 0,
+             "tree, flat, diff: only what has this share of the total", 0},
+            {"to", TO, "FORMAT", 0, "convert: what to write", 0},
+            {0}},
+    .parser = take_option,
+    .args_doc = "COMMAND PATH...",
+    .doc = "Show where the time went, in a profile or trace of any format that Cortex reads. "
+           "Several paths are merged by call path.\v"
+           "Commands:\n"
+           "  info       the format, attributes, metrics, locations and load modules\n"
+           "  tree       the call tree, with the spread over locations\n"
+           "  flat       the same by function\n"
+           "  table      a row for each metric and node\n"
+           "  find NAME  each node of a function\n"
+           "  events     the timed trace\n"
+           "  diff       two runs side by side\n"
+           "  convert    to folded, perfetto or hatchet"};
+
+struct request parse_request(int argc, char **argv)
+{
+    static struct parsing parsing = {.request.depth = INT32_MAX};
+
+    parsing.request.paths = allocate((size_t)argc, sizeof(char *));
+    parsing.request.metrics = allocate((size_t)argc, sizeof(char *));
+    start_command(&parser, argc, argv, &parsing);
+    return parsing.request;
+}

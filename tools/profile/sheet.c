@@ -1,0 +1,120 @@
+#include "tools/profile/sheet.h"
+
+#include "tools/common/quoting.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { DEEPEST_INDENT = 60 };
+
+/* Gives the column's width, or 0 if the cell is not to be written. */
+static int begin_cell(struct sheet *sheet)
+{
+    const struct column *column = &sheet->columns[sheet->next];
+
+    if (sheet->style == TEXT && column->width == 0)
+        return 0;
+    if (sheet->style == JSONL)
+        write_format(sheet->out, "%c\"%s\":", sheet->row_begun ? ',' : '{', column->name);
+    else if (sheet->row_begun)
+        write_text(sheet->out, sheet->style == TSV ? "\t" : "  ");
+    sheet->row_begun = true;
+    return sheet->style == TEXT ? column->width : 1;
+}
+
+static void end_cell(struct sheet *sheet)
+{
+    if (++sheet->next < sheet->count)
+        return;
+    write_text(sheet->out, sheet->style == JSONL ? "}\n" : "\n");
+    sheet->next = 0;
+    sheet->row_begun = false;
+}
+
+static void pad(struct output *out, int width, const char *text)
+{
+    for (; *text; text++)
+        width -= (*text & 0xc0) != 0x80;
+    if (width > 0)
+        write_format(out, "%*s", width, "");
+}
+
+void indented_cell(struct sheet *sheet, int depth, const char *text)
+{
+    int width = begin_cell(sheet);
+
+    if (sheet->style == JSONL) {
+        write_json_string(sheet->out, text);
+    } else if (sheet->style == TSV) {
+        write_tsv_text(sheet->out, text);
+    } else if (width) {
+        write_format(sheet->out, "%*s", 2 * (depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT), "");
+        if (depth > DEEPEST_INDENT)
+            write_format(sheet->out, "[%d] ", depth);
+        pad(sheet->out, width, text);
+        write_printable(sheet->out, text);
+        pad(sheet->out, width == TO_THE_END ? 0 : -width, text);
+    }
+    end_cell(sheet);
+}
+
+void text_cell(struct sheet *sheet, const char *text)
+{
+    indented_cell(sheet, 0, text);
+}
+
+void integer_cell(struct sheet *sheet, int64_t value)
+{
+    int width = begin_cell(sheet);
+
+    if (sheet->style != TEXT)
+        commit(sheet->out, put_integer(reserve(sheet->out), value));
+    else if (width)
+        write_format(sheet->out, "%*" PRId64, width, value);
+    end_cell(sheet);
+}
+
+void seconds_cell(struct sheet *sheet, int64_t nanoseconds)
+{
+    int width = begin_cell(sheet);
+    char text[32];
+
+    *put_seconds(text, nanoseconds) = '\0';
+    pad(sheet->out, width, text);
+    write_text(sheet->out, text);
+    end_cell(sheet);
+}
+
+void real_cell(struct sheet *sheet, double value)
+{
+    int width = begin_cell(sheet);
+    bool whole = fabs(value) < 1e12 && value == floor(value);
+
+    if (isnan(value) || (sheet->style == JSONL && isinf(value)))
+        write_format(sheet->out, "%*s", width, sheet->style == JSONL ? "null" : width ? "-" : "");
+    else if (sheet->style != TEXT)
+        write_real(sheet->out, value);
+    else if (width)
+        write_format(sheet->out, whole ? "%*.0f" : "%*.6g", width, value);
+    end_cell(sheet);
+}
+
+void id_cell(struct sheet *sheet, int64_t id)
+{
+    if (id < 0)
+        real_cell(sheet, NAN);
+    else
+        integer_cell(sheet, id);
+}
+
+struct sheet begin_sheet(struct output *out, enum style style, const struct column *columns)
+{
+    struct sheet sheet = {.out = out, .style = style, .columns = columns};
+
+    while (columns[sheet.count].name)
+        sheet.count++;
+    for (int i = 0; style != JSONL && i < sheet.count; i++)
+        text_cell(&sheet, columns[i].name);
+    return sheet;
+}

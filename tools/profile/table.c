@@ -1,0 +1,88 @@
+/* table and find: the values of nodes, in rows. */
+#include "tools/common/command.h"
+#include "tools/profile/work.h"
+
+enum { NAME_WIDTH = 40 };
+
+static void write_rows(struct sheet *sheet, const struct work *work, int metric, int node,
+                       const char *name)
+{
+    bool each = work->request->per_location;
+
+    for (int i = 0; i < (each ? work->has->location_count : 1); i++) {
+        int location = each ? i : CORTEX_ALL;
+        if (each && !work->has->locations[i].selected)
+            continue;
+        text_cell(sheet, work->has->metrics[metric].name);
+        id_cell(sheet, number_of(work, node));
+        id_cell(sheet, number_of(work, work->has->nodes[node].parent));
+        text_cell(sheet, name);
+        value_cell(sheet, work, metric, node, location, CORTEX_EXCLUSIVE);
+        value_cell(sheet, work, metric, node, location, CORTEX_INCLUSIVE);
+        if (each)
+            integer_cell(sheet, location);
+    }
+}
+
+static int next_node(const struct work *work, int node)
+{
+    if (work->request->name)
+        return cortex_tree_find_node(work->tree, work->request->name, node);
+    return node + 1 < work->has->node_count ? node + 1 : CORTEX_NONE;
+}
+
+static int widest_path(const struct work *work)
+{
+    enum { WIDEST = 100 };
+    size_t widest = strlen("path");
+
+    for (int node = CORTEX_NONE;
+         widest < WIDEST && (node = next_node(work, node)) != CORTEX_NONE;) {
+        char *path = cortex_tree_path(work->tree, node, " > ");
+        widest = path && strlen(path) > widest ? strlen(path) : widest;
+        free(path);
+    }
+    return widest < WIDEST ? (int)widest : WIDEST;
+}
+
+static bool write_table(struct work *work)
+{
+    bool finds = work->request->name != NULL;
+    const struct column columns[] = {
+        {"metric", 0},
+        {"node", 7},
+        {"parent", 7},
+        {finds ? "path" : "name", finds ? -widest_path(work) : -NAME_WIDTH},
+        {"exclusive", NUMBER_WIDTH},
+        {"inclusive", NUMBER_WIDTH},
+        {work->request->per_location ? "location" : NULL, 8},
+        {0}};
+    struct sheet sheet = {0};
+
+    for (const int *metric = work->metrics; metric < work->metrics + work->metric_count; metric++) {
+        if (!load_metric(work, *metric))
+            continue;
+        begin_metric(&sheet, work, *metric, columns);
+        for (int node = CORTEX_NONE;
+             !work->out->error && (node = next_node(work, node)) != CORTEX_NONE;) {
+            char *path = finds ? cortex_tree_path(work->tree, node, " > ") : NULL;
+            write_rows(&sheet, work, *metric, node,
+                       path ? path : cortex_tree_name(work->tree, node));
+            free(path);
+        }
+        if (work->request->per_location)
+            cortex_tree_unload(work->tree, *metric);
+    }
+    return true;
+}
+
+static bool find(struct work *work)
+{
+    if (next_node(work, CORTEX_NONE) != CORTEX_NONE)
+        return write_table(work);
+    complain("no node is named '%s'; cortex-profile flat lists the names", work->request->name);
+    return false;
+}
+
+const struct command table_command = {"table", ALL_METRICS, false, write_table};
+const struct command find_command = {"find", MAIN_METRIC, false, find};

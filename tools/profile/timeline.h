@@ -1,0 +1,23 @@
+/* The timed events of the sources, one after another, with their names. */
+#ifndef CX_TOOLS_PROFILE_TIMELINE_H
+#define CX_TOOLS_PROFILE_TIMELINE_H
+
+#include "tools/profile/work.h"
+
+enum moment_kind { ENTER, LEAVE, SAMPLE };
+
+struct moment {
+    enum moment_kind kind;
+    const cortex_location *location;
+    int track; /* the location's number among those of all sources */
+    int node, depth;
+    int64_t time;
+    const char *name;
+};
+
+typedef void moment_taker(struct work *work, const struct moment *moment, void *context);
+
+/* False if a source has failed or has no timed events, which has then been said. */
+bool follow_timeline(struct work *work, moment_taker *take, void *context);
+
+#endif

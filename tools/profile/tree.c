@@ -1,0 +1,51 @@
+/* tree: the call tree, heaviest first. The spread is that of the inclusive value. */
+#include "tools/profile/ranking.h"
+
+#include <stdlib.h>
+
+static void write_nodes(struct sheet *sheet, const struct work *work, int metric)
+{
+    int *nodes = rank_nodes(work, &metric, 1);
+    double total = total_of(work, metric);
+
+    for (const int *node = nodes; *node != CORTEX_NONE && !work->out->error; node++) {
+        int depth = cortex_tree_depth(work->tree, *node);
+        text_cell(sheet, work->has->metrics[metric].name);
+        id_cell(sheet, number_of(work, *node));
+        id_cell(sheet, number_of(work, work->has->nodes[*node].parent));
+        integer_cell(sheet, depth);
+        value_cell(sheet, work, metric, *node, CORTEX_ALL, CORTEX_INCLUSIVE);
+        percent_cell(sheet,
+                     cortex_tree_value(work->tree, metric, *node, CORTEX_ALL, CORTEX_INCLUSIVE),
+                     total);
+        value_cell(sheet, work, metric, *node, CORTEX_ALL, CORTEX_EXCLUSIVE);
+        spread_cells(sheet, work, metric, node, 1, widest_view(work, metric));
+        indented_cell(sheet, depth, label_of(work, *node));
+    }
+    free(nodes);
+}
+
+static bool write_tree(struct work *work)
+{
+    const struct column columns[] = {{"metric", 0},
+                                     {"node", 0},
+                                     {"parent", 0},
+                                     {"depth", 0},
+                                     {"inclusive", NUMBER_WIDTH},
+                                     {"percent", 7},
+                                     {"exclusive", NUMBER_WIDTH},
+                                     SPREAD_COLUMNS(work),
+                                     {"name", TO_THE_END},
+                                     {0}};
+    struct sheet sheet = {0};
+
+    for (const int *metric = work->metrics; metric < work->metrics + work->metric_count; metric++) {
+        if (!load_metric(work, *metric))
+            continue;
+        begin_metric(&sheet, work, *metric, columns);
+        write_nodes(&sheet, work, *metric);
+    }
+    return true;
+}
+
+const struct command tree_command = {"tree", MAIN_METRIC, true, write_tree};

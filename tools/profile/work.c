@@ -1,0 +1,160 @@
+#include "tools/profile/work.h"
+
+#include "tools/common/command.h"
+#include "tools/common/quoting.h"
+
+#include <strings.h>
+
+/* A guess, as not all metrics are known yet. What it misses is read later. A table per location
+ * reads one metric at a time, to save memory. */
+static bool wants(const cortex_metric *metric, void *user)
+{
+    const struct request *request = ((const struct work *)user)->request;
+    enum appetite appetite = request->command->appetite;
+
+    for (int i = 0; appetite != NO_METRIC && i < request->metric_count; i++)
+        if (strcasecmp(request->metrics[i], metric->name) == 0 ||
+            strcasecmp(request->metrics[i], metric->title) == 0)
+            return true;
+    return request->metric_count == 0 && appetite != NO_METRIC &&
+           (metric->preferred || (appetite == ALL_METRICS && !request->per_location));
+}
+
+static void on_progress(double done, void *user)
+{
+    (void)user;
+    show_progress(done);
+}
+
+static void list_metrics(const struct work *work, const char *unknown)
+{
+    char *list = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&list, &size);
+
+    for (int id = 0; stream && id < work->has->metric_count; id++)
+        fprintf(stream, "\n    %s", work->has->metrics[id].name);
+    if (stream)
+        fclose(stream);
+    complain("there is no metric '%s'; the choices are%s", unknown, size ? list : " none");
+    free(list);
+}
+
+static void take_usual_metrics(struct work *work)
+{
+    enum appetite appetite = work->request->command->appetite;
+
+    if (appetite == MAIN_METRIC && cortex_tree_main_metric(work->tree) != CORTEX_NONE)
+        work->metrics[work->metric_count++] = cortex_tree_main_metric(work->tree);
+    for (int id = 0; appetite == ALL_METRICS && id < work->has->metric_count; id++) {
+        const cortex_metric *metric = &work->has->metrics[id];
+        if (*metric->unavailable && !metric->hidden)
+            cortex_log(CORTEX_LOG_NOTICE, "the metric %s is unavailable: %s", metric->name,
+                       metric->unavailable);
+        else if (!metric->hidden)
+            work->metrics[work->metric_count++] = id;
+    }
+}
+
+static int choose_metrics(struct work *work)
+{
+    const struct request *request = work->request;
+
+    work->metrics =
+        allocate((size_t)request->metric_count + (size_t)work->has->metric_count + 1, sizeof(int));
+    if (request->metric_count == 0)
+        take_usual_metrics(work);
+    for (int i = 0; i < request->metric_count; i++) {
+        int id = cortex_tree_find_metric(work->tree, request->metrics[i]);
+        if (id == CORTEX_NONE) {
+            list_metrics(work, request->metrics[i]);
+            return work->damaged ? EXIT_FAILURE : EXIT_USAGE;
+        }
+        work->metrics[work->metric_count++] = id;
+    }
+    if (work->metric_count > 0 || request->command->appetite == NO_METRIC)
+        return EXIT_SUCCESS;
+    complain("%s has no metric to show", request->paths[0]);
+    return EXIT_FAILURE;
+}
+
+int build_tree(struct work *work)
+{
+    const struct request *request = work->request;
+
+    work->tree = cortex_tree_new(&(cortex_tree_options){
+        .per_location = request->per_location || request->command->per_location,
+        .merging = request->command == &diff_command ? CORTEX_MERGE_AS_NEW : CORTEX_MERGE_BY_NAME,
+        .wants = wants,
+        .on_progress = on_progress,
+        .user = work});
+    if (!work->tree)
+        return EXIT_FAILURE;
+    work->has = cortex_tree_definitions(work->tree);
+    for (int i = 0; i < request->path_count; i++) {
+        if (i == 1)
+            work->second_metrics = work->has->metric_count;
+        work->damaged |= cortex_tree_add(work->tree, work->sources[i]) != 0;
+    }
+    hide_progress();
+    return work->damaged && work->has->node_count == 0 ? EXIT_FAILURE : choose_metrics(work);
+}
+
+bool load_metric(struct work *work, int metric)
+{
+    bool was_damaged = work->damaged, loaded = cortex_tree_load(work->tree, metric) == 0;
+
+    hide_progress();
+    work->damaged |= !loaded;
+    return loaded || (was_damaged && !*work->has->metrics[metric].unavailable);
+}
+
+int64_t number_of(const struct work *work, int node)
+{
+    return node == CORTEX_NONE || work->request->path_count > 1 ? node
+                                                                : work->has->nodes[node].number;
+}
+
+const char *label_of(const struct work *work, int node)
+{
+    static char *label;
+    const char *name = cortex_tree_name(work->tree, node),
+               *parameters = work->has->nodes[node].parameters;
+
+    if (!*parameters)
+        return name;
+    free(label);
+    label = allocate(strlen(name) + strlen(parameters) + sizeof " []", 1);
+    sprintf(label, "%s [%s]", name, parameters);
+    return label;
+}
+
+/* A double would lose the last digits of a large count. */
+void value_cell(struct sheet *sheet, const struct work *work, int metric, int node, int location,
+                cortex_view view)
+{
+    const cortex_word *count = work->has->metrics[metric].arithmetic == &cortex_integer_sum
+                                   ? cortex_tree_words(work->tree, metric, node, location, view)
+                                   : NULL;
+
+    if (count && sheet->style != TEXT)
+        integer_cell(sheet, count->integer);
+    else
+        real_cell(sheet, cortex_tree_value(work->tree, metric, node, location, view));
+}
+
+void begin_metric(struct sheet *sheet, const struct work *work, int metric,
+                  const struct column *columns)
+{
+    const cortex_metric *definition = &work->has->metrics[metric];
+
+    if (work->request->style == TEXT) {
+        write_text(work->out, sheet->out ? "\n" : "");
+        write_printable(work->out, definition->name);
+        write_text(work->out, *definition->unit ? " in " : "");
+        write_printable(work->out, definition->unit);
+        write_text(work->out, "\n");
+    }
+    if (work->request->style == TEXT || !sheet->out)
+        *sheet = begin_sheet(work->out, work->request->style, columns);
+}

@@ -1,0 +1,41 @@
+/* What a command works on: the sources, their merged tree and the chosen metrics. */
+#ifndef CX_TOOLS_PROFILE_WORK_H
+#define CX_TOOLS_PROFILE_WORK_H
+
+#include "tools/profile/commands.h"
+
+struct work {
+    const struct request *request;
+    struct output *out;
+    cortex_source **sources; /* one for each path */
+    bool damaged;            /* a source broke off: what it gave is shown, and the command fails */
+
+    /* Unless the command takes NO_TREE. */
+    cortex_tree *tree;
+    const cortex_definitions *has;
+    int *metrics;
+    int metric_count;
+
+    int second_metrics; /* the first id of those that came with the second source */
+};
+
+/* Gives an exit status. */
+int build_tree(struct work *work);
+
+/* Readies one of the metrics. False if there is nothing to show of it. */
+bool load_metric(struct work *work, int metric);
+
+/* What a file calls a node. Those of several files would clash, so it is then the tree's id. */
+int64_t number_of(const struct work *work, int node);
+
+/* A node's name with its parameters. It lives until the next call. */
+const char *label_of(const struct work *work, int node);
+
+void value_cell(struct sheet *sheet, const struct work *work, int metric, int node, int location,
+                cortex_view view);
+
+/* Text has a sheet for each metric, under a heading. The other styles have one for all. */
+void begin_metric(struct sheet *sheet, const struct work *work, int metric,
+                  const struct column *columns);
+
+#endif
