@@ -24,5 +24,8 @@ include tools/profile/Makefile.inc
 include readers/dumpi/Makefile.inc
 include readers/cube/Makefile.inc
 include readers/caliper/Makefile.inc
+include readers/hpcrun/Makefile.inc
+include readers/hpcdb/Makefile.inc
+include readers/blprof/Makefile.inc
 include libcortex-python/Makefile.inc
 include bench/Makefile.inc

@@ -46,6 +46,7 @@ AM_COND_IF([HAVE_OTF2], [AC_DEFINE([HAVE_OTF2])])
 m4_include([readers/dumpi/configure.m4])
 m4_include([readers/cube/configure.m4])
 m4_include([readers/caliper/configure.m4])
+m4_include([readers/hpcrun/configure.m4])
 
 m4_include([libcortex-python/configure.m4])
 
