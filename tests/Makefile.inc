@@ -23,7 +23,7 @@ tests_library_all_LDADD = $(LDADD) $(CHECK_LIBS)
 tests_library_all_SOURCES = \
 	tests/library/algorithms.c tests/library/calls.c tests/library/fixture.c \
 	tests/library/fixture.h tests/library/handles.c tests/library/objects.c \
-	tests/library/posting.c
+	tests/library/posting.c tests/library/trees.c
 endif
 
 # The player is no part of Cortex, so it does not get CFLAGS, which may ask for sanitizers.

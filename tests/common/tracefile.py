@@ -88,7 +88,7 @@ class Rank:
 
     def file(self):
         def text(value):
-            return struct.pack(">H", len(value)) + value.encode()
+            return struct.pack(">H", len(value.encode())) + value.encode()
 
         content, offsets = self.body() + struct.pack(">H", 293), {}
         for name, section in (

@@ -95,6 +95,7 @@ int main(void)
     add_posting_tests(suite);
     add_object_tests(suite);
     add_algorithm_tests(suite);
+    add_tree_tests(suite);
 
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);

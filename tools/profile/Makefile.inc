@@ -10,3 +10,6 @@ cortex_profile_SOURCES = \
 	tools/profile/ranking.h tools/profile/sheet.c tools/profile/sheet.h tools/profile/table.c \
 	tools/profile/timeline.c tools/profile/timeline.h \
 	tools/profile/tree.c tools/profile/work.c tools/profile/work.h
+
+TESTS += tests/commands/test_profile.py
+EXTRA_DIST += tests/commands/test_profile.py

@@ -147,12 +147,13 @@ void begin_metric(struct sheet *sheet, const struct work *work, int metric,
                   const struct column *columns)
 {
     const cortex_metric *definition = &work->has->metrics[metric];
+    const char *unit = strcmp(definition->unit, definition->name) == 0 ? "" : definition->unit;
 
     if (work->request->style == TEXT) {
         write_text(work->out, sheet->out ? "\n" : "");
         write_printable(work->out, definition->name);
-        write_text(work->out, *definition->unit ? " in " : "");
-        write_printable(work->out, definition->unit);
+        write_text(work->out, *unit ? " in " : "");
+        write_printable(work->out, unit);
         write_text(work->out, "\n");
     }
     if (work->request->style == TEXT || !sheet->out)
