@@ -17,7 +17,8 @@ struct cx_format {
 
 /* clang-format off */
 #define CX_EACH_FORMAT(X) \
-    X(cx_dumpi_format)
+    X(cx_dumpi_format) \
+    X(cx_hpcdb_format)
 /* clang-format on */
 
 #define CX_DECLARE_FORMAT(name) extern const struct cx_format name;
