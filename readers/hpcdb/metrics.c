@@ -50,6 +50,13 @@ static void find_unit(const char *name, char *unit, size_t room)
         snprintf(unit, room, "%.*s", (int)strlen(open) - 2, open + 1);
 }
 
+/* A GPU run has dozens of metrics, in no useful order. */
+static bool is_total_time(const char *name)
+{
+    return strcmp(name, "CPUTIME (sec)") == 0 || strcmp(name, "REALTIME (sec)") == 0 ||
+           strcmp(name, "GPUOP (sec)") == 0;
+}
+
 static void define_metric(struct cx_hpcdb_reading *reading, const char *name, int id)
 {
     char unit[32] = "";
@@ -60,6 +67,7 @@ static void define_metric(struct cx_hpcdb_reading *reading, const char *name, in
         (cortex_metric){.parent = CORTEX_NONE,
                         .name = name,
                         .unit = strcmp(unit, "sec") == 0 ? "s" : unit,
+                        .preferred = id >= 0 && is_total_time(name),
                         .unavailable = id < 0 ? "the database has no inclusive sums of it" : NULL});
     reading->metric_count++;
     if (id < 0)

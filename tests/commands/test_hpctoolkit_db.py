@@ -156,6 +156,9 @@ class Databases(TestCase):
         self.assertEqual(records(run("cortex-profile", "table", "--format", "tsv", "meta.db",
                                      cwd=ping_pong()).stdout), whole)
 
+    def test_time_is_shown_first(self):
+        self.assertEqual(profile("tree", database("cuda-pc"))[0]["metric"], "GPUOP (sec)")
+
     def test_one_rank(self):
         total = sum(float(row["exclusive"]) for row in profile("table", "--ranks", 1, ping_pong()))
         self.assertAlmostEqual(total, 0.131061, places=12)
@@ -178,6 +181,20 @@ class Databases(TestCase):
         folder = self.changed("profile.db", keep_one_profile)
         self.assert_close(*({row["node"]: float(row["inclusive"]) for row in profile("table", path)}
                             for path in (folder, ping_pong())))
+
+    def test_a_very_deep_tree(self):
+        depth = 100000
+
+        def hang_chain_on_root(content):
+            footer = content[-8:]
+            struct.pack_into("<QQ", content, number(content, section(content, 3)), 32, len(content))
+            for left in reversed(range(depth)):
+                content += struct.pack("<QQI12x", 32 * (left > 0), len(content) + 32, 1000 + left)
+            content += footer
+
+        table = profile("table", self.changed("meta.db", hang_chain_on_root))
+        self.assertEqual([table[depth][column] for column in ("node", "parent", "name")],
+                         ["1000", "1001", "<unknown function>"])
 
     def test_the_output_may_not_be_a_file_of_the_database(self):
         folder = self.changed("meta.db", len)
