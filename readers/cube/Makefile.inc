@@ -1,0 +1,15 @@
+libcortex_la_CPPFLAGS += $(XML_CFLAGS) $(ZLIB_CFLAGS)
+libcortex_la_LIBADD += $(XML_LIBS) $(ZLIB_LIBS)
+cortexinclude_HEADERS += libcortex/include/cortex/cube.h
+libcortex_la_SOURCES += \
+	readers/cube/anchor.c readers/cube/anchor.h readers/cube/archive.c readers/cube/archive.h \
+	readers/cube/clusters.c readers/cube/clusters.h readers/cube/cube.c \
+	readers/cube/cubepl-builtins.c readers/cube/cubepl-compile.c readers/cube/cubepl-run.c \
+	readers/cube/cubepl.h readers/cube/derived.c readers/cube/derived.h readers/cube/model.c \
+	readers/cube/model.h readers/cube/prederived.c readers/cube/rows.c readers/cube/rows.h \
+	readers/cube/severity.c readers/cube/severity.h readers/cube/types.c readers/cube/types.h \
+	readers/cube/xml.c readers/cube/xml.h
+
+CUBE_TESTS = tests/cube/test_corpus.py
+TESTS += $(CUBE_TESTS)
+EXTRA_DIST += $(CUBE_TESTS) tests/cube/cubefile.py

@@ -1,0 +1,87 @@
+#include "readers/cube/model.h"
+
+#include "support/text.h"
+
+struct indexed {
+    struct cx_entry entry;
+    int key[2], index;
+};
+
+bool cx_cube_fail(struct cube *cube, const char *format, ...)
+{
+    va_list arguments;
+
+    if (cube->error)
+        return false;
+    va_start(arguments, format);
+    char *cause = cx_vtext(format, arguments);
+    va_end(arguments);
+    cube->error = cx_text("%s: %s", cube->path, cause);
+    cx_text_free(cause);
+    return false;
+}
+
+bool cx_cube_out_of_memory(struct cube *cube)
+{
+    return cx_cube_fail(cube, "out of memory");
+}
+
+void *cx_cube_take(struct cube *cube, size_t count, size_t size)
+{
+    void *memory = cx_arena_take(&cube->arena, count * size);
+
+    if (memory)
+        return memset(memory, 0, count * size);
+    cx_cube_out_of_memory(cube);
+    return NULL;
+}
+
+const char *cx_cube_keep(struct cube *cube, const char *text, size_t length)
+{
+    char *copy = length ? cx_cube_take(cube, length + 1, 1) : NULL;
+
+    return copy ? memcpy(copy, text, length) : "";
+}
+
+static int find(const struct cx_table *table, const void *key, size_t length)
+{
+    const struct indexed *found = cx_table_find(table, key, length);
+
+    return found ? found->index : CORTEX_NONE;
+}
+
+int cx_cube_find_id(const struct cube *cube, enum cube_kind kind, int id)
+{
+    const int key[] = {(int)kind, id};
+
+    return find(&cube->ids, key, sizeof key);
+}
+
+int cx_cube_find_metric(const struct cube *cube, const char *name, size_t length)
+{
+    return find(&cube->metric_names, name, length);
+}
+
+bool cx_cube_note_id(struct cube *cube, enum cube_kind kind, int id, int index)
+{
+    struct indexed *noted = cx_cube_take(cube, 1, sizeof *noted);
+
+    if (!noted || cx_cube_find_id(cube, kind, id) != CORTEX_NONE)
+        return false;
+    *noted = (struct indexed){.key = {(int)kind, id}, .index = index};
+    return cx_table_add(&cube->ids, noted, noted->key, sizeof noted->key) ||
+           cx_cube_out_of_memory(cube);
+}
+
+bool cx_cube_note_metric_name(struct cube *cube, int metric)
+{
+    const char *name = cube->metrics.items[metric].name;
+    struct indexed *noted = cx_cube_take(cube, 1, sizeof *noted);
+
+    if (!noted)
+        return false;
+    noted->index = metric;
+    return cx_cube_find_metric(cube, name, strlen(name)) != CORTEX_NONE ||
+           cx_table_add(&cube->metric_names, noted, name, strlen(name)) ||
+           cx_cube_out_of_memory(cube);
+}

@@ -1,0 +1,30 @@
+/* The stored values of a metric: a row for each node, with a value for each location. */
+#ifndef CX_READERS_CUBE_ROWS_H
+#define CX_READERS_CUBE_ROWS_H
+
+#include "readers/cube/model.h"
+
+struct cube_rows;
+
+/* NULL if it fails the cube. A metric without members has no rows. */
+struct cube_rows *cx_cube_open_rows(struct cube *cube, const struct cube_metric *metric);
+
+/* Accepts NULL. */
+void cx_cube_close_rows(struct cube_rows *rows);
+
+/* The row of a node, until the next one is asked for. NULL if it has none, or the cube fails. */
+const cortex_word *cx_cube_row(struct cube_rows *rows, int node);
+
+/* Whether a metric's values are wanted, and are to be found in the file. */
+bool cx_cube_reads(const struct cube *cube, const struct cx_profile *profile, int metric);
+
+static inline void cx_cube_deliver_row(const struct cube *cube, struct cx_profile *profile,
+                                       int metric, int node, const cortex_word *row)
+{
+    cx_deliver_values(profile, (cortex_values){metric, node, 0, (int)cube->locations.count, row});
+}
+
+/* Delivers all rows of a metric. */
+void cx_cube_deliver_rows(struct cube *cube, struct cx_profile *profile, int metric);
+
+#endif
