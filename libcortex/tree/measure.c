@@ -17,13 +17,11 @@ static void clear_plane(struct cx_plane *plane)
 static cortex_word *reach(struct cx_plane *plane, const cortex_arithmetic *arithmetic, int node,
                           int slots)
 {
-    if (!CX_REACH(plane->rows, (size_t)node))
-        return NULL;
-    struct cx_row *row = &plane->rows.items[node];
+    struct cx_row *row = CX_REACH(plane->rows, (size_t)node) ? plane->rows.items + node : NULL;
     size_t words = (size_t)arithmetic->words;
 
-    if (slots <= row->slots)
-        return row->words;
+    if (!row || slots <= row->slots)
+        return row ? row->words : NULL;
     slots = slots > 2 * row->slots ? slots : 2 * row->slots;
     cortex_word *larger = cx_arena_take(&plane->arena, (size_t)slots * words * sizeof *larger);
     if (!larger)
