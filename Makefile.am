@@ -12,7 +12,7 @@ LIBRARY_LDFLAGS = -version-info 1:0:0 -no-undefined \
 	-export-symbols-regex '^(cortex|CORTEX|dumpi|undumpi|libundumpi|dragonfly_dally_cortex)_'
 
 pkgconfigdir = $(libdir)/pkgconfig
-dist_doc_DATA = README.md NEWS $(wildcard $(srcdir)/docs/*.md)
+dist_doc_DATA = README.md NEWS $(wildcard $(srcdir)/docs/*)
 EXTRA_DIST = bootstrap
 
 include libcortex/Makefile.inc
@@ -21,6 +21,7 @@ include tools/Makefile.inc
 include examples/Makefile.inc
 include tests/Makefile.inc
 include tools/profile/Makefile.inc
+include tools/report/Makefile.inc
 include readers/dumpi/Makefile.inc
 include readers/cube/Makefile.inc
 include readers/caliper/Makefile.inc

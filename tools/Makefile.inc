@@ -8,7 +8,7 @@ libcommand_la_SOURCES = \
 	tools/common/command.c tools/common/command.h tools/common/output.c tools/common/output.h \
 	tools/common/staging.c tools/common/staging.h
 
-cortex_replay_LDADD = libcommand.la libcortex-mpich.la libcortex.la
+cortex_replay_LDADD = libreport.la libcommand.la libcortex-mpich.la libcortex.la
 cortex_replay_SOURCES = \
 	tools/replay/channels.c tools/replay/channels.h tools/replay/check.c tools/replay/check.h \
 	tools/replay/feed.c tools/replay/feed.h tools/replay/main.c tools/replay/options.c \

@@ -89,9 +89,9 @@ int cx_deliver_profile(struct cx_profile **under_way, cortex_source *source,
         profile->stepper->callout(profile, profile->stepper->event);
         return 1;
     }
-    int result = profile->error ? -1 : 0;
+    int result = profile->error && (!source->partial || profile->stopped) ? -1 : 0;
     if (profile->error)
-        cortex_log(CORTEX_LOG_ERROR, "%s", profile->error);
+        cortex_log(result ? CORTEX_LOG_ERROR : CORTEX_LOG_NOTICE, "%s", profile->error);
     cx_profile_free(profile);
     *under_way = NULL;
     return result;

@@ -2,9 +2,13 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
+enum { MESSAGES_KEPT = 100 };
+
+static char *kept[MESSAGES_KEPT];
 static bool on_terminal, progress_shown;
 static double next_progress;
 static _Thread_local FILE *diversion;
@@ -38,9 +42,29 @@ void divert_messages(FILE *stream)
     diversion = stream;
 }
 
+const char *earlier_message(int index)
+{
+    return index < MESSAGES_KEPT ? kept[index] : NULL;
+}
+
+/* Gives false for one that has been said, as when a source is read twice. */
+static bool is_news(const char *message)
+{
+    int i = 0;
+
+    for (; earlier_message(i); i++)
+        if (strcmp(kept[i], message) == 0)
+            return false;
+    if (i < MESSAGES_KEPT)
+        kept[i] = strdup(message);
+    return true;
+}
+
 static void print_message(cortex_log_level level, const char *message, void *user)
 {
     (void)user;
+    if (!diversion && !is_news(message))
+        return;
     if (!diversion)
         hide_progress();
     fprintf(diversion ? diversion : stderr, "%s: %s%s\n", program_invocation_short_name,

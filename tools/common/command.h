@@ -21,6 +21,9 @@ double real_option(struct argp_state *state, const char *name, const char *text,
 /* Zeroed memory. Without it the command fails at once. */
 void *allocate(size_t count, size_t size);
 
+/* The first errors and notices, in order, and then NULL. */
+const char *earlier_message(int index);
+
 /* Shows how far a long run is, if stderr is a terminal. */
 void show_progress(double done);
 void hide_progress(void);

@@ -23,7 +23,7 @@ void write_json_string(struct output *out, const char *text)
     write_text(out, "\"");
     for (const unsigned char *at = (const unsigned char *)text; *at;) {
         int length = *at < 0x80 ? 1 : character_length(at);
-        if (length == 0 || *at < ' ')
+        if (length == 0 || *at < ' ' || *at == '<')
             write_format(out, "\\u%04x", length ? *at : 0xfffd);
         else if (*at == '"' || *at == '\\')
             write_format(out, "\\%c", *at);

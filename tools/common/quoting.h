@@ -4,7 +4,7 @@
 
 #include "tools/common/output.h"
 
-/* With its quotes. Bytes that are not UTF-8 become U+FFFD. */
+/* With its quotes. Bytes that are not UTF-8 become U+FFFD. It is safe inside a script element. */
 void write_json_string(struct output *out, const char *text);
 
 /* Escapes tab, newline, carriage return and backslash. */

@@ -24,7 +24,7 @@ static int counterpart(const struct work *work, int metric)
 static void write_nodes(struct sheet *sheet, const struct work *work, const int metrics[2])
 {
     int *nodes = rank_nodes(work, metrics, 2);
-    cortex_view view = widest_view(work, metrics[0]);
+    cortex_view view = cortex_widest_view(&work->has->metrics[metrics[0]]);
 
     for (const int *node = nodes; *node != CORTEX_NONE && !work->out->error; node++) {
         double first = cortex_tree_value(work->tree, metrics[0], *node, CORTEX_ALL, view),

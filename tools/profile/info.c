@@ -1,4 +1,5 @@
 /* info: what a source holds, apart from its values. */
+#include "tools/common/locations.h"
 #include "tools/profile/work.h"
 
 enum { LOCATIONS_IN_TEXT = 8, LONGEST_DETAIL = 1024 };
@@ -38,13 +39,10 @@ static void metric_row(struct sheet *sheet, const struct work *work, const corte
 
 static void location_row(struct sheet *sheet, const cortex_location *location)
 {
-    char id[16], text[LONGEST_DETAIL];
+    char id[16], name[LONGEST_LOCATION], text[LONGEST_DETAIL];
 
     snprintf(id, sizeof id, "%d", location->id);
-    int length = location->rank < 0 || strncmp(location->name, "rank ", strlen("rank ")) == 0
-                     ? 0
-                     : snprintf(text, sizeof text, "rank %d, ", location->rank);
-    snprintf(text + length, sizeof text - (size_t)length, "%s%s%s", location->name,
+    snprintf(text, sizeof text, "%s%s%s", name_location(location, name),
              *location->host ? " on " : "", location->host);
     row(sheet, "location", id, text);
 }

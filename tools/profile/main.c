@@ -20,6 +20,8 @@ static int open_sources(struct work *work)
     for (int i = 0; i < request->path_count; i++) {
         if (!(work->sources[i] = cortex_open(request->paths[i])))
             return EXIT_FAILURE;
+        if (request->partial)
+            cortex_allow_partial(work->sources[i]);
         if (request->ranks && cortex_select_ranks(work->sources[i], request->ranks) != 0)
             return EXIT_USAGE;
     }

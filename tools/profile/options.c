@@ -3,7 +3,7 @@
 
 #include <strings.h>
 
-enum { RANKS = 256, PER_LOCATION, DEPTH, THRESHOLD, TO };
+enum { RANKS = 256, PARTIAL, PER_LOCATION, DEPTH, THRESHOLD, TO };
 
 /* It stands in until --to is known. */
 static const struct command convert_command = {.name = "convert"};
@@ -18,6 +18,7 @@ static const struct command *const commands[] = {
     &events_command,
     &diff_command,
     &convert_command,
+    &report_command,
     NULL};
 
 static const struct command *const converters[] = {
@@ -106,6 +107,9 @@ static error_t take_option(int key, char *value, struct argp_state *state)
     case RANKS:
         request->ranks = value;
         break;
+    case PARTIAL:
+        request->partial = true;
+        break;
     case PER_LOCATION:
         request->per_location = true;
         break;
@@ -137,6 +141,7 @@ static const struct argp parser = {
             {"output", 'o', "PATH", 0, "Write there, and not to standard output", 0},
             {"metric", 'm', "NAME", 0, "Show this metric; may be repeated", 0},
             {"ranks", RANKS, "LIST", 0, "Only these ranks, such as 0-3,7", 0},
+            {"partial", PARTIAL, NULL, 0, "Succeed with what damaged or missing files give", 0},
             {"per-location", PER_LOCATION, NULL, 0, "table, find: a row for each location", 0},
             {"depth", DEPTH, "N", 0, "tree, diff: only the top N levels", 0},
             {"threshold", THRESHOLD, "PERCENT", 0,
@@ -155,6 +160,7 @@ static const struct argp parser = {
            "  find NAME  each node of a function\n"
            "  events     the timed trace\n"
            "  diff       two runs side by side\n"
+           "  report     one HTML file with pictures of all this\n"
            "  convert    to folded, perfetto or hatchet"};
 
 struct request parse_request(int argc, char **argv)

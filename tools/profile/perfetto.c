@@ -1,4 +1,5 @@
 /* convert --to perfetto: the timed events as Trace Event JSON, with a track for each location. */
+#include "tools/common/locations.h"
 #include "tools/common/trace-event.h"
 #include "tools/profile/timeline.h"
 
@@ -12,9 +13,10 @@ static void write_event(struct work *work, const struct moment *moment, void *co
         [ENTER] = "\"B\"", [LEAVE] = "\"E\"", [SAMPLE] = "\"i\",\"s\":\"t\""};
     struct tracks *tracks = context;
     struct output *out = work->out;
+    char name[LONGEST_LOCATION];
 
     if (tracks->latest != moment->track + 1)
-        name_track(out, moment->track, moment->location->name);
+        name_track(out, moment->track, name_location(moment->location, name));
     tracks->latest = moment->track + 1;
     commit(out, put_literal(put_event(reserve(out), moment->track, moment->time), ",\"ph\":"));
     write_text(out, phases[moment->kind]);

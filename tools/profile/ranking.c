@@ -18,12 +18,6 @@ void sort_by_weight(struct ranked *items, size_t count)
     qsort(items, count, sizeof *items, heavier_first);
 }
 
-cortex_view widest_view(const struct work *work, int metric)
-{
-    const cortex_metric *definition = &work->has->metrics[metric];
-    return definition->only_as_stored ? definition->stored : CORTEX_INCLUSIVE;
-}
-
 double total_of(const struct work *work, int metric)
 {
     int *roots = allocate((size_t)work->has->node_count + 1, sizeof *roots), count = 0;
@@ -41,8 +35,9 @@ static double weight_of(const struct work *work, const int *metrics, int metric_
     double weight = NAN;
 
     for (int i = 0; i < metric_count; i++)
-        weight = fmax(weight, cortex_tree_value(work->tree, metrics[i], node, CORTEX_ALL,
-                                                widest_view(work, metrics[i])));
+        weight =
+            fmax(weight, cortex_tree_value(work->tree, metrics[i], node, CORTEX_ALL,
+                                           cortex_widest_view(&work->has->metrics[metrics[i]])));
     return weight;
 }
 

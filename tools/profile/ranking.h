@@ -12,9 +12,6 @@ struct ranked {
 /* Heaviest first, and otherwise by id. NaN comes last. */
 void sort_by_weight(struct ranked *items, size_t count);
 
-/* The inclusive value, or the exclusive one of a metric that has no other. */
-cortex_view widest_view(const struct work *work, int metric);
-
 /* Of all roots. */
 double total_of(const struct work *work, int metric);
 

@@ -19,7 +19,7 @@ static void write_nodes(struct sheet *sheet, const struct work *work, int metric
                      cortex_tree_value(work->tree, metric, *node, CORTEX_ALL, CORTEX_INCLUSIVE),
                      total);
         value_cell(sheet, work, metric, *node, CORTEX_ALL, CORTEX_EXCLUSIVE);
-        spread_cells(sheet, work, metric, node, 1, widest_view(work, metric));
+        spread_cells(sheet, work, metric, node, 1, cortex_widest_view(&work->has->metrics[metric]));
         indented_cell(sheet, depth, label_of(work, *node));
     }
     free(nodes);

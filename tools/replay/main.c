@@ -29,7 +29,8 @@ static bool write_to(const char *path, const struct options *options, cortex_sou
                      struct diet *diet)
 {
     static struct output out;
-    struct replay replay = {.source = source, .out = &out, .per_node = options->per_node};
+    struct replay replay = {
+        .source = source, .title = options->trace, .out = &out, .per_node = options->per_node};
 
     if (options->writer->writes_folder) {
         replay.folder = path;

@@ -28,7 +28,7 @@ enum { MOST_SECONDS = 1000000000, LARGEST_SCALE = 1000 };
 
 static const struct writer *const writers[] = {
     &text_writer,  &tsv_writer,  &jsonl_writer,   &summary_writer,  &matrix_writer,
-    &dumpi_writer, &goal_writer, &simgrid_writer, &perfetto_writer,
+    &dumpi_writer, &goal_writer, &simgrid_writer, &perfetto_writer, &html_writer,
 #ifdef HAVE_OTF2
     &otf2_writer,
 #endif
@@ -184,7 +184,7 @@ static const struct argp parser = {
             {NULL, 0, NULL, 0, "Output:", 1},
             {"format", 'f', "FORMAT", 0,
              "text (the default), tsv, jsonl, summary, matrix, dumpi, goal, simgrid, otf2, "
-             "perfetto",
+             "perfetto, html",
              0},
             {"output", 'o', "PATH", 0,
              "Write there, and not to standard output; a folder for dumpi, simgrid and otf2", 0},

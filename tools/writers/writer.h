@@ -9,6 +9,7 @@
 /* What a writer is told about the run. */
 struct replay {
     cortex_source *source;
+    const char *title;  /* its path */
     struct output *out; /* open, unless the writer writes a folder */
     const char *folder; /* where such a writer puts its files; they are moved into place later */
     bool failed;        /* a writer sets this after it has complained; nothing is then kept */
@@ -77,7 +78,7 @@ struct writer {
 };
 
 extern const struct writer text_writer, tsv_writer, jsonl_writer, summary_writer, matrix_writer,
-    dumpi_writer, goal_writer, simgrid_writer, otf2_writer, perfetto_writer;
+    dumpi_writer, goal_writer, simgrid_writer, otf2_writer, perfetto_writer, html_writer;
 
 static inline int64_t nanoseconds(dumpi_clock clock)
 {

@@ -81,6 +81,12 @@ static inline bool cortex_has_view(const cortex_metric *metric, cortex_view view
            (!metric->only_as_stored && (view == CORTEX_INCLUSIVE || metric->arithmetic->subtract));
 }
 
+/* Inclusive, unless the metric has no such view. */
+static inline cortex_view cortex_widest_view(const cortex_metric *metric)
+{
+    return cortex_has_view(metric, CORTEX_INCLUSIVE) ? CORTEX_INCLUSIVE : CORTEX_EXCLUSIVE;
+}
+
 /* A run of values, one for each of `count` consecutive locations. Values for the same place add
  * up. */
 typedef struct cortex_values {

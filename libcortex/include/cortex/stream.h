@@ -71,7 +71,8 @@ bool cortex_is_selected(const cortex_source *source, int rank);
 int cortex_place_ranks(cortex_source *source, int ranks_per_node, const char *nodes);
 
 /* Makes reading go on, with a notice, where the files cannot tell. Unknown peers, tags and byte
- * counts are then CORTEX_UNKNOWN, and collectives of unknown size are left out. */
+ * counts are then CORTEX_UNKNOWN, and collectives of unknown size are left out. A profile ends
+ * where it is damaged. */
 void cortex_allow_partial(cortex_source *source);
 
 /* Delivers the selected ranks, one after another. A rank that fails does not stop the others. */
