@@ -179,8 +179,10 @@ static void report_absences(struct checker *checker)
          gathering = cx_table_next(gathering)) {
         const cortex_comm *comm = &gathering->comm;
         int64_t search = ++checker->searches;
-        for (const struct cx_op *op = gathering->ops.first; op; op = op->next)
+        const struct cx_op *op = gathering->ops.first; /* a gathering is never empty */
+        do
             checker->visited[op->rank] = search;
+        while ((op = op->next));
         for (int i = 0; i < comm->size + comm->remote_size; i++) {
             int rank = i < comm->size ? comm->members[i] : comm->remote_members[i - comm->size];
             if (checker->visited[rank] != search) {

@@ -29,8 +29,9 @@ struct cx_op {
     bool own; /* the program's own message */
 
     struct cx_link request;
-    int peer, tag, comm;
+    int peer, tag;
     dumpi_function function;
+    int comm;
     int64_t index;
     int64_t time; /* since the rank's first record, which roughly aligns the clocks */
     uint64_t open_note;
