@@ -13,6 +13,7 @@ from pathlib import Path
 RANKS = 64
 # Steps that give each pattern over 100 MB.
 PATTERNS = {"stencil": 3200, "box": 3200, "fft": 14000, "sweep": 450, "workers": 10000}
+WRITERS = ["tsv", "dumpi", "simgrid", "goal", "perfetto"]
 
 Command = list[str]
 
@@ -76,7 +77,9 @@ def report(title: str, trace: Path, peers: dict[str, str | None], repeats: int) 
             ("cortex-dump", "dumpi2ascii", each_file("./cortex-dump"), ""),
             *((f"cortex-replay {name}", "dumpi2ascii", replay("--format", name), "")
               for name in ("tsv", "text", "summary")),
-            ("cortex-replay --check", "", replay("--check"), "")]
+            ("cortex-replay --check", "", replay("--check"), ""),
+            ("cortex-replay html", "", replay("--format", "html"), ""),
+            ("cortex-profile tree", "", [["./cortex-profile", "tree", str(trace)]], "")]
     cat = measure([["cat", *files]], repeats).seconds
     theirs: dict[tuple[str, str], float] = {}
     print(f"\n{title}: {size:.1f} MB\n{'':24}{'seconds':>9}{'MB/s':>7}{'peak MB':>9}{'x cat':>7}")
@@ -89,6 +92,22 @@ def report(title: str, trace: Path, peers: dict[str, str | None], repeats: int) 
             versus = f"  {theirs[peer, mode] / ours.seconds:.1f}x as fast as {peer}"
         print(f"{name:24}{ours.seconds:9.3f}{size / ours.seconds:7.0f}{ours.megabytes:9.1f}"
               f"{ours.seconds / cat:7.1f}{versus}", flush=True)
+
+
+def report_writers(trace: Path, repeats: int) -> None:
+    """Each format's time per byte that it writes to a file, with the default threads."""
+    out, per_byte = trace.with_name("out"), {}
+    for name in WRITERS:
+        best = float("inf")
+        for _ in range(repeats):
+            subprocess.run(["rm", "-rf", out], check=True)
+            start = time.perf_counter()
+            subprocess.run(["./cortex-replay", "--format", name, "-o", out, trace], check=True)
+            best = min(best, time.perf_counter() - start)
+        size = sum(file.stat().st_size for file in (out.iterdir() if out.is_dir() else [out]))
+        per_byte[name] = best / size
+        print(f"{name + ' -o':24}{best:9.3f}{size / 1e6:7.0f} MB, "
+              f"{per_byte[name] / per_byte['tsv']:.1f}x the time of tsv per byte", flush=True)
 
 
 def main() -> None:
@@ -107,6 +126,7 @@ def main() -> None:
                 os.sync()  # so that writing it back does not run beside the timings
                 report(f"{pattern}, {RANKS} ranks, {steps} steps", folder / "trace", peers,
                        options.repeats)
+            report_writers(folder / "trace", min(options.repeats, 3))
 
 
 if __name__ == "__main__":
