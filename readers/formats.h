@@ -17,6 +17,7 @@ struct cx_format {
 
 /* clang-format off */
 #define CX_EACH_FORMAT(X) \
+    X(cx_blprof_format) \
     X(cx_dumpi_format) \
     X(cx_cube_format) \
     X(cx_hpcdb_format)

@@ -79,8 +79,9 @@ void cx_deliver_record(struct cx_profile *profile, const cortex_record *record);
 
 /* ---- Timed events. A time before the location's latest one is taken as that one. ---- */
 
-/* Defines the metrics `time` and `visits`, and from then on works them out from enter and leave. */
-void cx_measure_visits(struct cx_profile *profile);
+/* Defines the metrics `time` and `visits`, and from then on works them out from enter and leave.
+ * Gives the id of the first, and the second follows it. */
+int cx_measure_visits(struct cx_profile *profile);
 
 /* Enters a node, which is a child of cx_current_node. */
 void cx_enter(struct cx_profile *profile, int location, int node, int64_t time);

@@ -19,14 +19,14 @@ CX_DELIVERY(deliver_leave, on_leave, cortex_event)
 CX_DELIVERY(deliver_sample, on_sample, cortex_event)
 CX_DELIVERY(deliver_range, on_range, cortex_range)
 
-void cx_measure_visits(struct cx_profile *profile)
+int cx_measure_visits(struct cx_profile *profile)
 {
     if (profile->timing)
-        return;
+        return profile->timing->time;
     profile->timing = calloc(1, sizeof *profile->timing);
     if (!profile->timing) {
         cx_profile_out_of_memory(profile);
-        return;
+        return CORTEX_NONE;
     }
     profile->timing->time = cx_define_metric(
         profile, (cortex_metric){.parent = CORTEX_NONE,
@@ -41,6 +41,7 @@ void cx_measure_visits(struct cx_profile *profile)
                                                   .name = "visits",
                                                   .description = "How often it was entered",
                                                   .arithmetic = &cortex_integer_sum});
+    return profile->timing->time;
 }
 
 static void deliver_tallies(struct cx_profile *profile, struct cx_timing *timing)
