@@ -22,6 +22,7 @@ struct command {
 extern const struct command info_command, tree_command, flat_command, table_command, find_command,
     events_command, diff_command, report_command;
 extern const struct command to_folded, to_perfetto, to_hatchet;
+extern const struct command dump_command, to_hpcrun;
 
 struct request {
     const struct command *command;
@@ -30,6 +31,7 @@ struct request {
     int path_count, metric_count;
     const char *output, *ranks;
     enum style style;
+    cortex_merging merging;
     bool per_location, partial;
     int depth;        /* levels to show */
     double threshold; /* in percent of the total */

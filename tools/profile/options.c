@@ -3,7 +3,7 @@
 
 #include <strings.h>
 
-enum { RANKS = 256, PARTIAL, PER_LOCATION, DEPTH, THRESHOLD, TO };
+enum { RANKS = 256, PARTIAL, PER_LOCATION, MERGE, DEPTH, THRESHOLD, TO };
 
 /* It stands in until --to is known. */
 static const struct command convert_command = {.name = "convert"};
@@ -14,6 +14,7 @@ static const struct command *const commands[] = {
     &tree_command,
     &flat_command,
     &table_command,
+    &dump_command,
     &find_command,
     &events_command,
     &diff_command,
@@ -23,6 +24,7 @@ static const struct command *const commands[] = {
 
 static const struct command *const converters[] = {
     &to_folded,
+    &to_hpcrun,
     &to_perfetto,
     &to_hatchet,
     NULL};
@@ -57,6 +59,19 @@ static enum style style_option(struct argp_state *state, const char *name)
             return (enum style)style;
     argp_error(state, "there is no format '%s'; the choices are text, tsv, jsonl", name);
     return TEXT;
+}
+
+static cortex_merging merge_option(struct argp_state *state, const char *name)
+{
+    static const char *const modes[] = {[CORTEX_MERGE_BY_NAME] = "name",
+                                        [CORTEX_MERGE_BY_ID] = "id",
+                                        [CORTEX_MERGE_AS_NEW] = "new"};
+
+    for (int mode = CORTEX_MERGE_BY_NAME; mode <= CORTEX_MERGE_AS_NEW; mode++)
+        if (strcasecmp(modes[mode], name) == 0)
+            return (cortex_merging)mode;
+    argp_error(state, "there is no way to merge by '%s'; the choices are name, id, new", name);
+    return CORTEX_MERGE_BY_NAME;
 }
 
 static void take_argument(struct argp_state *state, struct request *request, const char *argument)
@@ -113,6 +128,9 @@ static error_t take_option(int key, char *value, struct argp_state *state)
     case PER_LOCATION:
         request->per_location = true;
         break;
+    case MERGE:
+        request->merging = merge_option(state, value);
+        break;
     case DEPTH:
         request->depth = number_option(state, "--depth", value, 1, INT32_MAX);
         break;
@@ -143,6 +161,9 @@ static const struct argp parser = {
             {"ranks", RANKS, "LIST", 0, "Only these ranks, such as 0-3,7", 0},
             {"partial", PARTIAL, NULL, 0, "Succeed with what damaged or missing files give", 0},
             {"per-location", PER_LOCATION, NULL, 0, "table, find: a row for each location", 0},
+            {"merge", MERGE, "HOW", 0,
+             "Join the metrics of several paths by name (the default) or id, or keep them as new",
+             0},
             {"depth", DEPTH, "N", 0, "tree, diff: only the top N levels", 0},
             {"threshold", THRESHOLD, "PERCENT", 0,
              "tree, flat, diff: only what has this share of the total", 0},
@@ -157,11 +178,12 @@ static const struct argp parser = {
            "  tree       the call tree, with the spread over locations\n"
            "  flat       the same by function\n"
            "  table      a row for each metric and node\n"
+           "  dump       a row for each node, with its module and address\n"
            "  find NAME  each node of a function\n"
            "  events     the timed trace\n"
            "  diff       two runs side by side\n"
            "  report     one HTML file with pictures of all this\n"
-           "  convert    to folded, perfetto or hatchet"};
+           "  convert    to folded, hpcrun, perfetto or hatchet"};
 
 struct request parse_request(int argc, char **argv)
 {

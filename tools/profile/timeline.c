@@ -23,7 +23,8 @@ static void pass_on(struct follower *follower, enum moment_kind kind, const cort
     else
         follower->take(follower->work,
                        &(struct moment){kind, &has->locations[event->location],
-                                        follower->first_track + event->location, event->node,
+                                        follower->first_track + event->location,
+                                        has->nodes[event->node].number,
                                         cortex_tree_depth(follower->tree, event->node), event->time,
                                         cortex_tree_name(follower->tree, event->node)},
                        follower->context);

@@ -10,7 +10,8 @@ struct moment {
     enum moment_kind kind;
     const cortex_location *location;
     int track; /* the location's number among those of all sources */
-    int node, depth;
+    int64_t node; /* what its source calls it */
+    int depth;
     int64_t time;
     const char *name;
 };

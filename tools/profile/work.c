@@ -72,7 +72,8 @@ static int choose_metrics(struct work *work)
         }
         work->metrics[work->metric_count++] = id;
     }
-    if (work->metric_count > 0 || request->command->appetite == NO_METRIC)
+    if (work->metric_count > 0 || request->command->appetite == NO_METRIC ||
+        request->command == &dump_command)
         return EXIT_SUCCESS;
     complain("%s has no metric to show", request->paths[0]);
     return EXIT_FAILURE;
@@ -84,7 +85,7 @@ int build_tree(struct work *work)
 
     work->tree = cortex_tree_new(&(cortex_tree_options){
         .per_location = request->per_location || request->command->per_location,
-        .merging = request->command == &diff_command ? CORTEX_MERGE_AS_NEW : CORTEX_MERGE_BY_NAME,
+        .merging = request->command == &diff_command ? CORTEX_MERGE_AS_NEW : request->merging,
         .wants = wants,
         .on_progress = on_progress,
         .user = work});

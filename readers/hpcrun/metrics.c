@@ -1,0 +1,97 @@
+/* The files of a run share metrics by name. */
+#include "readers/hpcrun/formula.h"
+#include "readers/hpcrun/reading.h"
+#include "support/text.h"
+
+struct known {
+    struct cx_entry entry;
+    int id;
+    int table; /* the latest one that has it */
+    bool real, derived;
+    char name[];
+};
+
+static struct known *add_known(struct cx_hpcrun_reading *reading,
+                               const struct cx_hpcrun_metric *metric, const char *name)
+{
+    size_t length = strlen(name);
+    struct known *known = malloc(sizeof *known + length + 1);
+
+    if (!known)
+        return NULL;
+    *known = (struct known){.id = (int)HASH_COUNT(reading->known_metrics.first),
+                            .real = metric->real,
+                            .derived = *metric->formula != '\0'};
+    if (cx_table_add(&reading->known_metrics, known, memcpy(known->name, name, length + 1), length))
+        return known;
+    free(known);
+    return NULL;
+}
+
+/* A name that is taken, by the same table or by values of another type, gets ".1", ".2"... */
+static struct known *match(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_metric *metric)
+{
+    for (int repeat = 0;; repeat++) {
+        char *numbered = repeat ? cx_text("%s.%d", metric->name, repeat) : NULL;
+        const char *name = numbered ? numbered : metric->name;
+        struct known *known = cx_table_find(&reading->known_metrics, name, strlen(name));
+
+        known = known ? known : add_known(reading, metric, name);
+        cx_text_free(numbered);
+        if (!known || (known->table != reading->table_count && known->real == metric->real &&
+                       known->derived == (*metric->formula != '\0')))
+            return known;
+    }
+}
+
+/* The unit is only in the name, as in "CPUTIME (sec)". */
+static const char *unit_of(const char *name)
+{
+    return strstr(name, "(sec)") ? "sec" : strstr(name, "(usec)") ? "usec" : "";
+}
+
+static void define(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_metric *metric,
+                   const char *name)
+{
+    const cortex_formula *formula =
+        *metric->formula ? cx_hpcrun_formula(reading->lasting, metric->formula,
+                                             reading->metrics.items, reading->metrics.count)
+                         : NULL;
+
+    cx_define_metric(
+        reading->profile,
+        (cortex_metric){
+            .parent = CORTEX_NONE,
+            .name = name,
+            .unit = unit_of(name),
+            .description = metric->description,
+            .arithmetic = metric->real || formula ? &cortex_real_sum : &cortex_integer_sum,
+            .stored = CORTEX_EXCLUSIVE,
+            .formula = formula,
+            .unavailable = *metric->formula && !formula ? "its formula is not understood" : ""});
+}
+
+bool cx_hpcrun_match_metrics(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_epoch *epoch)
+{
+    int first_new = (int)HASH_COUNT(reading->known_metrics.first);
+    const struct known *fresh = NULL;
+
+    reading->table_count++;
+    reading->metrics.count = 0;
+    for (size_t i = 0; i < epoch->metric_count; i++) {
+        struct known *known = match(reading, &epoch->metrics[i]);
+        if (!known || !CX_APPEND(reading->metrics, known->id))
+            return false;
+        known->table = reading->table_count;
+        fresh = known->id == first_new ? known : fresh;
+    }
+
+    /* Only now, since a formula may use a later metric. */
+    for (size_t i = 0; fresh && i < epoch->metric_count; i++) {
+        if (reading->metrics.items[i] == fresh->id) {
+            define(reading, &epoch->metrics[i], fresh->name);
+            fresh = cx_table_next(fresh);
+        }
+    }
+    return true;
+}

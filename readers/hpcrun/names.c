@@ -1,0 +1,216 @@
+#include "readers/hpcrun/names.h"
+
+#include <cortex/log.h>
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+
+/* ---- Addresses in no module ---- */
+
+enum { CODE_LENGTH = 8, PARTIAL_ROOT = 1 };
+
+/* Placeholders are eight characters in the place of an address. */
+static bool spell(uint64_t address, char code[CODE_LENGTH + 1])
+{
+    bool printable = true;
+
+    for (int i = 0; i < CODE_LENGTH; i++) {
+        code[i] = (char)(address >> (56 - 8 * i));
+        printable &= code[i] >= ' ' && code[i] <= '~';
+    }
+    code[CODE_LENGTH] = '\0';
+    return printable;
+}
+
+uint64_t cx_hpcrun_canonical(uint64_t address)
+{
+    char code[CODE_LENGTH + 1];
+
+    spell(address, code);
+    return strcmp(code, "^Primary") == 0   ? 0
+           : strcmp(code, "^Partial") == 0 ? PARTIAL_ROOT
+                                           : address;
+}
+
+static const char *placeholder_name(uint64_t address, char spare[CX_HPCRUN_NAME_ROOM])
+{
+    static const char *const meanings[][2] = {
+        {"| Main  ", "<program root>"},      {"| Thread", "<thread root>"},
+        {"NoActvty", "<no activity>"},       {"*Unnorm ", "<unknown module>"},
+        {"OMP Idle", "<omp idle>"},          {"OMPOvrHd", "<omp overhead>"},
+        {"OMPBarrW", "<omp barrier wait>"},  {"OMPTaskW", "<omp task wait>"},
+        {"OMPMtexW", "<omp mutex wait>"},    {"OMPUresv", "<omp region unresolved>"},
+        {"OMTAlloc", "<omp target alloc>"},  {"OMTDelte", "<omp target delete>"},
+        {"OMTCpIn ", "<omp target copyin>"}, {"OMTCpOut", "<omp target copyout>"},
+        {"OMTKernl", "<omp target kernel>"}, {"OMT None", "<omp target none>"},
+        {"GPUCp?2?", "<gpu copy>"},          {"GPUCpH2D", "<gpu copyin>"},
+        {"GPUCpD2H", "<gpu copyout>"},       {"GPUAlloc", "<gpu alloc>"},
+        {"GPUDelte", "<gpu delete>"},        {"GPUKernl", "<gpu kernel>"},
+        {"GPUMemst", "<gpu memset>"},        {"GPU Sync", "<gpu sync>"},
+        {"GPUTrace", "<gpu trace>"}};
+    char code[CODE_LENGTH + 1];
+
+    if (address == PARTIAL_ROOT)
+        return "<partial call paths>";
+    if (!spell(address, code)) {
+        snprintf(spare, CX_HPCRUN_NAME_ROOM, "0x%" PRIx64, address);
+        return spare;
+    }
+    for (size_t i = 0; i < CX_COUNT(meanings); i++)
+        if (strcmp(meanings[i][0], code) == 0)
+            return meanings[i][1];
+    snprintf(spare, CX_HPCRUN_NAME_ROOM, "<%s>", code);
+    return spare;
+}
+
+/* ---- Modules ---- */
+
+const char *cx_hpcrun_keep(struct cx_hpcrun_names *names, const char *text)
+{
+    return cx_arena_copy(&names->texts, text, strlen(text) + 1);
+}
+
+struct cx_hpcrun_code *cx_hpcrun_code_of(struct cx_hpcrun_names *names, const char *module)
+{
+    struct cx_hpcrun_code *code = cx_table_find(&names->modules, module, strlen(module));
+
+    if (code || !(code = calloc(1, sizeof *code)))
+        return code;
+    code->path = cx_hpcrun_keep(names, module);
+    if (code->path && cx_table_add(&names->modules, code, code->path, strlen(module)))
+        return code;
+    free(code);
+    return NULL;
+}
+
+static int by_start(const void *a, const void *b)
+{
+    const struct cx_hpcrun_span *left = a, *right = b;
+
+    if (left->start != right->start)
+        return left->start < right->start ? -1 : 1;
+    return strcmp(left->function, right->function);
+}
+
+/* The last span that starts at the address or before it, if it reaches that far. */
+static const struct cx_hpcrun_span *span_at(struct cx_hpcrun_code *code,
+                                            enum cx_hpcrun_detail detail, uint64_t address)
+{
+    for (int i = 0; !code->sorted && i < CX_DETAIL_COUNT; i++)
+        if (code->spans[i].count)
+            qsort(code->spans[i].items, code->spans[i].count, sizeof(struct cx_hpcrun_span),
+                  by_start);
+    code->sorted = true;
+
+    const struct cx_hpcrun_span *spans = code->spans[detail].items;
+    size_t low = 0, high = code->spans[detail].count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (spans[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && address < spans[low - 1].end ? &spans[low - 1] : NULL;
+}
+
+static bool has_structure(const struct cx_hpcrun_code *code)
+{
+    return code->spans[CX_STATEMENTS].count || code->spans[CX_PROCEDURES].count;
+}
+
+/* hpcstruct may have been given the binary under another path. */
+static struct cx_hpcrun_code *structure_of(const struct cx_hpcrun_names *names,
+                                           struct cx_hpcrun_code *code)
+{
+    for (struct cx_hpcrun_code *other = (struct cx_hpcrun_code *)names->modules.first;
+         other && !has_structure(code); other = cx_table_next(other))
+        if (has_structure(other) && strcmp(basename(other->path), basename(code->path)) == 0)
+            return other;
+    return code;
+}
+
+static const struct cx_hpcrun_span *look_up(struct cx_hpcrun_names *names, const char *module,
+                                            uint64_t address)
+{
+    for (size_t i = 0; !names->structures_read && i < names->structures.gl_pathc; i++)
+        cx_hpcrun_read_structure(names, names->structures.gl_pathv[i]);
+    names->structures_read = true;
+
+    struct cx_hpcrun_code *code = cx_hpcrun_code_of(names, module);
+    if (!code)
+        return NULL;
+    struct cx_hpcrun_code *structure = structure_of(names, code);
+    const struct cx_hpcrun_span *span = span_at(structure, CX_STATEMENTS, address);
+    if (span || (span = span_at(structure, CX_PROCEDURES, address)))
+        return span;
+    if (!code->binary_tried) {
+        code->binary_tried = true;
+        code->sorted = false;
+        cx_hpcrun_read_symbols(names, code);
+    }
+    span = span_at(code, CX_SYMBOLS, address);
+    if (span && !names->binaries_noted) {
+        names->binaries_noted = true;
+        cortex_log(CORTEX_LOG_NOTICE,
+                   "some names come from binaries on this machine, such as %s; they are right "
+                   "only if these are the builds that were measured",
+                   module);
+    }
+    return span;
+}
+
+cortex_region cx_hpcrun_describe(struct cx_hpcrun_names *names, const char *module,
+                                 uint64_t address, bool after_call, char spare[CX_HPCRUN_NAME_ROOM])
+{
+    cortex_region region = {
+        .name = spare, .line = CORTEX_NONE, .module = module, .address = address};
+    const struct cx_hpcrun_span *span =
+        *module ? look_up(names, module, address - (after_call && address)) : NULL;
+
+    if (span) {
+        region.name = span->function;
+        region.file = span->file;
+        region.line = span->line;
+    } else if (!*module) {
+        region.name = placeholder_name(address, spare);
+    } else if (!address) {
+        region.name = module;
+    } else {
+        snprintf(spare, CX_HPCRUN_NAME_ROOM, "%.255s+0x%" PRIx64, basename(module), address);
+    }
+    return region;
+}
+
+void cx_hpcrun_find_structures(struct cx_hpcrun_names *names, const char *folder)
+{
+    static const char *const places[] = {"/structs/*.hpcstruct", "/*.hpcstruct", "/../*.hpcstruct"};
+    char pattern[2 * PATH_MAX + 32], *end = pattern;
+
+    for (size_t i = 0; folder[i] && i < PATH_MAX; i++) {
+        if (strchr("\\*?[", folder[i]))
+            *end++ = '\\';
+        *end++ = folder[i];
+    }
+    for (size_t i = 0; i < CX_COUNT(places); i++) {
+        memcpy(end, places[i], strlen(places[i]) + 1);
+        glob(pattern, i ? GLOB_APPEND : 0, NULL, &names->structures);
+    }
+}
+
+static void free_code(void *element)
+{
+    struct cx_hpcrun_code *code = element;
+
+    for (int i = 0; i < CX_DETAIL_COUNT; i++)
+        free(code->spans[i].items);
+    free(code);
+}
+
+void cx_hpcrun_names_free(struct cx_hpcrun_names *names)
+{
+    globfree(&names->structures);
+    cx_table_clear(&names->modules, free_code);
+    cx_arena_free(&names->texts);
+}

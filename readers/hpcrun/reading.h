@@ -1,0 +1,66 @@
+/* One pass over the files of a run, which merges their metrics, modules and call paths. */
+#ifndef CX_READERS_HPCRUN_READING_H
+#define CX_READERS_HPCRUN_READING_H
+
+#include "readers/hpcrun/file.h"
+#include "readers/hpcrun/names.h"
+#include "stream/profile.h"
+#include "support/index.h"
+
+/* From keys to ints. A zeroed one is empty. */
+struct cx_hpcrun_map {
+    struct cx_index index;
+    struct cx_arena arena;
+};
+
+struct cx_hpcrun_reading {
+    struct cx_profile *profile;
+    struct cx_hpcrun_names *names;
+    struct cx_arena *lasting; /* lives as long as the source */
+    bool keeps_numbers;       /* whether nodes can be called what their file calls them */
+
+    /* What has been defined. */
+    struct cx_table known_metrics, known_modules;
+    CX_VECTOR(const char *) module_paths; /* by module - 1 */
+    struct cx_hpcrun_map regions, children;
+
+    /* The current file, and what its own numbers stand for. */
+    struct cx_hpcrun_file file;
+    int location;
+    bool exact_calls; /* a caller's address is in the call, and not after it */
+    size_t strays;    /* nodes in unlisted modules, or samples of unlisted nodes */
+    int table_count;  /* of metric tables so far */
+    CX_VECTOR(int) metrics;
+    CX_VECTOR(int) modules; /* 0 for none */
+    struct cx_hpcrun_map nodes;
+};
+
+/* The root of all call paths, which is defined before any file is read. */
+enum { CX_HPCRUN_ROOT = 0 };
+
+/* ---- metrics.c ---- */
+
+/* Fills `metrics`, and defines those that are new. False when memory runs out. */
+bool cx_hpcrun_match_metrics(struct cx_hpcrun_reading *reading,
+                             const struct cx_hpcrun_epoch *epoch);
+
+/* ---- call-paths.c ---- */
+
+void cx_hpcrun_define_root(struct cx_hpcrun_reading *reading, int64_t number);
+
+/* Delivers the nodes and values of the current file. Gives NULL, or a message from cx_text. */
+char *cx_hpcrun_deliver_epoch(struct cx_hpcrun_reading *reading,
+                              const struct cx_hpcrun_epoch *epoch);
+
+/* The node that the current file calls `id`, or CORTEX_NONE. */
+int cx_hpcrun_node(const struct cx_hpcrun_reading *reading, uint32_t id);
+
+void cx_hpcrun_map_clear(struct cx_hpcrun_map *map);
+
+/* ---- trace.c ---- */
+
+/* `version` is that of its profile, which is the current file, or 0 if it has none. Gives NULL, or
+ * a message from cx_text. */
+char *cx_hpcrun_deliver_trace(struct cx_hpcrun_reading *reading, const char *path, int version);
+
+#endif

@@ -1,0 +1,223 @@
+/* convert --to hpcrun: the merged tree as one epoch of version 03.00, with exclusive values. */
+#include "tools/common/command.h"
+#include "tools/profile/work.h"
+
+#include <cortex/log.h>
+
+#include <search.h>
+
+enum { MOST_MODULES = 65530, FINAL = 2, INTEGER = 1, REAL = 2, ROOT_ID = 2 };
+
+struct load_map {
+    const char **paths; /* by id - 1 */
+    size_t count;
+    size_t *of_region;
+};
+
+static void write_number(struct output *out, uint64_t value, int size)
+{
+    char *at = reserve(out);
+
+    while (size-- > 0)
+        *at++ = (char)(value >> 8 * size);
+    commit(out, at);
+}
+
+static void write_string(struct output *out, const char *text)
+{
+    write_number(out, strlen(text), 4);
+    write_text(out, text);
+}
+
+/* ---- The header and the metrics ---- */
+
+static bool is_passed_on(const cortex_attribute *attribute)
+{
+    return strncmp(attribute->name, "program-", strlen("program-")) == 0 ||
+           strcmp(attribute->name, "caller-address") == 0;
+}
+
+static void write_header(struct output *out, const cortex_definitions *has)
+{
+    uint64_t count = 0;
+
+    for (int i = 0; i < has->attribute_count; i++)
+        count += is_passed_on(&has->attributes[i]);
+    write_text(out, "HPCRUN-profile____03.00b");
+    write_number(out, count, 4);
+    for (int i = 0; i < has->attribute_count; i++) {
+        if (is_passed_on(&has->attributes[i])) {
+            write_string(out, has->attributes[i].name);
+            write_string(out, has->attributes[i].value);
+        }
+    }
+    write_text(out, "EPOCH___");
+    write_number(out, 0, 8); /* flags */
+    write_number(out, 1, 8); /* granularity */
+    write_number(out, 0, 8); /* no return-address offset, and no pairs */
+}
+
+static bool is_integer(const cortex_metric *metric)
+{
+    return metric->arithmetic == &cortex_integer_sum;
+}
+
+/* A reader adds the values up, which would falsify ratios, means and extremes. */
+static bool keep_sums(struct work *work)
+{
+    int kept = 0;
+
+    for (int i = 0; i < work->metric_count; i++) {
+        const cortex_metric *metric = &work->has->metrics[work->metrics[i]];
+        bool adds = metric->arithmetic->subtract && metric->arithmetic->words == 1;
+        if (metric->formula || metric->only_as_stored || !adds)
+            cortex_log(CORTEX_LOG_NOTICE, "the metric %s is not a sum, and is left out",
+                       metric->name);
+        else if (load_metric(work, metric->id))
+            work->metrics[kept++] = metric->id;
+        else
+            return false;
+    }
+    work->metric_count = kept;
+    return true;
+}
+
+static void write_metric(struct output *out, const cortex_metric *metric)
+{
+    write_string(out, metric->name);
+    write_string(out, metric->description);
+    write_number(out, FINAL << 16 | (is_integer(metric) ? INTEGER : REAL), 3);
+    write_number(out, 0x0101, 5); /* no partner; shown, with a percentage */
+    write_number(out, 0, 8);
+    write_number(out, 1, 8); /* the period */
+    write_string(out, "");   /* formula */
+    write_string(out, "");   /* print format */
+    write_number(out, 0, 4); /* frequency and multiplexing */
+    write_number(out, 0, 8); /* mean period */
+    write_number(out, 0, 8); /* samples */
+}
+
+/* ---- The load map ---- */
+
+static bool is_root(const cortex_region *region)
+{
+    return !region->address && strcmp(region->name, "<root>") == 0;
+}
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static size_t module_id(struct load_map *map, void **known, const char *path)
+{
+    if (!*path)
+        return 0;
+    map->paths[map->count] = path;
+    const char ***found = tsearch(&map->paths[map->count], known, by_path);
+    if (found && *found != &map->paths[map->count])
+        return (size_t)(*found - map->paths) + 1;
+    return ++map->count;
+}
+
+static void leave_alone(void *key)
+{
+    (void)key;
+}
+
+/* The format has no names, so a region without an address becomes a module of its name. */
+static struct load_map make_load_map(const cortex_definitions *has)
+{
+    size_t most = (size_t)has->module_count + (size_t)has->region_count + 1;
+    struct load_map map = {allocate(most, sizeof(char *)), 0, allocate(most, sizeof(size_t))};
+    void *known = NULL;
+
+    for (int i = 0; i < has->module_count; i++)
+        module_id(&map, &known, has->modules[i]);
+    for (int i = 0; i < has->region_count; i++) {
+        const cortex_region *region = &has->regions[i];
+        if (!is_root(region))
+            map.of_region[i] =
+                module_id(&map, &known, region->address ? region->module : region->name);
+    }
+    tdestroy(known, leave_alone);
+    return map;
+}
+
+static void write_load_map(struct output *out, const struct load_map *map)
+{
+    write_number(out, map->count, 4);
+    for (size_t i = 0; i < map->count; i++) {
+        write_number(out, i + 1, 2);
+        write_string(out, map->paths[i]);
+        write_number(out, 0, 8); /* flags */
+    }
+}
+
+/* ---- The tree ---- */
+
+static uint64_t stored_value(const struct work *work, int metric, int node)
+{
+    const cortex_word *word =
+        cortex_tree_words(work->tree, metric, node, CORTEX_ALL, CORTEX_EXCLUSIVE);
+    const cortex_metric *definition = &work->has->metrics[metric];
+
+    if (!word || is_integer(definition))
+        return word ? (uint64_t)word->integer : 0;
+    cortex_word real = {.real = definition->arithmetic->number(definition->arithmetic, word)};
+    return (uint64_t)real.integer;
+}
+
+/* Ids are even, since no trace refers to them. CORTEX_NONE is a root above the tree's own. */
+static void write_node(struct work *work, const struct load_map *map, int node, bool adds_root)
+{
+    const cortex_node *own = node == CORTEX_NONE ? NULL : &work->has->nodes[node];
+    int64_t id = ROOT_ID + 2 * ((int64_t)node + adds_root);
+    bool leaf = cortex_tree_first_child(work->tree, node) == CORTEX_NONE;
+
+    write_number(work->out, (uint64_t)(leaf ? -id : id), 4);
+    write_number(work->out, own ? (uint64_t)(ROOT_ID + 2 * ((int64_t)own->parent + adds_root)) : 0,
+                 4);
+    write_number(work->out, own ? map->of_region[own->region] : 0, 2);
+    write_number(work->out, own ? work->has->regions[own->region].address : 0, 8);
+    for (int i = 0; i < work->metric_count; i++)
+        write_number(work->out, own ? stored_value(work, work->metrics[i], node) : 0, 8);
+}
+
+static void write_tree(struct work *work, const struct load_map *map)
+{
+    const cortex_definitions *has = work->has;
+    bool adds_root = has->node_count == 0 || !is_root(&has->regions[has->nodes[0].region]) ||
+                     cortex_tree_next_sibling(work->tree, 0) != CORTEX_NONE;
+
+    write_number(work->out, (uint64_t)has->node_count + adds_root, 8);
+    if (adds_root)
+        write_node(work, map, CORTEX_NONE, true);
+    for (int node = CORTEX_NONE;
+         (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE;)
+        write_node(work, map, node, adds_root);
+}
+
+static bool write_hpcrun(struct work *work)
+{
+    if (!keep_sums(work))
+        return false;
+    struct load_map map = make_load_map(work->has);
+    bool fits = map.count <= MOST_MODULES && work->has->node_count < INT32_MAX / 2 - ROOT_ID;
+
+    if (fits) {
+        write_header(work->out, work->has);
+        write_number(work->out, (uint64_t)work->metric_count, 4);
+        for (int i = 0; i < work->metric_count; i++)
+            write_metric(work->out, &work->has->metrics[work->metrics[i]]);
+        write_load_map(work->out, &map);
+        write_tree(work, &map);
+    } else {
+        complain("there are too many modules, named regions or nodes for the hpcrun format");
+    }
+    free(map.paths);
+    free(map.of_region);
+    return fits;
+}
+
+const struct command to_hpcrun = {"hpcrun", ALL_METRICS, false, write_hpcrun};
