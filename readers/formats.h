@@ -19,6 +19,7 @@ struct cx_format {
 #define CX_EACH_FORMAT(X) \
     X(cx_blprof_format) \
     X(cx_dumpi_format) \
+    X(cx_caliper_format) \
     X(cx_hpcrun_format) \
     X(cx_cube_format) \
     X(cx_hpcdb_format)

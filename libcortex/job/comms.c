@@ -96,6 +96,30 @@ static void define_self(struct cx_handle *handle, struct cx_comm *comm)
     cx_facts_set_groups(&comm->facts, self, NULL);
 }
 
+static void define_declared(struct cx_handle *handle, struct cx_comm *comm)
+{
+    struct cx_reader *file = handle->file;
+    cortex_comm declared;
+
+    _Static_assert(CX_FIRST_CONTEXT + CX_MOST_DECLARED_COMMS <= CX_CONTEXTS, "one context each");
+    if (!file || !file->methods->declared_comm ||
+        !file->methods->declared_comm(file, comm->number, &declared))
+        return;
+    pthread_mutex_lock(&handle->job->lock);
+    const struct cx_group *group =
+        cx_group_of(&handle->job->groups, declared.members, declared.size);
+    pthread_mutex_unlock(&handle->job->lock);
+
+    if (!group) {
+        cx_out_of_memory(handle);
+        return;
+    }
+    define(comm, CX_COMM_READY);
+    comm->facts.public = declared;
+    comm->facts.context = CX_FIRST_CONTEXT + comm->number - DUMPI_FIRST_USER_COMM;
+    cx_facts_set_groups(&comm->facts, group, NULL);
+}
+
 /* The entry of a number, without asking other ranks. */
 static struct cx_comm *entry(struct cx_handle *handle, dumpi_comm number)
 {
@@ -119,6 +143,8 @@ static struct cx_comm *entry(struct cx_handle *handle, dumpi_comm number)
         define_world(handle, comm);
     else if (number == DUMPI_COMM_SELF)
         define_self(handle, comm);
+    else
+        define_declared(handle, comm);
     update_route(comm);
     return comm;
 }

@@ -3,12 +3,13 @@
 #define CX_STREAM_READER_H
 
 #include <cortex/calls.h>
+#include <cortex/comm.h>
 #include <cortex/stream.h>
 
 /* For the few functions that every record passes through. */
 #define CX_INLINE inline __attribute__((always_inline))
 
-enum { CX_MOST_RANKS = 1 << 22 };
+enum { CX_MOST_RANKS = 1 << 22, CX_MOST_DECLARED_COMMS = 2044 };
 
 /* A call whose time overlaps another thread's comes twice: see lanes.h. */
 enum cx_phase { CX_WHOLE, CX_BEGIN, CX_END };
@@ -46,6 +47,11 @@ struct cx_reader_methods {
     bool (*count_calls)(struct cx_reader *reader, dumpi_footer *counts);
     bool (*type_sizes)(struct cx_reader *reader, dumpi_sizeof *sizes);
     bool (*host)(struct cx_reader *reader, char **host);
+
+    /* NULL unless the format lists the members of communicators, and has no calls that make them.
+     * Gives the number, rank, size and members of one, or false. All its members know it under the
+     * same handle, one of CX_MOST_DECLARED_COMMS from DUMPI_FIRST_USER_COMM on. */
+    bool (*declared_comm)(struct cx_reader *reader, dumpi_comm handle, cortex_comm *facts);
 };
 
 /* The files of one run. A format embeds this first in a struct of its own. */

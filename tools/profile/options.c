@@ -16,6 +16,7 @@ static const struct command *const commands[] = {
     &table_command,
     &dump_command,
     &find_command,
+    &records_command,
     &events_command,
     &diff_command,
     &convert_command,
@@ -180,6 +181,7 @@ static const struct argp parser = {
            "  table      a row for each metric and node\n"
            "  dump       a row for each node, with its module and address\n"
            "  find NAME  each node of a function\n"
+           "  records    Caliper's raw records\n"
            "  events     the timed trace\n"
            "  diff       two runs side by side\n"
            "  report     one HTML file with pictures of all this\n"

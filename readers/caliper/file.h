@@ -1,0 +1,99 @@
+/* One .cali file, a snapshot at a time. It keeps the file's tree of nodes, and nothing else. */
+#ifndef CX_CALIPER_FILE_H
+#define CX_CALIPER_FILE_H
+
+#include "readers/caliper/keys.h"
+#include "readers/caliper/lines.h"
+#include "support/arena.h"
+#include "support/table.h"
+
+struct cx_cali_node {
+    struct cx_entry entry;
+    uint64_t id, key_id, parent_id;
+    struct cx_cali_key *defines; /* once it has been used as an attribute */
+
+    /* A node may name others before they are defined, so these wait for its first use. */
+    bool linked;
+    struct cx_cali_key *key; /* NULL if it has none */
+    struct cx_cali_node *parent;
+    struct cx_cali_node *top[CX_CALI_STACKS]; /* the nearest on each stack, from this one up */
+    struct cx_cali_node *notable;             /* the nearest with a role, from this one up */
+    struct cx_cali_node *next_notable;        /* above this one, and with another role */
+
+    /* For those who read the file. Zero at first. */
+    int region, place, entered_from, entered; /* in the call tree */
+    int meaning;                              /* to MPI */
+
+    char text[];
+};
+
+struct cx_cali_value {
+    struct cx_cali_key *key;
+    const char *text;
+    struct cx_cali_node *node; /* NULL for an immediate value */
+};
+
+enum { CX_CALI_RECENT = 512 };
+
+struct cx_cali_file {
+    const char *path;
+    char *error; /* from cx_text; names the file, the place and the cause */
+    struct cx_cali_lines lines;
+
+    /* The current snapshot or globals. */
+    int64_t index; /* of the snapshot, from 0 */
+    CX_VECTOR(struct cx_cali_node *) chains;
+    CX_VECTOR(struct cx_cali_value) immediates;
+    uint32_t roles; /* a bit for each that has a value */
+    struct cx_cali_value by_role[CX_CALI_ROLES];
+
+    bool early; /* written before the nested flag */
+    struct cx_arena arena;
+    struct cx_table nodes, names;
+    struct cx_cali_node *recent[CX_CALI_RECENT];
+    CX_VECTOR(struct cx_cali_node *) unlinked;
+};
+
+/* `path` must outlive the file. A failure shows when it is read. */
+void cx_cali_open(struct cx_cali_file *file, const char *path);
+void cx_cali_close(struct cx_cali_file *file);
+
+/* Moves to the next snapshot or globals. False at the end, and on failure, which sets `error`. */
+bool cx_cali_next(struct cx_cali_file *file);
+
+/* These keep the first failure, at the current record, and give false. */
+bool cx_cali_fail(struct cx_cali_file *file, const char *format, ...) CORTEX_PRINTF(2, 3);
+bool cx_cali_out_of_memory(struct cx_cali_file *file);
+
+/* The innermost value of a role in the current record, or NULL. */
+static inline const struct cx_cali_value *cx_cali_get(const struct cx_cali_file *file,
+                                                      enum cx_cali_role role)
+{
+    return file->roles >> role & 1 ? &file->by_role[role] : NULL;
+}
+
+/* The begin, end or set event of the current record, or NULL. */
+static inline const struct cx_cali_value *cx_cali_event(const struct cx_cali_file *file)
+{
+    uint32_t events = file->roles & (1 << CX_CALI_BEGIN | 1 << CX_CALI_FINISH | 1 << CX_CALI_SET);
+    return events ? &file->by_role[__builtin_ctz(events)] : NULL;
+}
+
+/* These leave the result alone if the record has no such value, and fail if it is out of range. */
+bool cx_cali_get_int(struct cx_cali_file *file, enum cx_cali_role role, int lowest, int highest,
+                     int *value);
+bool cx_cali_get_time(struct cx_cali_file *file, enum cx_cali_role role, int64_t *nanoseconds);
+
+/* The attribute of this name, or NULL if the file has not defined it so far. */
+struct cx_cali_key *cx_cali_key_named(struct cx_cali_file *file, const char *name);
+
+/* Walks the attributes. `*cursor` starts as NULL. Gives NULL at the end and on failure. */
+struct cx_cali_key *cx_cali_next_key(struct cx_cali_file *file, void **cursor);
+
+static inline double cx_cali_progress(const struct cx_cali_file *file)
+{
+    int64_t size = file->lines.input.size;
+    return size ? (double)file->lines.offset / (double)size : 1;
+}
+
+#endif

@@ -1,0 +1,216 @@
+#include "readers/caliper/lines.h"
+
+#include "readers/caliper/numbers.h"
+
+enum { LONGEST_RECORD = 256 << 20 };
+
+static const char no_memory[] = "out of memory";
+
+static const char *open_whole(struct cx_input *input, const char *path)
+{
+    const char *cause = cx_input_open(input, path);
+
+    cx_input_select(input, 0, input->size);
+    return cause;
+}
+
+const char *cx_cali_lines_open(struct cx_cali_lines *lines, const char *path)
+{
+    *lines = (struct cx_cali_lines){.next_number = 1};
+    return open_whole(&lines->input, path);
+}
+
+void cx_cali_lines_close(struct cx_cali_lines *lines)
+{
+    cx_input_close(&lines->input);
+    free(lines->id.items);
+    free(lines->parent.items);
+    free(lines->ref.items);
+    free(lines->attr.items);
+    free(lines->data.items);
+}
+
+static bool is_escaped(const char *start, const char *byte)
+{
+    const char *first = byte;
+
+    while (first > start && first[-1] == '\\')
+        first--;
+    return (byte - first) % 2;
+}
+
+/* Takes a record out of the buffer and ends it with a NUL, or gives NULL if none is whole. Writers
+ * before 2.11 put a backslash and a real newline inside values. */
+static char *take_record(struct cx_cali_lines *lines, char **end)
+{
+    char *start = (char *)lines->input.at, *limit = (char *)lines->input.end;
+    int64_t count = 1;
+
+    for (char *at = start; (at = memchr(at, '\n', (size_t)(limit - at))); at++, count++) {
+        *end = at - (at > start && at[-1] == '\r');
+        if (is_escaped(start, *end))
+            continue;
+        **end = '\0';
+        lines->input.at = (const uint8_t *)at + 1;
+        lines->next_number += count;
+        return start;
+    }
+    return NULL;
+}
+
+/* The parsers stop at the byte after their field, or give NULL and a cause. */
+
+static inline char *parse_ids(char *at, struct cx_cali_ids *ids, const char **cause)
+{
+    while (*at == '=') {
+        uint64_t id = 0;
+        size_t length = cx_cali_digits(++at, &id);
+        if (length == 0 || !CX_APPEND(*ids, id)) {
+            *cause = length ? no_memory : "an id is not a number of 64 bits";
+            return NULL;
+        }
+        at += length;
+    }
+    return at;
+}
+
+static const bool is_special[256] = {['\0'] = true, [','] = true, ['='] = true, ['\\'] = true};
+
+/* Undoes a value's escapes in place. `*end` is where the value then ends. */
+static inline char *unescape(char *at, char **end)
+{
+    while (!is_special[(unsigned char)*at])
+        at++;
+    char *to = at;
+    while (*at == '\\' && at[1]) {
+        at += at[1] == '\r' && at[2] == '\n' ? 2 : 1;
+        *to++ = (char)(*at == 'n' ? '\n' : *at);
+        for (at++; !is_special[(unsigned char)*at];)
+            *to++ = *at++;
+    }
+    *end = to;
+    return at;
+}
+
+/* A value's NUL may replace the separator after it, so the last one goes to `*separator`. */
+static char *parse_data(struct cx_cali_lines *lines, char *at, char *separator)
+{
+    for (*separator = *at; *separator == '=';) {
+        char *end;
+        if (!CX_APPEND(lines->data, at + 1))
+            return NULL;
+        at = unescape(at + 1, &end);
+        *separator = *at;
+        *end = '\0';
+    }
+    return at;
+}
+
+/* The input's slack makes it safe to compare past the end of a record. */
+#define STARTS(at, literal) (memcmp(at, literal, sizeof(literal) - 1) == 0)
+#define SKIP(at, literal) (STARTS(at, literal) && ((at) += sizeof(literal) - 1))
+#define SKIP_KEY(at, key) (STARTS(at, key "=") && ((at) += sizeof(key) - 1))
+
+static char *skip_field(char *at)
+{
+    char *end;
+
+    for (at = unescape(at, &end); *at == '=';)
+        at = unescape(at + 1, &end);
+    return at;
+}
+
+static const char *parse(struct cx_cali_lines *lines, char *at, const char *end)
+{
+    const char *cause = no_memory;
+
+    lines->id.count = lines->parent.count = lines->ref.count = 0;
+    lines->attr.count = lines->data.count = 0;
+    for (char separator = ','; separator == ','; at++) {
+        if (SKIP_KEY(at, "data")) {
+            at = parse_data(lines, at, &separator);
+            if (!at)
+                return no_memory;
+            continue;
+        }
+        if (SKIP(at, "__rec=ctx"))
+            lines->kind = CX_CALI_SNAPSHOT;
+        else if (SKIP_KEY(at, "ref"))
+            at = parse_ids(at, &lines->ref, &cause);
+        else if (SKIP_KEY(at, "attr"))
+            at = parse_ids(at, &lines->attr, &cause);
+        else if (SKIP(at, "__rec=node"))
+            lines->kind = CX_CALI_NODE;
+        else if (SKIP_KEY(at, "id"))
+            at = parse_ids(at, &lines->id, &cause);
+        else if (SKIP_KEY(at, "parent"))
+            at = parse_ids(at, &lines->parent, &cause);
+        else if (SKIP(at, "__rec=globals"))
+            lines->kind = CX_CALI_GLOBALS;
+        else
+            at = skip_field(at);
+        if (!at)
+            return cause;
+        separator = *at;
+    }
+    if (at - 1 != end)
+        return "a field has stray bytes";
+    if (lines->kind == CX_CALI_END)
+        return "the line is no node, ctx or globals record";
+    return lines->attr.count == lines->data.count ? NULL : "attr and data differ in length";
+}
+
+const char *cx_cali_next_line(struct cx_cali_lines *lines)
+{
+    struct cx_input *input = &lines->input;
+
+    lines->kind = CX_CALI_END;
+    for (;;) {
+        lines->number = lines->next_number;
+        lines->offset = cx_input_offset(input);
+        char *end, *start = take_record(lines, &end);
+        if (start && (*start == '_' || start + strspn(start, " \t") != end))
+            return parse(lines, start, end);
+        if (start)
+            continue;
+        size_t held = (size_t)(input->end - input->at);
+        if (input->next == input->limit)
+            return held ? "the file is cut off inside this record" : NULL;
+        if (held >= LONGEST_RECORD)
+            return "the record is longer than the limit of 256 MiB";
+        const char *cause = cx_input_fill(input, 2 * held);
+        if (cause)
+            return cause;
+    }
+}
+
+bool cx_cali_recognise(const char *path)
+{
+    struct cx_input input;
+    bool found = !open_whole(&input, path) && !cx_input_fill(&input, 0);
+
+    if (found) {
+        const char *start = (const char *)input.at + strspn((const char *)input.at, " \t\r\n");
+        const char *mark = strstr(start, "__rec=");
+        bool has_fields = STARTS(start, "id=") || STARTS(start, "attr=") || STARTS(start, "data=");
+        found = mark && (mark == start || (has_fields && mark < strchrnul(start, '\n')));
+    }
+    cx_input_close(&input);
+    return found;
+}
+
+bool cx_cali_mentions(const char *path, const char *text)
+{
+    struct cx_input input;
+    size_t length = strlen(text);
+    bool found = false;
+
+    for (bool open = !open_whole(&input, path); open && !cx_input_fill(&input, 0);) {
+        found = memmem(input.at, (size_t)(input.end - input.at), text, length) != NULL;
+        if (found || input.next == input.limit)
+            break;
+        input.at = input.end - length;
+    }
+    cx_input_close(&input);
+    return found;
+}

@@ -1,0 +1,26 @@
+/* The .cali files of one run. */
+#ifndef CX_CALIPER_RUN_H
+#define CX_CALIPER_RUN_H
+
+#include "stream/reader.h"
+#include "support/vector.h"
+
+#include <pthread.h>
+
+struct cx_cali_part {
+    char *path;
+    int rank; /* CORTEX_NONE unless its records name one rank */
+};
+
+struct cx_cali_run {
+    struct cx_run base;
+    CX_VECTOR(struct cx_cali_part) parts; /* by rank */
+
+    pthread_mutex_t lock;
+    struct cx_cali_survey *survey; /* made when the first rank is opened */
+};
+
+void cx_cali_read_profile(struct cx_run *run, struct cx_profile *profile);
+struct cx_reader *cx_cali_open_rank(struct cx_run *run, int rank, char **error);
+
+#endif
