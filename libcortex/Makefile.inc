@@ -2,7 +2,7 @@ lib_LTLIBRARIES = libcortex.la
 pkgconfig_DATA = libcortex/cortex.pc
 
 libcortex_la_CPPFLAGS = $(LIBRARY_CPPFLAGS)
-libcortex_la_LIBADD =
+libcortex_la_LIBADD = -lm
 libcortex_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 libcortex_la_SOURCES = \
 	libcortex/calls/copy.c libcortex/calls/copy.h libcortex/calls/table.c \
