@@ -6,6 +6,7 @@ enum list { METRICS, REGIONS, NODES, LOCATIONS };
 enum meaning {
     TEXT,    /* a member of each thing in the list */
     INTEGER, /* the same */
+    NODE_ID, /* the same, for a member that is a node */
     COUNT,   /* of the list */
     CURRENT  /* the thing for which the program runs */
 };
@@ -50,7 +51,7 @@ static const struct cubepl_builtin builtins[] = {
     {"cube::region::begin::line", REGION(INTEGER, line)},
     {"cube::region::end::line", REGION(INTEGER, last_line)},
     {"cube::callpath::calleeid", NODE(INTEGER, region)},
-    {"cube::callpath::parent::id", NODE(INTEGER, parent)},
+    {"cube::callpath::parent::id", NODE(NODE_ID, parent)},
     {"cube::callpath::#children", NODE(INTEGER, children)},
     {"cube::callpath::line", NODE(INTEGER, line)},
     {"cube::callpath::mod", NODE(TEXT, file)},
@@ -87,6 +88,11 @@ size_t cx_cubepl_builtin_size(const struct cubepl_builtin *builtin, const struct
     return builtin->meaning >= COUNT ? 1 : things_in(cube, builtin->list).count;
 }
 
+static int id_of(const struct cubepl *cubepl, int node)
+{
+    return node >= 0 && cubepl->node_by_id ? cubepl->cube->nodes.items[node].id : node;
+}
+
 static int current(struct cubepl_run *run, enum list list)
 {
     int index = list == METRICS ? run->metric : list == LOCATIONS ? run->location : run->node;
@@ -95,6 +101,8 @@ static int current(struct cubepl_run *run, enum list list)
     if (index < 0 && !run->failure)
         run->failure =
             "its CubePL program asks for the current node or location, and there is none";
+    if (list == NODES)
+        return id_of(run->cubepl, index);
     return list == REGIONS && index >= 0 ? run->cubepl->cube->nodes.items[index].region : index;
 }
 
@@ -107,8 +115,12 @@ struct cubepl_value cx_cubepl_builtin(const struct cubepl_builtin *builtin, stru
     struct things things = things_in(run->cubepl->cube, builtin->list);
     if (builtin->meaning == COUNT)
         return (struct cubepl_value){(double)things.count, NULL};
+    if (builtin->list == NODES && run->cubepl->node_by_id)
+        index = (size_t)run->cubepl->node_by_id[index];
 
     const void *member = (const char *)things.items + index * things.size + builtin->offset;
+    if (builtin->meaning == NODE_ID)
+        return (struct cubepl_value){id_of(run->cubepl, *(const int *)member), NULL};
     return builtin->meaning == TEXT ? (struct cubepl_value){0, *(const char *const *)member}
                                     : (struct cubepl_value){*(const int *)member, NULL};
 }

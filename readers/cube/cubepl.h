@@ -69,6 +69,7 @@ struct cubepl_program {
 /* What the programs of one file share. A zeroed one with `cube` set is ready. */
 struct cubepl {
     struct cube *cube;
+    int *node_by_id; /* NULL unless the ids are 0 to n - 1; programs then count in preorder */
     struct cx_table variables;
     struct cubepl_pattern *patterns;
     struct cx_arena scratch;

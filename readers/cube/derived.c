@@ -175,12 +175,25 @@ static void order(struct cube *cube)
         }
 }
 
+static int *nodes_by_id(struct cube *cube)
+{
+    int *nodes = cx_cube_take(cube, cube->nodes.count, sizeof(int));
+
+    for (int node = 0; nodes && node < (int)cube->nodes.count; node++) {
+        if ((size_t)cube->nodes.items[node].id >= cube->nodes.count)
+            return NULL;
+        nodes[cube->nodes.items[node].id] = node;
+    }
+    return nodes;
+}
+
 bool cx_cube_prepare_derived(struct cube *cube)
 {
     cube->cubepl = cx_cube_take(cube, 1, sizeof *cube->cubepl);
     if (!cube->cubepl)
         return false;
     cube->cubepl->cube = cube;
+    cube->cubepl->node_by_id = nodes_by_id(cube);
 
     char *no_globals = initialize(cube);
     CX_EACH (metric, cube->metrics) {

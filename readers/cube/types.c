@@ -247,7 +247,7 @@ static void decode_reals(const uint8_t *bytes, bool swapped, size_t count, corte
 
 static cortex_word decode_integer(const struct cube_type *type, const uint8_t *bytes, bool swapped)
 {
-    uint64_t sign = type->encoding == CUBE_SIGNED ? UINT64_C(1) << (8 * type->size - 1) : 0;
+    uint64_t sign = type->encoding == CUBE_SIGNED ? UINT64_C(1) << (8 * type->size - 1) % 64 : 0;
     int64_t integer = (int64_t)((cx_cube_number(bytes, type->size, swapped) ^ sign) - sign);
 
     return type->arithmetic == &cortex_integer_sum ? (cortex_word){.integer = integer}

@@ -29,8 +29,9 @@ def table(path, *options):
 
 
 def metric(number, name, kind="EXCLUSIVE", dtype="DOUBLE", **texts):
-    inside = "".join(f"<{tag}>{escape(text)}</{tag}>"
-                     for tag, text in {"uniq_name": name, "dtype": dtype, **texts}.items())
+    texts = {"disp_name": name, "uniq_name": name, "dtype": dtype, "uom": "sec", "url": "",
+             "descr": "", **texts}
+    inside = "".join(f"<{tag}>{escape(text)}</{tag}>" for tag, text in texts.items())
     return f'<metric id="{number}" type="{kind}">{inside}</metric>\n'
 
 
@@ -47,7 +48,7 @@ def anchor(metrics, parents=(-1, 0, 1, 0), ranks=2, names=None, attributes=None)
     return "".join([
         '<?xml version="1.0" encoding="UTF-8"?>\n<cube version="4.4">\n',
         *(f'<attr key="{key}" value="{value}"/>' for key, value in (attributes or {}).items()),
-        "<metrics>", *metrics, "</metrics><program>",
+        "<doc><mirrors></mirrors></doc><metrics>", *metrics, "</metrics><program>",
         *(f'<region id="{i}" mod="" begin="-1" end="-1"><name>{escape(name)}</name><url></url>'
           "<descr></descr></region>\n" for i, name in enumerate(names)),
         *nodes, "</cnode>" * len(path),
@@ -55,7 +56,7 @@ def anchor(metrics, parents=(-1, 0, 1, 0), ranks=2, names=None, attributes=None)
         *(f'<locationgroup Id="{i}"><name>p</name><rank>{i}</rank><type>process</type>'
           f'<location Id="{i}"><name>t</name><rank>0</rank><type>thread</type></location>'
           "</locationgroup>\n" for i in range(ranks)),
-        "</systemtreenode></system></cube>\n"]).encode()
+        "</systemtreenode><topologies></topologies></system></cube>\n"]).encode()
 
 
 def members(number, rows, code="d", order="<", packed=False):

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* The length of the UTF-8 character that starts here with a byte above 127, or 0. */
-static int character_length(const unsigned char *text)
+int character_length(const unsigned char *text)
 {
     static const uint32_t lowest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     int length = *text >= 0xf8 ? 0 : *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : *text >= 0xc0 ? 2 : 0;

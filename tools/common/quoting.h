@@ -4,6 +4,9 @@
 
 #include "tools/common/output.h"
 
+/* The length of the UTF-8 character that starts here with a byte above 127, or 0. */
+int character_length(const unsigned char *text);
+
 /* With its quotes. Bytes that are not UTF-8 become U+FFFD. It is safe inside a script element. */
 void write_json_string(struct output *out, const char *text);
 

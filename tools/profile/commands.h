@@ -21,7 +21,7 @@ struct command {
 
 extern const struct command info_command, tree_command, flat_command, table_command, find_command,
     records_command, events_command, diff_command, report_command;
-extern const struct command to_folded, to_perfetto, to_hatchet;
+extern const struct command to_cubex, to_folded, to_perfetto, to_hatchet;
 extern const struct command dump_command, to_hpcrun;
 
 struct request {

@@ -24,6 +24,7 @@ static const struct command *const commands[] = {
     NULL};
 
 static const struct command *const converters[] = {
+    &to_cubex,
     &to_folded,
     &to_hpcrun,
     &to_perfetto,
@@ -185,7 +186,7 @@ static const struct argp parser = {
            "  events     the timed trace\n"
            "  diff       two runs side by side\n"
            "  report     one HTML file with pictures of all this\n"
-           "  convert    to folded, hpcrun, perfetto or hatchet"};
+           "  convert    to cubex, folded, hpcrun, perfetto or hatchet"};
 
 struct request parse_request(int argc, char **argv)
 {
