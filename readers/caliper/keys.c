@@ -164,7 +164,7 @@ cortex_metric cx_cali_metric(const struct cx_cali_key *key)
                             .unit = unit_of(&key->public),
                             .arithmetic = outermost ? outermost->arithmetic : NULL};
 
-    for (const char *part = name; part; part = strchr(part, '#')) {
+    for (const char *part = name; *part; part = strchrnul(part, '#')) {
         part += *part == '#';
         const struct operation *operation = operation_of(part);
         if (operation && operation->inclusive)

@@ -139,9 +139,13 @@ static bool is_innermost(const struct cx_cali_file *file, const struct cx_cali_k
     return false;
 }
 
-/* Without times there is nothing to enter and leave, but visits can still be counted. */
+/* Without times there is nothing to enter and leave, but visits can still be counted, unless the
+ * record stands for many events. */
 static void count_visit(struct reading *reading, const struct cx_cali_thread *thread, int node)
 {
+    CX_EACH (value, reading->file.immediates)
+        if (strcmp(value->key->public.name, "count") == 0)
+            return;
     if (has_column(reading, &reading->visits))
         deliver(reading, &reading->visits, "1", BY_REGION, node, thread->location);
 }

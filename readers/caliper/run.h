@@ -20,7 +20,7 @@ struct cx_cali_run {
     struct cx_cali_survey *survey; /* made when the first rank is opened */
 };
 
-void cx_cali_read_profile(struct cx_run *run, struct cx_profile *profile);
-struct cx_reader *cx_cali_open_rank(struct cx_run *run, int rank, char **error);
+void cx_cali_read_profile(struct cx_run *base, struct cx_profile *profile);
+struct cx_reader *cx_cali_open_rank(struct cx_run *base, int rank, char **error);
 
 #endif

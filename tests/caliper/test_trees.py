@@ -101,6 +101,14 @@ class Trees(TestCase):
                          [("enter", "a", 1), ("enter", "b", 1), ("leave", "b", 1),
                           ("leave", "a", 3), ("enter", "c", 3), ("leave", "c", 7)])
 
+    def test_visits_without_times(self):
+        made = Writer()
+        made.event("begin", [], "a")
+        made.event("begin", ["a"], "b")
+        made.event("begin", ["a"], "aggregated", count=5)
+        self.assertEqual(table(made.save(self.folder / "untimed.cali"), "visits", "exclusive"),
+                         {("a",): 1, ("a", "b"): 1})
+
     def test_tree_100000_deep(self):
         made = Writer()
         made.record([made.chain(["f"] * 100000)], {"count": 7})
