@@ -36,8 +36,16 @@ void cx_hpcrun_map_clear(struct cx_hpcrun_map *map)
     *map = (struct cx_hpcrun_map){0};
 }
 
-int cx_hpcrun_node(const struct cx_hpcrun_reading *reading, uint32_t id)
+int cx_hpcrun_node(struct cx_hpcrun_reading *reading, uint32_t id)
 {
+    while (reading->hashed < reading->aliases.count) {
+        struct cx_hpcrun_alias alias = reading->aliases.items[reading->hashed++];
+        int *node = slot(&reading->nodes, (struct cx_key){0, alias.id});
+        if (node)
+            *node = alias.node;
+        else
+            cx_profile_out_of_memory(reading->profile);
+    }
     const struct cx_index *index = &reading->nodes.index;
     const struct item *item =
         index->room ? (const struct item *)*cx_index_find(index, (struct cx_key){0, id}) : NULL;
@@ -141,6 +149,33 @@ static struct record decode(const struct cx_hpcrun_epoch *epoch, const uint8_t *
                            big64(at + epoch->module_at + 2), leaf};
 }
 
+/* Where a child is kept, or is to be; 0 or less if it is new. Most nodes have few children, and a
+ * short list of near neighbours beats a hash table. NULL when memory runs out. */
+static int *child_slot(struct cx_hpcrun_reading *reading, int parent, int region)
+{
+    enum { LONGEST_LIST = 8 };
+
+    if (!CX_REACH(reading->links, (size_t)reading->profile->node_count))
+        return NULL;
+    struct cx_hpcrun_links *links = reading->links.items;
+    int *place = &links[parent].first_child;
+    for (int length = 0; length < LONGEST_LIST; length++) {
+        if (!*place || links[*place].region == region)
+            return place;
+        place = &links[*place].next_sibling;
+    }
+    return slot(&reading->more_children, (struct cx_key){0, cx_word_of(parent, region)});
+}
+
+/* Files are written in preorder, so the parent is nearly always above the previous node. */
+static int parent_of(struct cx_hpcrun_reading *reading, struct record record)
+{
+    for (; reading->ancestors.count > 0; reading->ancestors.count--)
+        if (reading->ancestors.items[reading->ancestors.count - 1].id == record.parent)
+            return reading->ancestors.items[reading->ancestors.count - 1].node;
+    return record.parent ? cx_hpcrun_node(reading, record.parent) : CX_HPCRUN_ROOT;
+}
+
 /* CORTEX_NONE when memory runs out. */
 static int match_node(struct cx_hpcrun_reading *reading, struct record record, int parent)
 {
@@ -153,10 +188,11 @@ static int match_node(struct cx_hpcrun_reading *reading, struct record record, i
             return CX_HPCRUN_ROOT;
     }
     int region = region_at(reading, module, record.address, !record.leaf && !reading->exact_calls);
-    int *node = slot(&reading->children, (struct cx_key){0, cx_word_of(parent, region)});
+    int *node = child_slot(reading, parent, region);
     if (!node || region == CORTEX_NONE)
         return CORTEX_NONE;
-    if (*node == CORTEX_NONE) {
+    if (*node <= 0) {
+        reading->links.items[reading->profile->node_count].region = region;
         int64_t number = reading->keeps_numbers ? (int64_t)record.id : reading->profile->node_count;
         *node = cx_define_node(reading->profile, (cortex_node){.parent = parent,
                                                                .region = region,
@@ -198,17 +234,19 @@ static char *deliver_nodes(struct cx_hpcrun_reading *reading, const struct cx_hp
     for (size_t i = 0; i < epoch->node_count && cx_goes_on(reading->profile); i++) {
         const uint8_t *at = epoch->nodes + i * epoch->node_size;
         struct record record = decode(epoch, at);
-        int parent = record.parent ? cx_hpcrun_node(reading, record.parent) : CX_HPCRUN_ROOT;
+        int parent = parent_of(reading, record);
 
         if (parent == CORTEX_NONE)
             return fault_at(reading, at, "node", record.id, "has no parent before it");
-        int *node = slot(&reading->nodes, (struct cx_key){0, record.id});
-        if (!node || (*node = match_node(reading, record, parent)) == CORTEX_NONE) {
+        struct cx_hpcrun_alias alias = {record.id, match_node(reading, record, parent)};
+        if (alias.node == CORTEX_NONE || !CX_APPEND(reading->aliases, alias) ||
+            !CX_APPEND(reading->ancestors, alias)) {
             cx_profile_out_of_memory(reading->profile);
             break;
         }
         for (size_t index = 0; index < value_count; index++)
-            deliver_value(reading, epoch, index, *node, big64(at + epoch->values_at + 8 * index));
+            deliver_value(reading, epoch, index, alias.node,
+                          big64(at + epoch->values_at + 8 * index));
     }
     return NULL;
 }

@@ -13,6 +13,16 @@ struct cx_hpcrun_map {
     struct cx_arena arena;
 };
 
+/* The root is nobody's child or sibling, so 0 ends a list. */
+struct cx_hpcrun_links {
+    int region, first_child, next_sibling;
+};
+
+struct cx_hpcrun_alias {
+    uint32_t id; /* in the file */
+    int node;
+};
+
 struct cx_hpcrun_reading {
     struct cx_profile *profile;
     struct cx_hpcrun_names *names;
@@ -21,8 +31,9 @@ struct cx_hpcrun_reading {
 
     /* What has been defined. */
     struct cx_table known_metrics, known_modules;
-    CX_VECTOR(const char *) module_paths; /* by module - 1 */
-    struct cx_hpcrun_map regions, children;
+    CX_VECTOR(const char *) module_paths;    /* by module - 1 */
+    CX_VECTOR(struct cx_hpcrun_links) links; /* by node */
+    struct cx_hpcrun_map regions, more_children;
 
     /* The current file, and what its own numbers stand for. */
     struct cx_hpcrun_file file;
@@ -32,7 +43,9 @@ struct cx_hpcrun_reading {
     int table_count;  /* of metric tables so far */
     CX_VECTOR(int) metrics;
     CX_VECTOR(int) modules; /* 0 for none */
-    struct cx_hpcrun_map nodes;
+    CX_VECTOR(struct cx_hpcrun_alias) aliases, ancestors;
+    struct cx_hpcrun_map nodes; /* of the first `hashed` aliases */
+    size_t hashed;
 };
 
 /* The root of all call paths, which is defined before any file is read. */
@@ -53,7 +66,7 @@ char *cx_hpcrun_deliver_epoch(struct cx_hpcrun_reading *reading,
                               const struct cx_hpcrun_epoch *epoch);
 
 /* The node that the current file calls `id`, or CORTEX_NONE. */
-int cx_hpcrun_node(const struct cx_hpcrun_reading *reading, uint32_t id);
+int cx_hpcrun_node(struct cx_hpcrun_reading *reading, uint32_t id);
 
 void cx_hpcrun_map_clear(struct cx_hpcrun_map *map);
 

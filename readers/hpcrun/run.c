@@ -208,6 +208,7 @@ static char *read_thread(struct run *run, struct thread *thread, struct cx_hpcru
     define_location(reading, thread->profile ? thread->profile : thread->trace);
 
     cx_hpcrun_map_clear(&reading->nodes);
+    reading->aliases.count = reading->ancestors.count = reading->hashed = 0;
     CX_EACH (epoch, file->epochs)
         error = first_of(cx_hpcrun_deliver_epoch(reading, epoch), error);
     note_strays(reading, &thread->profile_noted, "nodes whose module is not in the load map");
@@ -243,10 +244,13 @@ static void read_profile(struct cx_run *base, struct cx_profile *profile)
     cx_table_clear(&reading.known_metrics, free);
     cx_table_clear(&reading.known_modules, free);
     cx_hpcrun_map_clear(&reading.regions);
-    cx_hpcrun_map_clear(&reading.children);
+    cx_hpcrun_map_clear(&reading.more_children);
     cx_hpcrun_map_clear(&reading.nodes);
     cx_hpcrun_file_free(&reading.file);
     free(reading.module_paths.items);
+    free(reading.links.items);
+    free(reading.aliases.items);
+    free(reading.ancestors.items);
     free(reading.metrics.items);
     free(reading.modules.items);
 }

@@ -161,6 +161,11 @@ class Reading(Case):
         self.assertEqual(*({path: values for path, values in tree.values.items() if values}
                            for tree in (ours, theirs)))
 
+    def test_nodes_need_not_be_in_preorder(self):
+        file = self.write("x.hpcrun", dense_file([("a", "")], "/m", [
+            (2, 0, 0, 0, 0), (4, 2, 1, 16, 0), (-6, 2, 1, 32, 1), (-8, 4, 1, 48, 2)]))
+        self.assertEqual(dumped(file).values[ROOT + (("/m", 16), ("/m", 48))], {"a": 2})
+
     def test_formulas_are_worked_out_after_adding_up(self):
         metrics = [("ratio", "min(50, max(0, 100*#1/#2)) - 2^3^0 + -1"), ("a", ""), ("b", ""),
                    ("odd", "#9")]
