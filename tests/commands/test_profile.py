@@ -131,6 +131,10 @@ class Commands(harness.TestCase):
         lines = run("examples/costliest-paths", self.trace).stdout.splitlines()
         self.assertEqual([line.split(None, 1) for line in lines[1:4]],
                          [["24", "0xf"], ["18", "0xf > 0xa"], ["12", "0xf > 0xa > 0xf"]])
+        for path in (data("cube", "cpi", "profile.cubex"), data("caliper", "made-threads")):
+            metric, first, *_ = run("examples/costliest-paths", path).stdout.splitlines()
+            most = max(row["exclusive"] for row in sheet("table", "-m", metric, path))
+            self.assertEqual(first.split()[0], f"{most:g}")
 
 
 class Traces(harness.TestCase):

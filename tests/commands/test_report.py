@@ -14,7 +14,9 @@ from harness import data, replay, rows, run
 from tracefile import Rank, save
 
 DRIVER = Path(__file__).with_name("report-driver.js")
-PROFILES = ["cube/scalasca-summary/*.cubex", "hpctoolkit-db/*/meta.db"]
+PROFILES = ["cube/scalasca-summary/*.cubex", "caliper/made-threads/*.cali",
+            "hpcrun/v4-small/measurements", "hpctoolkit-db/*/meta.db", "blprof/np8/bl_prof"]
+ODD = '</script><!-- a<b>&" é 日本'
 
 
 def number(text):
@@ -104,13 +106,25 @@ class Report(harness.TestCase):
                 self.assert_shows_tree(seen, path)
                 self.assertNotEqual(seen["toggled"], seen["rows"])
 
-    def test_names_stay_text_and_what_is_missing_is_said(self):
+    def test_names_stay_text(self):
+        file = self.folder / "odd.cali"
+        file.write_text("\n".join([
+            "__rec=node,id=20,attr=10,data=276,parent=3",
+            "__rec=node,id=21,attr=8,data=region,parent=20",
+            "__rec=node,id=22,attr=10,data=65,parent=5",
+            "__rec=node,id=23,attr=8,data=sum#time,parent=22",
+            f"__rec=node,id=30,attr=21,data={ODD}", "__rec=ctx,ref=30,attr=23,data=1.5", ""]))
+        seen = self.use(run("cortex-profile", "report", file).stdout)
+        self.assertEqual(seen["rows"], [[ODD, "1.5", "1.5"]])
+        self.assertIn(ODD, ElementTree.fromstring(seen["flame"]).itertext())
+
+    def test_what_is_missing_is_said(self):
         ranks = [Rank(rank, 2) for rank in range(2)]
         for rank in ranks:
             rank.Init()
             rank.Wait(request=9)
         (self.folder / "<").mkdir()
-        path = save(self.folder / '</script><!-- a<b>&" é 日本', ranks)
+        path = save(self.folder / ODD, ranks)
         file = path / "t-0001.bin"
         file.write_bytes(file.read_bytes()[:60])
         page = run("cortex-profile", "report", "--partial", path).stdout
