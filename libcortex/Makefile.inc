@@ -72,9 +72,10 @@ GENERATED_READER = libcortex/include/dumpi/libundumpi/callbacks.h
 GENERATED_CODE = libcortex/calls/descriptions.inc readers/dumpi/decode.inc readers/dumpi/encode.inc
 GENERATOR = $(srcdir)/libcortex/calls/generate.py $(srcdir)/libcortex/calls/calls.txt
 
-BUILT_SOURCES = $(GENERATED_CORTEX) $(GENERATED_COMMON) $(GENERATED_READER) $(GENERATED_CODE)
-MAINTAINERCLEANFILES = $(BUILT_SOURCES)
+GENERATED = $(GENERATED_CORTEX) $(GENERATED_COMMON) $(GENERATED_READER) $(GENERATED_CODE)
+BUILT_SOURCES = $(GENERATED)
+MAINTAINERCLEANFILES = $(GENERATED)
 EXTRA_DIST += libcortex/calls/generate.py libcortex/calls/calls.txt $(GENERATED_CODE)
 
-$(BUILT_SOURCES): $(GENERATOR)
+$(GENERATED): $(GENERATOR)
 	$(AM_V_GEN)$(PYTHON) $(GENERATOR) $@
