@@ -26,6 +26,7 @@ libcortex_la_SOURCES = \
 	libcortex/stream/handle.c libcortex/stream/handle.h libcortex/stream/input.c \
 	libcortex/stream/input.h libcortex/stream/lanes.c libcortex/stream/lanes.h \
 	libcortex/stream/queue.c libcortex/stream/queue.h libcortex/stream/reader.h \
+	libcortex/stream/filter.c libcortex/stream/filter.h \
 	libcortex/stream/source.c libcortex/stream/source.h libcortex/support/arena.c \
 	libcortex/support/arena.h libcortex/support/index.c libcortex/support/index.h \
 	libcortex/support/spool.c libcortex/support/spool.h \

@@ -4,11 +4,18 @@
 
 #include "stream/profile.h"
 
+struct cx_frame {
+    int node;
+    bool counts; /* whether it passes the region filter */
+    int64_t start;
+    uint64_t correction; /* what the filter changes in the time of its children */
+};
+
 /* A location's open nodes. */
 struct cx_track {
     bool selected;
     int64_t now;
-    CX_VECTOR(cortex_event) open;
+    CX_VECTOR(struct cx_frame) open;
 };
 
 /* A reader runs to its end in one call. For steps it therefore runs on a stack of its own, and
@@ -47,6 +54,9 @@ int cx_deliver_profile(struct cx_profile **under_way, cortex_source *source,
 
 /* For a reading that is given up. Accepts NULL. */
 void cx_profile_free(struct cx_profile *profile);
+
+/* cx_define_metric, for one that a region filter applies to. */
+int cx_define_timed_metric(struct cx_profile *profile, cortex_metric metric);
 
 /* In timing.c: leaves what is open, and delivers the last times and visits. */
 void cx_finish_timing(struct cx_profile *profile);

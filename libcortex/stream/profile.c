@@ -1,5 +1,6 @@
 /* Definitions and values. */
 #include "stream/delivery.h"
+#include "stream/source.h"
 #include "support/text.h"
 
 /* A region by its name, or a node by its parent and region. */
@@ -65,7 +66,7 @@ static void call_on_metric(struct cx_profile *profile, const void *event)
     profile->wanted.items[metric->id] &= profile->callbacks->on_metric(metric, profile->user);
 }
 
-int cx_define_metric(struct cx_profile *profile, cortex_metric metric)
+int cx_define_timed_metric(struct cx_profile *profile, cortex_metric metric)
 {
     metric.id = (int)profile->wanted.count;
     metric.name = text(metric.name);
@@ -80,6 +81,18 @@ int cx_define_metric(struct cx_profile *profile, cortex_metric metric)
     if (profile->callbacks->on_metric && !profile->over)
         cx_call_out(profile, call_on_metric, &metric);
     return metric.id;
+}
+
+int cx_define_metric(struct cx_profile *profile, cortex_metric metric)
+{
+    if (!profile->source->filter)
+        return cx_define_timed_metric(profile, metric);
+    metric.unavailable = "it cannot be limited to regions";
+    metric.preferred = false;
+    int id = cx_define_timed_metric(profile, metric);
+    if (!profile->over)
+        profile->wanted.items[id] = false;
+    return id;
 }
 
 int cx_define_location(struct cx_profile *profile, cortex_location location)

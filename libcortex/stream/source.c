@@ -7,6 +7,7 @@
 #include "stream/delivery.h"
 #include "stream/dispatch.h"
 #include "stream/errors.h"
+#include "stream/filter.h"
 #include "support/text.h"
 
 #include <ctype.h>
@@ -41,6 +42,7 @@ void cortex_close(cortex_source *source)
     cx_handle_close(source->reading.handle);
     cx_job_release(source->job);
     cx_sent_sizes_free(&source->sent_sizes);
+    cx_filter_free(source->filter);
     free(source->selected.items);
     free(source);
 }

@@ -14,6 +14,7 @@ struct cortex_source {
     int only_rank;                            /* if one rank's file was opened; else -1 */
     CX_VECTOR(struct cx_rank_range) selected; /* ascending and apart */
     struct cx_placement *placement;
+    struct cx_filter *filter; /* or NULL */
     bool partial;
     bool keeps_sent_sizes;
     struct cx_sent_sizes sent_sizes;

@@ -1,9 +1,12 @@
 /* Timed events, and the time and visits that follow from them. */
 #include "stream/delivery.h"
+#include "stream/filter.h"
+#include "stream/source.h"
 #include "support/text.h"
 
 struct tally {
     int64_t time, visits;
+    bool listed; /* in `visited` */
 };
 
 /* A location's events come in long stretches, which are added up before they are delivered. */
@@ -28,7 +31,7 @@ int cx_measure_visits(struct cx_profile *profile)
         cx_profile_out_of_memory(profile);
         return CORTEX_NONE;
     }
-    profile->timing->time = cx_define_metric(
+    profile->timing->time = cx_define_timed_metric(
         profile, (cortex_metric){.parent = CORTEX_NONE,
                                  .name = "time",
                                  .unit = "s",
@@ -37,10 +40,10 @@ int cx_measure_visits(struct cx_profile *profile)
                                  .stored = CORTEX_INCLUSIVE,
                                  .preferred = true});
     profile->timing->visits =
-        cx_define_metric(profile, (cortex_metric){.parent = CORTEX_NONE,
-                                                  .name = "visits",
-                                                  .description = "How often it was entered",
-                                                  .arithmetic = &cortex_integer_sum});
+        cx_define_timed_metric(profile, (cortex_metric){.parent = CORTEX_NONE,
+                                                        .name = "visits",
+                                                        .description = "How often it was entered",
+                                                        .arithmetic = &cortex_integer_sum});
     return profile->timing->time;
 }
 
@@ -57,21 +60,32 @@ static void deliver_tallies(struct cx_profile *profile, struct cx_timing *timing
     timing->visited.count = 0;
 }
 
-static void count_visit(struct cx_profile *profile, const cortex_event *enter, int64_t stop)
+/* A call that does not count still passes on the time of those below it that do. Sums are unsigned,
+ * so that absurd times wrap. */
+static inline void count_visit(struct cx_profile *profile, int location, struct cx_track *track,
+                               const struct cx_frame *frame)
 {
     struct cx_timing *timing = profile->timing;
+    uint64_t duration = (uint64_t)track->now - (uint64_t)frame->start,
+             counted = (frame->counts ? duration : 0) + frame->correction;
 
-    if (timing->location != enter->location)
+    if (track->open.count > 0) {
+        struct cx_frame *parent = &track->open.items[track->open.count - 1];
+        parent->correction += counted - (parent->counts ? duration : 0);
+    }
+    if (timing->location != location)
         deliver_tallies(profile, timing);
-    timing->location = enter->location;
-    if (!CX_REACH(timing->by_node, (size_t)enter->node)) {
+    timing->location = location;
+    if (!CX_REACH(timing->by_node, (size_t)frame->node)) {
         cx_profile_out_of_memory(profile);
         return;
     }
-    struct tally *tally = &timing->by_node.items[enter->node];
-    if (tally->visits++ == 0 && !CX_APPEND(timing->visited, enter->node))
+    struct tally *tally = &timing->by_node.items[frame->node];
+    if (!tally->listed && !CX_APPEND(timing->visited, frame->node))
         cx_profile_out_of_memory(profile);
-    tally->time = (int64_t)((uint64_t)tally->time + (uint64_t)stop - (uint64_t)enter->time);
+    tally->listed = true;
+    tally->visits += frame->counts;
+    tally->time = (int64_t)((uint64_t)tally->time + counted);
 }
 
 /* NULL once the reading is over. */
@@ -90,11 +104,13 @@ void cx_enter(struct cx_profile *profile, int location, int node, int64_t time)
 
     if (!track)
         return;
-    cortex_event event = {location, node, track->now};
-    if (!CX_APPEND(track->open, event))
+    const struct cx_filter *filter = profile->source->filter;
+    struct cx_frame frame = {node, !filter || cx_filter_passes(filter, location, track->now),
+                             track->now, 0};
+    if (!CX_APPEND(track->open, frame))
         cx_profile_out_of_memory(profile);
     if (track->selected)
-        deliver_enter(profile, &event);
+        deliver_enter(profile, &(cortex_event){location, node, track->now});
 }
 
 void cx_leave(struct cx_profile *profile, int location, int64_t time)
@@ -103,12 +119,12 @@ void cx_leave(struct cx_profile *profile, int location, int64_t time)
 
     if (!track || track->open.count == 0)
         return;
-    const cortex_event *enter = &track->open.items[--track->open.count];
+    const struct cx_frame *frame = &track->open.items[--track->open.count];
     if (!track->selected)
         return;
-    deliver_leave(profile, &(cortex_event){location, enter->node, track->now});
+    deliver_leave(profile, &(cortex_event){location, frame->node, track->now});
     if (profile->timing)
-        count_visit(profile, enter, track->now);
+        count_visit(profile, location, track, frame);
 }
 
 int cx_current_node(const struct cx_profile *profile, int location)

@@ -65,6 +65,8 @@ static inline bool is_crossed(const struct call *call, int64_t stop)
 /* Ends the calls from `depth` on. One without times ends with its last child. */
 static inline void leave_calls(struct walk *walk, size_t depth, int64_t next_start)
 {
+    if (!walk->open.items)
+        return;
     if (walk->open.count > depth + 1)
         repair_recursion(walk, depth);
     while (walk->open.count > depth) {

@@ -101,6 +101,93 @@ class Profile(harness.TestCase):
         self.assertEqual(set(said.values()), {""})
 
 
+def blanked(name):
+    """As AMReX's parser prints it."""
+    return name.replace(" ", "_")
+
+
+class Analysis(harness.TestCase):
+    def assert_close(self, ours, theirs):
+        self.assertEqual(len(ours), len(theirs))
+        for our, their in zip(ours, theirs):
+            for a, b in zip(our, their):
+                if isinstance(b, float):
+                    self.assertAlmostEqual(float(a), b, delta=2e-8, msg=their)
+                else:
+                    self.assertEqual(a, b, their)
+
+    def test_regions(self):
+        for name in sets():
+            ours = [(row.rank, row.name, row.start, row.stop)
+                    for row in profile("regions", folder(name))]
+            self.assert_close(
+                sorted(ours, key=lambda row: (*row[:2], float(row[2]))),
+                sorted((row.rank, row.name or f"region {row.number}", float(row.start),
+                        float(row.stop)) for row in expected(name, "regions.tsv.gz")))
+
+    def test_check(self):
+        for name in "np8", "np3-quirks":
+            counts = collections.Counter((row.name or f"region {row.number}", int(row.rank))
+                                         for row in expected(name, "regions.tsv.gz"))
+            ranks = {rank for _, rank in counts}
+            uneven = {region for region, _ in counts
+                      if len({counts[region, rank] for rank in ranks}) > 1}
+            ours = profile("check", folder(name), status=int(name == "np3-quirks"))
+            self.assertEqual({row.name for row in ours if row.verdict != "ok"}, uneven)
+
+    def test_statistics_with_and_without_filters(self):
+        for name in set(sets("expected/ref/filtered_func_stats.tsv.gz")) - {"np3-unfinished"}:
+            file = data("blprof", name, "expected", "ref", "RegionFilters.txt")
+            for table, options in ("", []), ("filtered_", ["--region-filters", file]):
+                theirs = sorted((row.rank, row.name, row.ncalls, float(row.exclusive))
+                                for row in expected(name, f"ref/{table}func_stats.tsv.gz")
+                                if row.ncalls != "0" and row.name != "fib(int)")
+                ours = [row for row in profile("stats", *options, folder(name))
+                        if row.name != "fib(int)"]  # which the parser does not repair
+                self.assert_close(sorted((row.rank, blanked(row.name), row.calls, row.exclusive)
+                                         for row in ours), theirs)
+                tree = by_function(*options, folder(name))
+                self.assert_close([(tree["time", row.rank, row.name],
+                                    tree["visits", row.rank, row.name]) for row in ours],
+                                  [(float(row.exclusive), float(row.calls)) for row in ours])
+
+    def test_options_equal_the_file(self):
+        file = data("blprof", "np8", "expected", "ref", "RegionFilters.txt")
+        self.assertEqual(profile("flat", "--region", "time loop", "--exclude-region",
+                                 "exchange <&>", folder("np8")),
+                         profile("flat", "--region-filters", file, folder("np8")))
+        self.assertIn("no region or function 'x'",
+                      run("cortex-profile", "flat", "--region=x", folder("np8"), status=1).stderr)
+
+    def test_function_as_region_in_another_format(self):
+        trace = data("blprof", "np4-dumpi", "dumpi")
+        for option, wanted in ("--region", True), ("--exclude-region", False):
+            visits = {row.name: float(row.exclusive)
+                      for row in profile("flat", "-m", "visits", option, "MPI_Gather", trace)}
+            self.assertEqual((visits["MPI_Gather"], visits["MPI_Waitall"]),
+                             (356, 0) if wanted else (0, 48))
+
+    def test_times_of_one_function(self):
+        for name in sets("expected/ref/call_times.tsv.gz"):
+            self.assert_close(
+                [(row.rank, row.exclusive) for row in profile("times", "leaf", folder(name))],
+                [(row.rank, float(row.exclusive)) for row in expected(name, "calls.tsv.gz")
+                 if row.name == "leaf"])
+
+    def test_text_trace(self):
+        for file, options in ("trace_nocombine_rank7", []), ("trace_rank7", ["--combine"]):
+            text = gzip.decompress(data("blprof", "np8", "expected", "ref", file + ".txt.gz")
+                                   .read_bytes()).decode().replace("\\", "\\\\")
+            cells = [line.split("\t")[2:] for line in text.splitlines()[2:] if line]
+            ours = profile("calls", "--ranks=7", *options, folder("np8"))
+            self.assert_close(
+                [(blanked(row.name), row.inclusive, row.exclusive, row.calls, row.depth, row.start)
+                 for row in ours if row.name != "fib(int)"],
+                [(name, float(inclusive), float(exclusive), count, depth, float(start))
+                 for name, inclusive, exclusive, count, depth, start in cells
+                 if name != "fib(int)"])
+
+
 class Messages(harness.TestCase):
     def test_against_dumpi(self):
         def own(path):

@@ -118,3 +118,15 @@ void *allocate(size_t count, size_t size)
     }
     return memory;
 }
+
+void *reach(void *array, size_t *room, size_t index, size_t size)
+{
+    if (index < *room)
+        return array;
+    void *larger = allocate(2 * index + 4, size);
+    if (array)
+        memcpy(larger, array, *room * size);
+    free(array);
+    *room = 2 * index + 4;
+    return larger;
+}

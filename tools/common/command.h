@@ -24,6 +24,9 @@ void *allocate(size_t count, size_t size);
 /* The first errors and notices, in order, and then NULL. */
 const char *earlier_message(int index);
 
+/* Makes `index` valid in an array from `allocate`, or in NULL. New elements are zero. */
+void *reach(void *array, size_t *room, size_t index, size_t size);
+
 /* Shows how far a long run is, if stderr is a terminal. */
 void show_progress(double done);
 void hide_progress(void);

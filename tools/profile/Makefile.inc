@@ -9,6 +9,8 @@ cortex_profile_SOURCES = \
 	tools/profile/folded.c tools/profile/hatchet.c tools/profile/info.c tools/profile/main.c \
 	tools/profile/options.c tools/profile/perfetto.c tools/profile/ranking.c \
 	tools/profile/ranking.h tools/profile/sheet.c tools/profile/sheet.h tools/profile/table.c \
+	tools/profile/calls.c tools/profile/regions.c tools/profile/set.c tools/profile/set.h \
+	tools/profile/stats.c \
 	tools/profile/timeline.c tools/profile/timeline.h \
 	tools/profile/tree.c tools/profile/work.c tools/profile/work.h
 

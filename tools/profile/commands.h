@@ -22,14 +22,18 @@ struct command {
 extern const struct command info_command, tree_command, flat_command, table_command, find_command,
     records_command, events_command, diff_command, report_command;
 extern const struct command to_cubex, to_folded, to_perfetto, to_hatchet;
+extern const struct command calls_command, times_command, stats_command, regions_command,
+    check_command;
 extern const struct command dump_command, to_hpcrun;
 
 struct request {
     const struct command *command;
-    const char *name; /* what `find` looks for */
+    const char *name; /* what `find` or `times` looks for */
     const char **paths, **metrics;
     int path_count, metric_count;
     const char *output, *ranks;
+    cortex_region_choice regions;
+    bool combine;
     enum style style;
     cortex_merging merging;
     bool per_location, partial;
@@ -37,7 +41,13 @@ struct request {
     double threshold; /* in percent of the total */
 };
 
-/* Exits on a wrong call. The caller frees the two lists. */
+static inline bool chooses_regions(const struct request *request)
+{
+    return request->regions.included_count || request->regions.excluded_count ||
+           request->regions.file;
+}
+
+/* Exits on a wrong call. The caller frees the lists. */
 struct request parse_request(int argc, char **argv);
 
 #endif

@@ -24,6 +24,9 @@ static int open_sources(struct work *work)
             cortex_allow_partial(work->sources[i]);
         if (request->ranks && cortex_select_ranks(work->sources[i], request->ranks) != 0)
             return EXIT_USAGE;
+        if (chooses_regions(request) &&
+            cortex_select_regions(work->sources[i], &request->regions) != 0)
+            return EXIT_FAILURE;
     }
     return EXIT_SUCCESS;
 }
@@ -63,5 +66,7 @@ int main(int argc, char **argv)
     free(work.metrics);
     free(request.paths);
     free(request.metrics);
+    free(request.regions.included);
+    free(request.regions.excluded);
     return status;
 }

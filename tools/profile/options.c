@@ -3,7 +3,19 @@
 
 #include <strings.h>
 
-enum { RANKS = 256, PARTIAL, PER_LOCATION, MERGE, DEPTH, THRESHOLD, TO };
+enum {
+    RANKS = 256,
+    REGION,
+    EXCLUDE_REGION,
+    REGION_FILTERS,
+    COMBINE,
+    PARTIAL,
+    PER_LOCATION,
+    MERGE,
+    DEPTH,
+    THRESHOLD,
+    TO
+};
 
 /* It stands in until --to is known. */
 static const struct command convert_command = {.name = "convert"};
@@ -18,6 +30,11 @@ static const struct command *const commands[] = {
     &find_command,
     &records_command,
     &events_command,
+    &calls_command,
+    &times_command,
+    &stats_command,
+    &regions_command,
+    &check_command,
     &diff_command,
     &convert_command,
     &report_command,
@@ -76,11 +93,16 @@ static cortex_merging merge_option(struct argp_state *state, const char *name)
     return CORTEX_MERGE_BY_NAME;
 }
 
+static bool takes_name(const struct request *request)
+{
+    return request->command == &find_command || request->command == &times_command;
+}
+
 static void take_argument(struct argp_state *state, struct request *request, const char *argument)
 {
     if (!request->command)
         request->command = choose(state, commands, "there is no command", argument);
-    else if (request->command == &find_command && !request->name)
+    else if (takes_name(request) && !request->name)
         request->name = argument;
     else
         request->paths[request->path_count++] = argument;
@@ -91,9 +113,15 @@ static void finish(struct argp_state *state, struct request *request,
 {
     if (!request->command)
         argp_error(state, "which command?");
+    else if (request->path_count == 0 && takes_name(request))
+        argp_error(state, "%s takes a name, and then a path", request->command->name);
     if (request->path_count == 0)
-        argp_error(state, request->command == &find_command ? "find takes a name, and then a path"
-                                                            : "which file or folder?");
+        argp_error(state, "which file or folder?");
+    if (request->combine && request->command != &calls_command)
+        argp_error(state, "--combine goes with calls");
+    if (chooses_regions(request) &&
+        (request->command == &regions_command || request->command == &check_command))
+        argp_error(state, "regions and check take no region filter");
     if (request->command == &diff_command && request->path_count != 2)
         argp_error(state, "diff takes two paths");
     if (request->per_location && request->command != &table_command &&
@@ -120,6 +148,18 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         break;
     case 'm':
         request->metrics[request->metric_count++] = value;
+        break;
+    case REGION:
+        request->regions.included[request->regions.included_count++] = value;
+        break;
+    case EXCLUDE_REGION:
+        request->regions.excluded[request->regions.excluded_count++] = value;
+        break;
+    case REGION_FILTERS:
+        request->regions.file = value;
+        break;
+    case COMBINE:
+        request->combine = true;
         break;
     case RANKS:
         request->ranks = value;
@@ -162,6 +202,10 @@ static const struct argp parser = {
             {"metric", 'm', "NAME", 0, "Show this metric; may be repeated", 0},
             {"ranks", RANKS, "LIST", 0, "Only these ranks, such as 0-3,7", 0},
             {"partial", PARTIAL, NULL, 0, "Succeed with what damaged or missing files give", 0},
+            {"region", REGION, "NAME", 0, "Only calls that start in this region or function", 0},
+            {"exclude-region", EXCLUDE_REGION, "NAME", 0, "No calls that start in this one", 0},
+            {"region-filters", REGION_FILTERS, "FILE", 0, "Both, from a RegionFilters.txt", 0},
+            {"combine", COMBINE, NULL, 0, "calls: one row for a run of equal calls", 0},
             {"per-location", PER_LOCATION, NULL, 0, "table, find: a row for each location", 0},
             {"merge", MERGE, "HOW", 0,
              "Join the metrics of several paths by name (the default) or id, or keep them as new",
@@ -184,6 +228,11 @@ static const struct argp parser = {
            "  find NAME  each node of a function\n"
            "  records    Caliper's raw records\n"
            "  events     the timed trace\n"
+           "  calls      a row for each call, indented\n"
+           "  times NAME each call of a function\n"
+           "  stats      calls and times by location and function\n"
+           "  regions    the time ranges of regions\n"
+           "  check      whether the locations agree on their regions\n"
            "  diff       two runs side by side\n"
            "  report     one HTML file with pictures of all this\n"
            "  convert    to cubex, folded, hpcrun, perfetto or hatchet"};
@@ -194,6 +243,8 @@ struct request parse_request(int argc, char **argv)
 
     parsing.request.paths = allocate((size_t)argc, sizeof(char *));
     parsing.request.metrics = allocate((size_t)argc, sizeof(char *));
+    parsing.request.regions.included = allocate((size_t)argc, sizeof(char *));
+    parsing.request.regions.excluded = allocate((size_t)argc, sizeof(char *));
     start_command(&parser, argc, argv, &parsing);
     return parsing.request;
 }

@@ -2,6 +2,13 @@
 
 #include "tools/common/command.h"
 
+struct stack {
+    struct frame {
+        int64_t start, in_children;
+    } * frames;
+    size_t depth, room;
+};
+
 struct follower {
     struct work *work;
     moment_taker *take;
@@ -10,7 +17,25 @@ struct follower {
     cortex_tree *tree; /* of that source alone, so that the ids agree */
     int first_track;
     bool found;
+    struct stack *stacks; /* by location */
 };
+
+/* Fills in the times of a call that ends. Gives the start of the call, or the time of a sample. */
+static int64_t track_call(struct stack *stack, struct moment *moment)
+{
+    if (moment->kind == ENTER) {
+        stack->frames = reach(stack->frames, &stack->room, stack->depth, sizeof *stack->frames);
+        stack->frames[stack->depth++] = (struct frame){moment->time, 0};
+    }
+    if (moment->kind != LEAVE || stack->depth == 0)
+        return moment->time;
+    const struct frame *frame = &stack->frames[--stack->depth];
+    moment->inclusive = moment->time - frame->start;
+    moment->exclusive = moment->inclusive - frame->in_children;
+    if (stack->depth > 0)
+        stack->frames[stack->depth - 1].in_children += moment->inclusive;
+    return frame->start;
+}
 
 static void pass_on(struct follower *follower, enum moment_kind kind, const cortex_event *event)
 {
@@ -18,16 +43,20 @@ static void pass_on(struct follower *follower, enum moment_kind kind, const cort
 
     follower->found = true;
     if (follower->work->out->error || event->node >= has->node_count ||
-        event->location >= has->location_count) /* the file has grown since */
+        event->location >= has->location_count) { /* the file has grown since */
         cortex_stop(follower->source);
-    else
-        follower->take(follower->work,
-                       &(struct moment){kind, &has->locations[event->location],
-                                        follower->first_track + event->location,
-                                        has->nodes[event->node].number,
-                                        cortex_tree_depth(follower->tree, event->node), event->time,
-                                        cortex_tree_name(follower->tree, event->node)},
-                       follower->context);
+        return;
+    }
+    struct moment moment = {.kind = kind,
+                            .location = &has->locations[event->location],
+                            .track = follower->first_track + event->location,
+                            .node = event->node,
+                            .depth = cortex_tree_depth(follower->tree, event->node),
+                            .time = event->time,
+                            .name = cortex_tree_name(follower->tree, event->node)};
+    int64_t start = track_call(&follower->stacks[event->location], &moment);
+    if (cortex_is_time_selected(follower->source, event->location, start))
+        follower->take(follower->work, &moment, follower->context);
 }
 
 static void on_enter(const cortex_event *event, void *follower)
@@ -45,7 +74,8 @@ static void on_sample(const cortex_event *event, void *follower)
     pass_on(follower, SAMPLE, event);
 }
 
-bool follow_timeline(struct work *work, moment_taker *take, void *context)
+bool follow_each_timeline(struct work *work, moment_taker *take,
+                          void (*conclude)(struct work *work, void *context), void *context)
 {
     static const cortex_callbacks callbacks = {
         .on_enter = on_enter, .on_leave = on_leave, .on_sample = on_sample};
@@ -58,12 +88,24 @@ bool follow_timeline(struct work *work, moment_taker *take, void *context)
         if (!(follower.tree = cortex_tree_new(NULL)))
             return false;
         bool intact = cortex_tree_add(follower.tree, follower.source) == 0;
+        int locations = cortex_tree_definitions(follower.tree)->location_count;
+        follower.stacks = allocate((size_t)locations + 1, sizeof *follower.stacks);
         intact &= cortex_read(follower.source, &callbacks, NULL, &follower) == 0;
         if (intact && !follower.found)
             complain("%s has no timed events", work->request->paths[i]);
         whole &= intact && follower.found;
-        follower.first_track += cortex_tree_definitions(follower.tree)->location_count;
+        if (conclude)
+            conclude(work, context);
+        follower.first_track += locations;
+        for (int id = 0; id < locations; id++)
+            free(follower.stacks[id].frames);
+        free(follower.stacks);
         cortex_tree_free(follower.tree);
     }
     return whole;
+}
+
+bool follow_timeline(struct work *work, moment_taker *take, void *context)
+{
+    return follow_each_timeline(work, take, NULL, context);
 }

@@ -1,4 +1,5 @@
-/* The timed events of the sources, one after another, with their names. */
+/* The timed events of the sources, one after another, with their names. Calls and samples that
+ * start outside the chosen regions are left out. */
 #ifndef CX_TOOLS_PROFILE_TIMELINE_H
 #define CX_TOOLS_PROFILE_TIMELINE_H
 
@@ -9,16 +10,21 @@ enum moment_kind { ENTER, LEAVE, SAMPLE };
 struct moment {
     enum moment_kind kind;
     const cortex_location *location;
-    int track; /* the location's number among those of all sources */
+    int track;    /* the location's number among those of all sources */
     int64_t node; /* what its source calls it */
     int depth;
     int64_t time;
     const char *name;
+    int64_t inclusive, exclusive; /* of the call that a LEAVE ends */
 };
 
 typedef void moment_taker(struct work *work, const struct moment *moment, void *context);
 
 /* False if a source has failed or has no timed events, which has then been said. */
 bool follow_timeline(struct work *work, moment_taker *take, void *context);
+
+/* The same, with a call at the end of each source. Its names and locations live until then. */
+bool follow_each_timeline(struct work *work, moment_taker *take,
+                          void (*conclude)(struct work *work, void *context), void *context);
 
 #endif

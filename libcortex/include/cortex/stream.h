@@ -67,6 +67,20 @@ bool cortex_reads_file(const cortex_source *source, const char *path);
 int cortex_select_ranks(cortex_source *source, const char *list);
 bool cortex_is_selected(const cortex_source *source, int rank);
 
+/* A name is that of a range or, if there is none, that of a function in the timed events. */
+typedef struct cortex_region_choice {
+    const char **included, **excluded;
+    int included_count, excluded_count; /* with none included, all time is */
+    const char *file;                   /* more names, as in AMReX's RegionFilters.txt; or NULL */
+} cortex_region_choice;
+
+/* From now on `time` and `visits` count only the calls that start in an included region and in no
+ * excluded one, each with all of its exclusive time. Other metrics become unavailable. Events are
+ * still all delivered, and cortex_is_time_selected tells which count. This reads the source once.
+ */
+int cortex_select_regions(cortex_source *source, const cortex_region_choice *choice);
+bool cortex_is_time_selected(const cortex_source *source, int location, int64_t time);
+
 /* Places the ranks on nodes. The arguments are those of cortex_placement_suggest. */
 int cortex_place_ranks(cortex_source *source, int ranks_per_node, const char *nodes);
 

@@ -1,0 +1,40 @@
+#include "tools/profile/set.h"
+
+#include "tools/common/command.h"
+
+#include <search.h>
+#include <string.h>
+
+struct taker {
+    void (*take)(const void *element, void *context);
+    void *context;
+};
+
+void *obtain(void **set, int (*compare)(const void *, const void *), const void *key,
+             size_t key_size, size_t size)
+{
+    void **element = tsearch(key, set, compare);
+
+    if (!element) {
+        complain("out of memory");
+        exit(EXIT_FAILURE);
+    }
+    if (*element == key)
+        *element = memcpy(allocate(1, size), key, key_size);
+    return *element;
+}
+
+static void visit_node(const void *node, VISIT visit, void *context)
+{
+    const struct taker *taker = context;
+
+    if (visit == postorder || visit == leaf)
+        taker->take(*(void *const *)node, taker->context);
+}
+
+void drain(void **set, void (*take)(const void *element, void *context), void *context)
+{
+    twalk_r(*set, visit_node, &(struct taker){take, context});
+    tdestroy(*set, free);
+    *set = NULL;
+}

@@ -1,0 +1,104 @@
+/* stats: the calls of each function on each location. Times are exclusive, but for `inclusive`,
+ * which leaves out calls inside another of the same name. */
+#include "tools/common/command.h"
+#include "tools/profile/set.h"
+#include "tools/profile/timeline.h"
+
+#include <sys/param.h>
+
+struct function {
+    int track, rank;
+    const char *name;
+    int64_t open; /* how many of its calls are under way */
+    int64_t calls, recursive_calls, exclusive, inclusive, shortest, longest;
+    int deepest;
+};
+
+struct statistics {
+    struct work *work;
+    struct sheet sheet;
+    void *functions; /* a set */
+};
+
+static int by_track_and_name(const void *first, const void *second)
+{
+    const struct function *a = first, *b = second;
+
+    return a->track != b->track ? a->track - b->track : strcmp(a->name, b->name);
+}
+
+static void count_call(struct work *work, const struct moment *moment, void *context)
+{
+    struct statistics *all = context;
+    struct function key = {moment->track, moment->location->rank, moment->name,
+                           .shortest = INT64_MAX};
+
+    (void)work;
+    if (moment->kind == SAMPLE)
+        return;
+    struct function *function =
+        obtain(&all->functions, by_track_and_name, &key, sizeof key, sizeof key);
+    if (moment->kind == ENTER) {
+        function->recursive_calls += function->open++ > 0;
+    } else {
+        function->calls++;
+        function->exclusive += moment->exclusive;
+        function->inclusive += --function->open == 0 ? moment->inclusive : 0;
+        function->shortest = MIN(function->shortest, moment->exclusive);
+        function->longest = MAX(function->longest, moment->exclusive);
+        function->deepest = MAX(function->deepest, moment->depth);
+    }
+}
+
+static void write_function(const void *element, void *context)
+{
+    static const struct column columns[] = {{"location", 8},
+                                            {"rank", 6},
+                                            {"calls", 10},
+                                            {"exclusive", 14},
+                                            {"inclusive", 14},
+                                            {"shortest", 14},
+                                            {"longest", 14},
+                                            {"recursive", 10},
+                                            {"depth", 5},
+                                            {"name", TO_THE_END},
+                                            {0}};
+    const struct function *function = element;
+    struct statistics *all = context;
+    struct sheet *sheet = &all->sheet;
+
+    if (function->calls == 0)
+        return;
+    if (!sheet->out)
+        *sheet = begin_sheet(all->work->out, all->work->request->style, columns);
+    integer_cell(sheet, function->track);
+    id_cell(sheet, function->rank);
+    integer_cell(sheet, function->calls);
+    seconds_cell(sheet, function->exclusive);
+    seconds_cell(sheet, function->inclusive);
+    seconds_cell(sheet, function->shortest);
+    seconds_cell(sheet, function->longest);
+    integer_cell(sheet, function->recursive_calls);
+    integer_cell(sheet, function->deepest);
+    text_cell(sheet, function->name);
+}
+
+static void write_functions(struct work *work, void *context)
+{
+    struct statistics *all = context;
+
+    (void)work;
+    drain(&all->functions, write_function, all);
+}
+
+static bool write_stats(struct work *work)
+{
+    struct statistics all = {.work = work};
+    bool whole = follow_each_timeline(work, count_call, write_functions, &all);
+
+    if (whole && !all.sheet.out)
+        complain("there are no calls");
+    return whole && all.sheet.out;
+}
+
+const struct command stats_command = {"stats", NO_TREE, false, write_stats};
