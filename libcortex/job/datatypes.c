@@ -209,7 +209,10 @@ void cortex_datatype_delete_all(cortex_dumpi_profile *profile)
 
 void cx_report_misfit(struct cx_handle *handle, int64_t count, int64_t size, dumpi_datatype type)
 {
-    if (count < 0)
+    if (count == CORTEX_UNKNOWN)
+        cx_cannot_tell(handle, "its count is not recorded here, and no other rank's file that was "
+                               "opened tells it");
+    else if (count < 0)
         cx_cannot_tell(handle, "the count %" PRId64 " is negative", count);
     else if (size < 0)
         cx_cannot_tell(handle,
