@@ -275,6 +275,8 @@ static void convert(struct rank_reader *reader)
         make(at, DUMPI_Init, at->call.last_index, (cortex_arguments){.as_init = {0}});
     if (function == DUMPI_Finalize)
         make(at, DUMPI_Finalize, at->call.last_index, (cortex_arguments){.as_finalize = {0}});
+    if (at->made.count == 0) /* or its time would look like computation */
+        make(at, DUMPI_Wtime, at->call.last_index, (cortex_arguments){.as_wtime = {0}});
 }
 
 /* Sends that nothing waited for complete at the end of the file. */

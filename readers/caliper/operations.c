@@ -1,5 +1,7 @@
 #include "readers/caliper/operations.h"
 
+#include <fnmatch.h>
+
 enum { LAST_DATA_COLLECTIVE = 4 }; /* mpi.coll.type goes on with MPI_Init and MPI_Finalize */
 
 void cx_cali_operations_open(struct cx_cali_operations *operations, const char *path)
@@ -14,6 +16,12 @@ void cx_cali_operations_close(struct cx_cali_operations *operations)
     free(operations->messages.items);
 }
 
+static bool is_newer_collective(const char *name)
+{
+    return fnmatch("MPI_@(Neighbor_|I@(all|barrier|bcast|exscan|gather|neighbor_|reduce|sca))*",
+                   name, FNM_EXTMATCH) == 0;
+}
+
 static dumpi_function function_named(const struct cx_cali_value *name)
 {
     int function = 0;
@@ -25,6 +33,8 @@ static dumpi_function function_named(const struct cx_cali_value *name)
     while (function < DUMPI_END_OF_STREAM &&
            (!cortex_calls[function].name || strcmp(cortex_calls[function].name, name->text) != 0))
         function++;
+    if (function == DUMPI_END_OF_STREAM && is_newer_collective(name->text))
+        function = DUMPI_Barrier; /* without a message record, so it is counted as untraced */
     if (name->node)
         name->node->meaning = function + 1;
     return (dumpi_function)function;

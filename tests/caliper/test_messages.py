@@ -1,6 +1,7 @@
 """Caliper's message records, as MPI calls."""
 
 import csv
+import re
 import resource
 
 from califile import Rank
@@ -91,6 +92,23 @@ class Made(TestCase):
         replay("--check", folder)
         self.assertEqual(sent(rows(folder), "MPI_Gatherv"), [(0, 2, 10), (1, 2, 11)])
         self.assertEqual(sent(rows(folder), "MPI_Scatter"), [(2, 0, 4), (2, 1, 4)])
+
+    def test_calls_without_messages_are_no_computation(self):
+        def computation(*names):
+            def program(mpi, _):
+                mpi.call("Init")
+                mpi.call("Barrier", collective(1, 0))
+                for name in (*names, "Finalize"):
+                    mpi.call(name)
+
+            result = replay("--format=goal", self.job(1, program))
+            return sum(map(int, re.findall(r"calc (\d+)", result.stdout))), result.stderr
+
+        two_gaps, _ = computation()
+        four_gaps, notice = computation("Probe", "Iallreduce")
+        self.assertGreater(two_gaps, 0)
+        self.assertEqual(four_gaps, 2 * two_gaps)
+        self.assertRegex(notice, "not to record: 1")
 
     def test_totals_are_not_split_by_guessing(self):
         folder = self.job(2, lambda mpi, rank: mpi.call("Alltoallv", collective(2, 16)))
