@@ -24,7 +24,7 @@ static void leave(struct cx_surveyor *surveyor, struct cx_guest *guest, char *er
     if (!survey->first_failure)
         survey->first_failure = guest->failure;
     cx_handle_close(guest->scout);
-    free(guest->groups.items);
+    free(guest->groups.items); /* NOLINT(clang-analyzer-unix.Malloc): the next line forgets it */
     *guest = (struct cx_guest){.rank = guest->rank, .gone = true, .failure = guest->failure};
 }
 

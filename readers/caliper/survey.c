@@ -138,12 +138,15 @@ struct cx_cali_membership *cx_cali_join(struct cx_cali_survey *survey,
 {
     struct cx_cali_comm *comm =
         message->members ? comm_listed(survey, file, message->members) : survey->world;
+    struct cx_cali_membership *membership =
+        comm && CX_REACH(member->by_number, (size_t)comm->number)
+            ? member->by_number.items + comm->number
+            : NULL;
 
-    if (!comm || !CX_REACH(member->by_number, (size_t)comm->number)) {
+    if (!membership) {
         cx_cali_out_of_memory(file);
         return NULL;
     }
-    struct cx_cali_membership *membership = &member->by_number.items[comm->number];
     if (membership->comm != comm &&
         cx_cali_comm_of(survey, member->rank, comm->number, &membership->position) != comm) {
         cx_cali_fail(file, "rank %d is not in the communicator of its message", member->rank);
