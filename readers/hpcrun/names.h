@@ -9,6 +9,7 @@
 #include <cortex/events.h>
 
 #include <glob.h>
+#include <time.h>
 
 enum { CX_HPCRUN_NAME_ROOM = 288 };
 
@@ -31,6 +32,7 @@ struct cx_hpcrun_code {
 /* A zeroed one knows no names. */
 struct cx_hpcrun_names {
     glob_t structures;
+    time_t measured; /* when a file of the run was written */
     bool structures_read, binaries_noted;
     struct cx_table modules;
     struct cx_arena texts;

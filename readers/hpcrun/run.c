@@ -327,6 +327,9 @@ static struct cx_run *open_run(const char *path, int *only_rank, char **error)
         char *copy = cx_text("%s", path);
         cx_hpcrun_find_structures(&run->names, is_folder ? path : dirname(copy));
         cx_text_free(copy);
+        const struct thread *first = run->threads.items;
+        if (first && stat(first->profile ? first->profile : first->trace, &status) == 0)
+            run->names.measured = status.st_mtime;
         run->base.methods = &methods;
         return &run->base;
     }

@@ -35,6 +35,11 @@ void cx_hpcrun_read_symbols(struct cx_hpcrun_names *names, struct cx_hpcrun_code
 
     if (stat(code->path, &status) != 0 || !S_ISREG(status.st_mode))
         return;
+    if (status.st_mtime > names->measured) {
+        cortex_log(CORTEX_LOG_NOTICE, "%s is newer than the measurement, so its names are not used",
+                   code->path);
+        return;
+    }
     Dwfl *session = dwfl_begin(&callbacks);
     Dwfl_Module *module = session ? dwfl_report_elf(session, "", code->path, -1, 0, true) : NULL;
     if (module && dwfl_report_end(session, NULL, NULL) == 0)

@@ -283,6 +283,8 @@ class Names(Case):
             file = self.write("x.hpcrun", dense_file([], f"{self.folder}/p",
                                                      [(2, 0, 0, 0), (-4, 2, 1, address)]))
             self.assertEqual(sheet("dump", file)[1]["name"], "work")
+            shell(f"touch -d tomorrow {self.folder}/p")
+            self.assertEqual(sheet("dump", file)[1]["name"], f"p+{address:#x}")
 
 
 class Damage(Case):
