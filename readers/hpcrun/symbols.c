@@ -3,6 +3,8 @@
 
 #ifdef CX_HAVE_LIBDW
 
+#include <cortex/log.h>
+
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <sys/stat.h>
