@@ -50,7 +50,7 @@ static void pass_on(struct follower *follower, enum moment_kind kind, const cort
     struct moment moment = {.kind = kind,
                             .location = &has->locations[event->location],
                             .track = follower->first_track + event->location,
-                            .node = event->node,
+                            .node = has->nodes[event->node].number,
                             .depth = cortex_tree_depth(follower->tree, event->node),
                             .time = event->time,
                             .name = cortex_tree_name(follower->tree, event->node)};
