@@ -213,8 +213,8 @@ class Program:
             sides = [(send, t), (recv, t)]
             if in_place and name != "Allreduce":
                 sides[0] = ([0] * len(send) if isinstance(send, list) else 0, NO_TYPE)
-            self.call(world, name,
-                      [comm.number, in_place, my_root, op, *plan_of(*sides[0]), *plan_of(*sides[1])],
+            plan = [*plan_of(*sides[0]), *plan_of(*sides[1])]
+            self.call(world, name, [comm.number, in_place, my_root, op, *plan],
                       **record_of(name, comm.number, rank, len(group), my_root, op, *sides))
 
 
