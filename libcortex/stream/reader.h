@@ -6,6 +6,8 @@
 #include <cortex/comm.h>
 #include <cortex/stream.h>
 
+#include <sys/stat.h>
+
 /* For the few functions that every record passes through. */
 #define CX_INLINE inline __attribute__((always_inline))
 
@@ -72,8 +74,17 @@ struct cx_run_methods {
     /* NULL if the run has no MPI calls. On failure gives NULL, and a message from cx_text. */
     struct cx_reader *(*open_rank)(struct cx_run *run, int rank, char **error);
 
-    bool (*has_file)(const struct cx_run *run, const char *path);
+    bool (*has_file)(const struct cx_run *run, const struct stat *wanted);
 };
+
+/* Whether `path`, which may be NULL, names that file. */
+static inline bool cx_is_file(const char *path, const struct stat *wanted)
+{
+    struct stat own;
+
+    return path && stat(path, &own) == 0 && own.st_dev == wanted->st_dev &&
+           own.st_ino == wanted->st_ino;
+}
 
 /* For calls without times or counters. */
 extern const dumpi_time cx_no_time;

@@ -69,7 +69,10 @@ int cortex_world_size(const cortex_source *source)
 
 bool cortex_reads_file(const cortex_source *source, const char *path)
 {
-    return source->job->run->methods->has_file(source->job->run, path);
+    const struct cx_run *run = source->job->run;
+    struct stat wanted;
+
+    return stat(path, &wanted) == 0 && run->methods->has_file(run, &wanted);
 }
 
 void cortex_allow_partial(cortex_source *source)

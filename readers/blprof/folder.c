@@ -70,15 +70,12 @@ static void close_folder(struct cx_run *run)
     free(folder);
 }
 
-static bool has_file(const struct cx_run *run, const char *path)
+static bool has_file(const struct cx_run *run, const struct stat *wanted)
 {
     const struct cx_bl_folder *folder = (const struct cx_bl_folder *)run;
-    struct stat theirs, ours;
 
-    if (stat(path, &theirs) != 0)
-        return false;
     CX_EACH (file, folder->files)
-        if (stat(*file, &ours) == 0 && ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino)
+        if (cx_is_file(*file, wanted))
             return true;
     return false;
 }

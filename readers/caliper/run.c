@@ -96,15 +96,12 @@ static int by_rank_and_name(const void *first, const void *second)
     return a->rank != b->rank ? a->rank - b->rank : strverscmp(a->path, b->path);
 }
 
-static bool has_file(const struct cx_run *base, const char *path)
+static bool has_file(const struct cx_run *base, const struct stat *wanted)
 {
     const struct cx_cali_run *run = (const struct cx_cali_run *)base;
-    struct stat asked, own;
 
-    if (stat(path, &asked) != 0)
-        return false;
     CX_EACH (part, run->parts)
-        if (stat(part->path, &own) == 0 && own.st_dev == asked.st_dev && own.st_ino == asked.st_ino)
+        if (cx_is_file(part->path, wanted))
             return true;
     return false;
 }

@@ -118,13 +118,11 @@ static void read_profile(struct cx_run *run, struct cx_profile *profile)
     cube->error = NULL;
 }
 
-static bool has_file(const struct cx_run *run, const char *path)
+static bool has_file(const struct cx_run *run, const struct stat *wanted)
 {
     const struct cube *cube = (const struct cube *)run;
-    struct stat status;
 
-    return stat(path, &status) == 0 && status.st_dev == cube->device &&
-           status.st_ino == cube->inode;
+    return wanted->st_dev == cube->device && wanted->st_ino == cube->inode;
 }
 
 static void close_cube(struct cx_run *run)

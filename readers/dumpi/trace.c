@@ -28,25 +28,15 @@ static struct cx_reader *open_rank(struct cx_run *run, int rank, char **error)
     return file ? &file->reader : NULL;
 }
 
-static bool is_file(const char *path, const struct stat *wanted)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_dev == wanted->st_dev &&
-           status.st_ino == wanted->st_ino;
-}
-
-static bool has_file(const struct cx_run *run, const char *path)
+static bool has_file(const struct cx_run *run, const struct stat *wanted)
 {
     const struct cx_dumpi_trace *trace = (const struct cx_dumpi_trace *)run;
-    struct stat wanted;
     char own[PATH_MAX];
 
-    if (stat(path, &wanted) != 0)
-        return false;
     for (int rank = 0; !*trace->lone && rank < run->size; rank++)
-        if (cx_rank_file_path(&trace->files, rank, own) && is_file(own, &wanted))
+        if (cx_rank_file_path(&trace->files, rank, own) && cx_is_file(own, wanted))
             return true;
-    return is_file(trace->meta, &wanted) || is_file(trace->lone, &wanted);
+    return cx_is_file(trace->meta, wanted) || cx_is_file(trace->lone, wanted);
 }
 
 static void close_trace(struct cx_run *run)

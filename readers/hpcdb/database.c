@@ -65,16 +65,12 @@ static void read_profile(struct cx_run *run, struct cx_profile *profile)
     free(reading.parents.items);
 }
 
-static bool has_file(const struct cx_run *run, const char *path)
+static bool has_file(const struct cx_run *run, const struct stat *wanted)
 {
     const struct database *database = (const struct database *)run;
-    struct stat asked, own;
 
-    if (stat(path, &asked) != 0)
-        return false;
     for (int kind = 0; kind < CX_HPCDB_KINDS; kind++)
-        if (stat(database->paths[kind], &own) == 0 && own.st_dev == asked.st_dev &&
-            own.st_ino == asked.st_ino)
+        if (cx_is_file(database->paths[kind], wanted))
             return true;
     return false;
 }

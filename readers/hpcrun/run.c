@@ -257,26 +257,15 @@ static void read_profile(struct cx_run *base, struct cx_profile *profile)
 
 /* ---- The format ---- */
 
-static bool is_same(const char *path, const struct stat *wanted)
-{
-    struct stat own;
-
-    return path && stat(path, &own) == 0 && own.st_dev == wanted->st_dev &&
-           own.st_ino == wanted->st_ino;
-}
-
-static bool has_file(const struct cx_run *base, const char *path)
+static bool has_file(const struct cx_run *base, const struct stat *wanted)
 {
     const struct run *run = (const struct run *)base;
-    struct stat wanted;
     bool found = false;
 
-    if (stat(path, &wanted) != 0)
-        return false;
     CX_EACH (thread, run->threads)
-        found = found || is_same(thread->profile, &wanted) || is_same(thread->trace, &wanted);
+        found = found || cx_is_file(thread->profile, wanted) || cx_is_file(thread->trace, wanted);
     for (size_t i = 0; i < run->names.structures.gl_pathc; i++)
-        found = found || is_same(run->names.structures.gl_pathv[i], &wanted);
+        found = found || cx_is_file(run->names.structures.gl_pathv[i], wanted);
     return found;
 }
 

@@ -81,14 +81,7 @@ static void close_slice(const struct replay *replay)
 
 static void keep_arrow(const struct message *message)
 {
-    if (timeline.count == timeline.room) {
-        timeline.room = 2 * timeline.room + 1;
-        struct message *larger = allocate(timeline.room, sizeof *larger);
-        if (timeline.arrows)
-            memcpy(larger, timeline.arrows, timeline.count * sizeof *larger);
-        free(timeline.arrows);
-        timeline.arrows = larger;
-    }
+    timeline.arrows = reach(timeline.arrows, &timeline.room, timeline.count, sizeof *message);
     timeline.arrows[timeline.count++] = *message;
 }
 
