@@ -90,6 +90,12 @@ static struct cubepl_term *fail(struct parser *parser, const char *cause)
     return &parser->harmless;
 }
 
+static struct cubepl_term *out_of_memory(struct parser *parser)
+{
+    cx_cube_out_of_memory(parser->cubepl->cube);
+    return fail(parser, cx_cubepl_no_memory);
+}
+
 static char peek(struct parser *parser)
 {
     for (;;) {
@@ -175,7 +181,7 @@ static struct cubepl_term *make(struct parser *parser, struct cubepl_term term)
         if (height_of(below[i]) >= term.height)
             term.height = height_of(below[i]) + 1;
     if (!made || term.height > HIGHEST)
-        return fail(parser, made ? "the expression is too long" : "out of memory");
+        return made ? fail(parser, "the expression is too long") : out_of_memory(parser);
     *made = term;
     return made;
 }
@@ -209,7 +215,7 @@ static struct cubepl_term *variable_named(struct parser *parser, struct name nam
     }
     if (!variable && (!(variable = cx_cube_take(parser->cubepl->cube, 1, sizeof *variable)) ||
                       !cx_table_add(table, variable, name.start, name.length)))
-        return fail(parser, "out of memory");
+        return out_of_memory(parser);
     parser->program->uses_variables = true;
     return MAKE(parser, CUBEPL_VARIABLE, .variable = variable);
 }
@@ -246,7 +252,7 @@ static struct cubepl_term *parse_match(struct parser *parser, struct cubepl_term
     struct cubepl_pattern *pattern = cx_cube_take(parser->cubepl->cube, 1, sizeof *pattern);
 
     if (!pattern)
-        return fail(parser, "out of memory");
+        return out_of_memory(parser);
     pattern->text = read_delimited(parser, "/");
     pattern->next = parser->cubepl->patterns;
     parser->cubepl->patterns = pattern;
@@ -292,7 +298,7 @@ static struct cubepl_term *parse_metric(struct parser *parser)
     if (operand == MOST_OPERANDS)
         return fail(parser, "it reads too many metrics");
     if (operand == program->operands.count && !CX_APPEND(program->operands, metric))
-        return fail(parser, "out of memory");
+        return out_of_memory(parser);
     program->reads_view[view] = true;
     return MAKE(parser, CUBEPL_METRIC, .operand = (int)operand, .view = view);
 }

@@ -2,11 +2,14 @@
 #include "readers/cube/cubepl.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <strings.h>
 
 enum { STEPS_PER_CELL = 4, BYTES_PER_STEP = 4, STEPS_PER_MATCH = 16, LONGEST_NUMBER = 32 };
+
+const char cx_cubepl_no_memory[] = "out of memory";
 
 static const struct cubepl_value nothing;
 
@@ -40,7 +43,7 @@ static char *new_text(struct cubepl_run *run, size_t size)
     char *text = spend(run, size / BYTES_PER_STEP) ? cx_arena_take(arena, size) : NULL;
 
     if (!text)
-        fail(run, "out of memory");
+        fail(run, cx_cubepl_no_memory);
     return text;
 }
 
@@ -83,14 +86,18 @@ static bool matches(struct cubepl_run *run, struct cubepl_pattern *pattern, cons
 {
     locale_t own = uselocale(run->cubepl->cube->c_locale);
 
+    errno = 0; /* regexec tells a lack of memory in no other way */
     if (!pattern->is_compiled)
         pattern->is_compiled =
             regcomp(&pattern->compiled, pattern->text, REG_EXTENDED | REG_NOSUB) == 0;
-    if (!pattern->is_compiled)
-        fail(run, "its CubePL program has a regular expression that is not valid POSIX");
 
-    bool found = spend(run, STEPS_PER_MATCH + strlen(text) / BYTES_PER_STEP) &&
+    bool found = pattern->is_compiled &&
+                 spend(run, STEPS_PER_MATCH + strlen(text) / BYTES_PER_STEP) &&
                  regexec(&pattern->compiled, text, 0, NULL, 0) == 0;
+    if (!found && errno == ENOMEM)
+        fail(run, cx_cubepl_no_memory);
+    else if (!pattern->is_compiled)
+        fail(run, "its CubePL program has a regular expression that is not valid POSIX");
     uselocale(own);
     return found;
 }
@@ -119,7 +126,7 @@ static void assign(struct cubepl_run *run, const struct cubepl_term *target, siz
         if (!spend(run, (index - size) * STEPS_PER_CELL))
             return;
         if (!CX_RESERVE(variable->cells, index + 1)) {
-            fail(run, "out of memory");
+            fail(run, cx_cubepl_no_memory);
             return;
         }
         memset(variable->cells.items + size, 0, (index - size) * sizeof value);

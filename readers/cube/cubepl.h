@@ -90,6 +90,9 @@ struct cubepl_run {
     const char *failure; /* or NULL */
 };
 
+/* The one failure that is not the program's fault. */
+extern const char cx_cubepl_no_memory[];
+
 /* Gives NULL, or why the text cannot be run. That lives as long as the cube. */
 const char *cx_cubepl_compile(struct cubepl *cubepl, const char *text,
                               struct cubepl_program *program);

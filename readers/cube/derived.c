@@ -93,6 +93,8 @@ static char *initialize(struct cube *cube)
         if (!run.failure)
             cx_cubepl_run(&program, &run);
         free(program.operands.items);
+        if (run.failure == cx_cubepl_no_memory)
+            cx_cube_out_of_memory(cube);
         if (run.failure)
             return cx_text("the initialization of %s fails: %s", metric->name, run.failure);
         steps = run.steps;
@@ -108,7 +110,7 @@ static const char *compile(struct cube *cube, struct cube_metric *metric)
         return "it has its own way of adding up (cubeplaggr), which Cortex does not evaluate";
     metric->derivation = cx_cube_take(cube, 1, sizeof *metric->derivation);
     if (!metric->derivation)
-        return "out of memory";
+        return cx_cubepl_no_memory;
 
     struct cubepl_program *program = &metric->derivation->program;
     const char *failure = cx_cubepl_compile(cube->cubepl, metric->expression, program);
@@ -205,6 +207,8 @@ bool cx_cube_prepare_derived(struct cube *cube)
             failure = no_globals;
         if (failure || (failure = try_once(metric)))
             give_up(cube, metric, cx_text("%s", failure));
+        if (failure == cx_cubepl_no_memory)
+            cx_cube_out_of_memory(cube);
     }
     cx_text_free(no_globals);
     order(cube);

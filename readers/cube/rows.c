@@ -251,8 +251,12 @@ static const uint8_t *inflated_row(struct cube_rows *rows, size_t row)
     inflater->avail_in = (uInt)stream.size;
     inflater->next_out = rows->inflated;
     inflater->avail_out = (uInt)rows->size;
-    if (inflate(inflater, Z_FINISH) == Z_STREAM_END && inflater->avail_out == 0)
+
+    int status = inflate(inflater, Z_FINISH);
+    if (status == Z_STREAM_END && inflater->avail_out == 0)
         return rows->inflated;
+    if (status == Z_MEM_ERROR)
+        cx_cube_out_of_memory(rows->cube);
     fail(rows, "compressed row %zu is damaged: %s", row,
          inflater->msg ? inflater->msg : "it has the wrong length");
     return NULL;

@@ -12,6 +12,10 @@
 #include <zlib.h>
 
 enum { CHUNK = 1 << 16, LONGEST_TEXT = CUBE_LONGEST_ROW, LONGEST_TAG = 1 << 23 };
+enum { ALWAYS_INFLATED = 256 << 20, HIGHEST_RATIO = 200 };
+
+/* libxml2 takes quadratic time over the attributes of a tag, and over the namespaces in force. */
+enum { MOST_ATTRIBUTES = 256, MOST_NAMESPACES = 256 };
 
 /* libxml2 gives each attribute as these pointers. */
 enum { NAME, PREFIX, NAMESPACE, VALUE, VALUE_END, POINTERS };
@@ -79,13 +83,23 @@ int cx_cube_xml_reference(struct cube_xml *xml, const char *name, enum cube_kind
     return index;
 }
 
+static void refuse_attributes(struct cube_xml *xml)
+{
+    cx_cube_xml_fail(xml, "a tag has more than %d attributes", MOST_ATTRIBUTES);
+}
+
 static void on_begin(void *user, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
                      int namespace_count, const xmlChar **namespaces, int attribute_count,
                      int defaulted, const xmlChar **attributes)
 {
     struct cube_xml *xml = user;
 
-    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted;
+    (void)prefix, (void)uri, (void)namespaces, (void)defaulted;
+    xml->namespace_count += namespace_count;
+    if (attribute_count > MOST_ATTRIBUTES)
+        refuse_attributes(xml);
+    if (xml->namespace_count > MOST_NAMESPACES)
+        cx_cube_xml_fail(xml, "there are more than %d namespaces", MOST_NAMESPACES);
     xml->attributes = attributes;
     xml->attribute_count = attribute_count;
     xml->wants_text = false;
@@ -135,25 +149,64 @@ static gzFile open_anchor(const struct cube *cube)
     return file;
 }
 
+/* The parser holds a tag back until it is whole. */
+static void check_unfinished_tag(struct cube_xml *xml)
+{
+    const xmlChar *at = xml->parser->input->cur, *end = xml->parser->input->end;
+    bool is_start_tag = xml->parser->instate == XML_PARSER_START_TAG;
+
+    if (end - at > LONGEST_TAG)
+        cx_cube_xml_fail(xml, "a tag is longer than %d bytes", LONGEST_TAG);
+    for (int values = 0; is_start_tag && at && at < end && goes_on(xml); at += at != NULL) {
+        if (*at != '"' && *at != '\'')
+            continue;
+        at = memchr(at + 1, *at, (size_t)(end - at - 1));
+        if (++values > MOST_ATTRIBUTES + MOST_NAMESPACES)
+            refuse_attributes(xml);
+    }
+}
+
+static void parse(struct cube_xml *xml, const char *chunk, int length)
+{
+    if (xmlParseChunk(xml->parser, chunk, length, length == 0) == 0) {
+        check_unfinished_tag(xml);
+    } else if (!xml->done) {
+        const xmlError *error = xmlCtxtGetLastError(xml->parser);
+
+        if (errno == ENOMEM)
+            cx_cube_out_of_memory(xml->cube);
+        cx_cube_xml_fail(xml, "the XML is %s: %s", length ? "damaged" : "cut short",
+                         error && error->message ? error->message : "no cause is known");
+    }
+}
+
+static bool inflates_too_much(const struct cube_xml *xml, gzFile file)
+{
+    return gztell(file) > ALWAYS_INFLATED &&
+           gztell(file) / HIGHEST_RATIO > gzoffset(file) - xml->cube->anchor.start;
+}
+
 static void feed(struct cube_xml *xml, gzFile file, char *chunk)
 {
-    int64_t left = gzdirect(file) ? xml->cube->anchor.size : INT64_MAX;
+    int64_t size = gzdirect(file) ? xml->cube->anchor.size : INT64_MAX;
 
-    for (int length = 1, status; length > 0 && goes_on(xml); left -= length) {
+    for (int length = 1, status; length > 0 && goes_on(xml);) {
+        int64_t left = size - gztell(file);
+
+        errno = 0;
         length = gzread(file, chunk, left < CHUNK ? (unsigned)left : CHUNK);
         gzerror(file, &status);
-        if (length <= 0 && status != Z_OK) {
+        if (status == Z_MEM_ERROR)
+            cx_cube_out_of_memory(xml->cube);
+        else if (length <= 0 && status != Z_OK)
             cx_cube_xml_fail(xml, "%s",
                              status == Z_ERRNO ? strerror(errno)
                                                : "the gzip data is damaged or cut short");
-        } else if (xmlParseChunk(xml->parser, chunk, length, length == 0) != 0) {
-            const xmlError *error = xmlCtxtGetLastError(xml->parser);
-            if (!xml->done)
-                cx_cube_xml_fail(xml, "the XML is %s: %s", length ? "damaged" : "cut short",
-                                 error && error->message ? error->message : "no cause is known");
-        } else if (xml->parser->input->end - xml->parser->input->cur > LONGEST_TAG) {
-            cx_cube_xml_fail(xml, "a tag is longer than %d bytes", LONGEST_TAG);
-        }
+        else if (inflates_too_much(xml, file))
+            cx_cube_xml_fail(xml, "the gzip data inflates to more than %d times its size",
+                             HIGHEST_RATIO);
+        else
+            parse(xml, chunk, length);
     }
 }
 

@@ -19,7 +19,7 @@ struct cube_xml {
     /* The rest is private. */
     struct _xmlParserCtxt *parser; /* NOLINT(bugprone-reserved-identifier) */
     const unsigned char **attributes;
-    int attribute_count;
+    int attribute_count, namespace_count; /* of the tag; in the file so far */
     CX_VECTOR(char) text;
 };
 

@@ -82,6 +82,8 @@ static bool host(struct cx_reader *reader, char **name)
     dumpi_header *header = dumpi_build_header();
     bool read = header && intact(cx_dumpi_header(file_of(reader), header));
 
+    if (!header)
+        file_of(reader)->mishap = "out of memory";
     if (read) {
         *name = header->hostname;
         header->hostname = NULL;

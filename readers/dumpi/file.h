@@ -42,6 +42,10 @@ struct dumpi_profile {
     size_t wanted;
     const char *damage;
 
+    /* Why a section that may be whole could not be read. The records then end in failure, since
+     * whoever asked for the section takes it to be absent. */
+    const char *mishap;
+
     char path[];
 };
 

@@ -116,7 +116,9 @@ static bool stop_at_end(dumpi_profile *in, bool cleanly)
                                 " whole records; its rank was "
                                 "probably killed, or the copy is incomplete",
                                 in->path, in->call.index + 1));
-    return cleanly ? stop(in, NULL) : stop_damaged(in, "it reaches past the end of the records");
+    if (!cleanly)
+        return stop_damaged(in, "it reaches past the end of the records");
+    return stop(in, in->mishap ? cx_text("%s: %s", in->path, in->mishap) : NULL);
 }
 
 static bool fill(dumpi_profile *in, size_t wanted)

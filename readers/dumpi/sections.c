@@ -8,14 +8,14 @@ enum { LONGEST_SECTION = 256 << 20 };
 
 /* A section in memory. Reading past its end gives zeros and sets `fault`. */
 struct section {
-    const dumpi_profile *file;
+    dumpi_profile *file;
     const char *name;
     uint8_t *data;
     size_t size, used;
     const char *fault;
 };
 
-static struct section load(const dumpi_profile *file, enum cx_section which, const char *name)
+static struct section load(dumpi_profile *file, enum cx_section which, const char *name)
 {
     struct section section = {.file = file, .name = name};
     int64_t start = file->sections[which], end = file->input.size;
@@ -30,6 +30,8 @@ static struct section load(const dumpi_profile *file, enum cx_section which, con
     section.fault =
         section.data ? cx_input_read(&file->input, start, section.data, size) : "out of memory";
     section.size = section.fault ? 0 : size;
+    if (section.fault)
+        file->mishap = section.fault;
     return section;
 }
 
@@ -75,7 +77,7 @@ static void *allocate(struct section *section, size_t count, size_t size)
     void *memory = calloc(count + 1, size);
 
     if (!memory)
-        fail(section, "out of memory");
+        fail(section, section->file->mishap = "out of memory");
     return memory;
 }
 
@@ -99,7 +101,7 @@ static int *take_integers(struct section *section, int *count, int room)
     return values;
 }
 
-char *cx_dumpi_header(const dumpi_profile *file, dumpi_header *header)
+char *cx_dumpi_header(dumpi_profile *file, dumpi_header *header)
 {
     struct section section = load(file, CX_HEADER, "header");
     int sizes;
@@ -120,7 +122,7 @@ char *cx_dumpi_header(const dumpi_profile *file, dumpi_header *header)
     return finish(&section);
 }
 
-char *cx_dumpi_footer(const dumpi_profile *file, dumpi_footer *footer)
+char *cx_dumpi_footer(dumpi_profile *file, dumpi_footer *footer)
 {
     struct section section = load(file, CX_FOOTER, "footer");
 
@@ -136,7 +138,7 @@ char *cx_dumpi_footer(const dumpi_profile *file, dumpi_footer *footer)
     return finish(&section);
 }
 
-char *cx_dumpi_type_sizes(const dumpi_profile *file, dumpi_sizeof *sizes)
+char *cx_dumpi_type_sizes(dumpi_profile *file, dumpi_sizeof *sizes)
 {
     struct section section = load(file, CX_TYPE_SIZES, "datatype sizes");
     int count;
@@ -146,8 +148,7 @@ char *cx_dumpi_type_sizes(const dumpi_profile *file, dumpi_sizeof *sizes)
     return finish(&section);
 }
 
-char *cx_dumpi_counter_labels(const dumpi_profile *file, int *count, dumpi_perflabel_t *labels,
-                              int most)
+char *cx_dumpi_counter_labels(dumpi_profile *file, int *count, dumpi_perflabel_t *labels, int most)
 {
     struct section section = load(file, CX_COUNTER_LABELS, "counter names");
     int stored = take_count(&section, 2);

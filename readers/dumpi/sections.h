@@ -5,10 +5,9 @@
 
 #include "readers/dumpi/file.h"
 
-char *cx_dumpi_header(const dumpi_profile *file, dumpi_header *header);
-char *cx_dumpi_footer(const dumpi_profile *file, dumpi_footer *footer);
-char *cx_dumpi_type_sizes(const dumpi_profile *file, dumpi_sizeof *sizes);
-char *cx_dumpi_counter_labels(const dumpi_profile *file, int *count, dumpi_perflabel_t *labels,
-                              int most);
+char *cx_dumpi_header(dumpi_profile *file, dumpi_header *header);
+char *cx_dumpi_footer(dumpi_profile *file, dumpi_footer *footer);
+char *cx_dumpi_type_sizes(dumpi_profile *file, dumpi_sizeof *sizes);
+char *cx_dumpi_counter_labels(dumpi_profile *file, int *count, dumpi_perflabel_t *labels, int most);
 
 #endif

@@ -80,6 +80,8 @@ void cortex_undumpi_keep_stored_times(cortex_dumpi_profile *profile)
     type *name(cortex_dumpi_profile *profile)                            \
     {                                                                    \
         void *section = profile && profile->dumpi ? (allocation) : NULL; \
+        if (!section && profile && profile->dumpi)                       \
+            cortex_log(CORTEX_LOG_ERROR, "out of memory");               \
         if (!section || read(profile->dumpi, section))                   \
             return section;                                              \
         release(section);                                                \
