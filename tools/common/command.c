@@ -1,6 +1,7 @@
 #include "tools/common/command.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -76,6 +77,38 @@ static void print_version(FILE *stream, struct argp_state *state)
     fprintf(stream, "%s (%s) %s\n", state->name, PACKAGE_NAME, PACKAGE_VERSION);
 }
 
+/* The signal then has its usual effect, so that a shell loop ends too. */
+static void on_interrupt(int number)
+{
+    static const char text[] = ": interrupted\n";
+    const char *name = program_invocation_short_name;
+
+    if (write(STDERR_FILENO, name, strlen(name)) > 0)
+        (void)!write(STDERR_FILENO, text, strlen(text));
+    raise(number);
+}
+
+static void handle_signals(void)
+{
+    static const int interrupts[] = {SIGHUP, SIGINT, SIGTERM};
+    const struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND};
+    struct sigaction inherited;
+
+    signal(SIGXFSZ, SIG_IGN); /* the write then fails, and is reported as any other */
+    for (size_t i = 0; i < sizeof interrupts / sizeof *interrupts; i++)
+        if (sigaction(interrupts[i], NULL, &inherited) == 0 && inherited.sa_handler == SIG_DFL)
+            sigaction(interrupts[i], &action, NULL);
+}
+
+/* For what goes through stdio, such as --help. */
+static void flush_standard_output(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return;
+    complain("standard output: %s", strerror(errno));
+    _exit(EXIT_FAILURE);
+}
+
 void start_command(const struct argp *parser, int argc, char **argv, void *options)
 {
     argp_err_exit_status = EXIT_USAGE;
@@ -83,8 +116,14 @@ void start_command(const struct argp *parser, int argc, char **argv, void *optio
     cortex_set_log_handler(print_message, NULL);
     on_terminal = isatty(STDERR_FILENO);
     next_progress = now() + 0.5;
-    if (argp_parse(parser, argc, argv, 0, NULL, options) != 0)
-        exit(EXIT_USAGE);
+    handle_signals();
+    atexit(flush_standard_output);
+
+    error_t error = argp_parse(parser, argc, argv, 0, NULL, options);
+    if (error == ENOMEM)
+        complain("out of memory");
+    if (error)
+        exit(error == ENOMEM ? EXIT_FAILURE : EXIT_USAGE);
 }
 
 int number_option(struct argp_state *state, const char *name, const char *text, int lowest,
@@ -113,7 +152,7 @@ void *allocate(size_t count, size_t size)
     void *memory = calloc(count ? count : 1, size);
 
     if (!memory) {
-        complain("out of memory");
+        fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
         exit(EXIT_FAILURE);
     }
     return memory;

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -134,13 +135,28 @@ static int move_entry(const char *path, const struct stat *status, int kind, str
     return 1;
 }
 
+/* A visit that gives 1 has complained. */
+static bool visit_staged(int (*visit)(const char *, const struct stat *, int, struct FTW *))
+{
+    int result = nftw(staged, visit, OPEN_FOLDERS, FTW_PHYS);
+
+    if (result < 0)
+        complain("%s: %s", target, strerror(errno));
+    return result == 0;
+}
+
+/* An interrupt waits, so that it does not leave a folder with half of the files. */
 static bool move_into_place(void)
 {
-    if (input_test && nftw(staged, refuse_input, OPEN_FOLDERS, FTW_PHYS) != 0)
+    sigset_t all, before;
+
+    if (input_test && !visit_staged(refuse_input))
         return false;
-    if (joins_folder)
-        return nftw(staged, move_entry, OPEN_FOLDERS, FTW_PHYS) == 0;
-    return move_entry(staged, NULL, FTW_F, NULL) == 0;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool moved = joins_folder ? visit_staged(move_entry) : !move_entry(staged, NULL, FTW_F, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return moved;
 }
 
 bool finish_staging(bool complete, is_input_test *is_input, void *context)

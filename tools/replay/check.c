@@ -21,9 +21,7 @@ bool run_check(struct check *check)
     printf("The stream runs to the end: %d ranks, %" PRId64 " messages%s.\n",
            cortex_world_size(check->source), verdict.messages,
            verdict.buffered ? ", where sends are buffered" : ", none of them buffered");
-    if (fflush(stdout) != 0)
-        complain("standard output cannot be written");
-    return !ferror(stdout);
+    return true;
 }
 
 static void *check_aside(void *argument)
@@ -59,7 +57,7 @@ bool finish_check(struct check *check, bool written)
     if (!check->messages)
         return written;
     pthread_join(check->thread, NULL);
-    if (fclose(check->messages) == 0 && written)
+    if (fclose(check->messages) == 0 && written && check->text)
         fputs(check->text, stderr);
     free(check->text);
     return written && check->passed;
