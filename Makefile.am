@@ -30,3 +30,5 @@ include readers/hpcdb/Makefile.inc
 include readers/blprof/Makefile.inc
 include libcortex-python/Makefile.inc
 include bench/Makefile.inc
+include tests/fuzz/Makefile.inc
+include tests/damage/Makefile.inc

@@ -1,6 +1,7 @@
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = $(PYTHON)
-AM_TESTS_ENVIRONMENT = export PYTHONPATH='$(abs_srcdir)/tests/common' PYTHONDONTWRITEBYTECODE=1 \
+AM_TESTS_ENVIRONMENT = export PYTHONDONTWRITEBYTECODE=1 \
+	PYTHONPATH='$(abs_srcdir)/tests/common:$(abs_srcdir)/tests/samples' \
 	CORTEX_BUILD='$(abs_builddir)' CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' MPIEXEC='$(MPIEXEC)';
 
 check_PROGRAMS += tests/common/events

@@ -3,6 +3,8 @@
 import collections
 import json
 import os
+import re
+import resource
 import shlex
 import subprocess
 import tempfile
@@ -14,6 +16,7 @@ BUILD = Path(os.environ.get("CORTEX_BUILD", ".")).resolve()
 SOURCE = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("CORTEX_DATA", SOURCE.parent / "shared" / "data"))
 SEED = int(os.environ.get("CORTEX_SEED", "1"))
+SANITIZED = "-fsanitize=" in os.environ.get("CFLAGS", "")
 CC, CXX = (f"{os.environ.get(name, usual)} {os.environ.get('CFLAGS', '')} -Wall -Werror"
            for name, usual in (("CC", "cc"), ("CXX", "c++")))
 
@@ -50,7 +53,16 @@ def run(program, *arguments, status=0, env=None, **options):
                             env=environment, check=False, **options)
     assert result.returncode == status or (status is None and result.returncode in (0, 1)), (
         f"{program} {arguments} ended with {result.returncode}: {result.stderr}")
+    # The sanitizers exit with 1, as a refusal does.
+    assert not re.search("ERROR: .*Sanitizer|: runtime error: ", str(result.stderr)), result.stderr
     return result
+
+
+def limit_resources():
+    """5 s of CPU time and 2 GB. The sanitizers are slower, and reserve terabytes."""
+    resource.setrlimit(resource.RLIMIT_CPU, (50 if SANITIZED else 5,) * 2)
+    if not SANITIZED:
+        resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2)
 
 
 def shell(command):
