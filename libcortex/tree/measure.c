@@ -13,25 +13,38 @@ static void clear_plane(struct cx_plane *plane)
     *plane = (struct cx_plane){0};
 }
 
-/* The node's row, with at least so many slots. Rows double, since locations may keep coming. */
-static cortex_word *reach(struct cx_plane *plane, const cortex_arithmetic *arithmetic, int node,
-                          int slots)
+static inline cortex_word *words_of(struct cx_row *row, const cortex_arithmetic *arithmetic)
 {
-    struct cx_row *row = CX_REACH(plane->rows, (size_t)node) ? plane->rows.items + node : NULL;
-    size_t words = (size_t)arithmetic->words;
+    return row->slots == 1 && arithmetic->words == 1 ? &row->only : row->words;
+}
 
-    if (!row || slots <= row->slots)
-        return row ? row->words : NULL;
-    slots = slots > 2 * row->slots ? slots : 2 * row->slots;
-    cortex_word *larger = cx_arena_take(&plane->arena, (size_t)slots * words * sizeof *larger);
-    if (!larger)
+/* Rows double, since locations may keep coming. */
+static cortex_word *widen(struct cx_plane *plane, const cortex_arithmetic *arithmetic,
+                          struct cx_row *row, int slots)
+{
+    size_t words = (size_t)arithmetic->words;
+    struct cx_row larger = {.slots = slots > 2 * row->slots ? slots : 2 * row->slots};
+    size_t size = (size_t)larger.slots * words * sizeof(cortex_word);
+
+    if (size > sizeof larger.only && !(larger.words = cx_arena_take(&plane->arena, size)))
         return NULL;
+    cortex_word *values = words_of(&larger, arithmetic);
     if (row->slots)
-        memcpy(larger, row->words, (size_t)row->slots * words * sizeof *larger);
-    for (int slot = row->slots; slot < slots; slot++)
-        cx_clear_value(arithmetic, larger + (size_t)slot * words);
-    *row = (struct cx_row){larger, slots};
-    return larger;
+        memcpy(values, words_of(row, arithmetic), (size_t)row->slots * words * sizeof *values);
+    for (int slot = row->slots; slot < larger.slots; slot++)
+        cx_clear_value(arithmetic, values + (size_t)slot * words);
+    *row = larger;
+    return words_of(row, arithmetic);
+}
+
+/* The node's row, with at least so many slots. */
+static inline cortex_word *reach(struct cx_plane *plane, const cortex_arithmetic *arithmetic,
+                                 int node, int slots)
+{
+    if (!CX_REACH(plane->rows, (size_t)node))
+        return NULL;
+    struct cx_row *row = plane->rows.items + node;
+    return slots <= row->slots ? words_of(row, arithmetic) : widen(plane, arithmetic, row, slots);
 }
 
 typedef void operation(const cortex_arithmetic *self, cortex_word *sum, const cortex_word *value);
@@ -88,7 +101,7 @@ static bool apply(struct cx_plane *plane, const cortex_arithmetic *arithmetic, o
         return true;
     cortex_word *sums = reach(plane, arithmetic, node, row.slots);
     if (sums)
-        combine(arithmetic, operate, sums, false, row.words, row.slots);
+        combine(arithmetic, operate, sums, row.slots == 1, words_of(&row, arithmetic), row.slots);
     return sums != NULL;
 }
 
@@ -101,11 +114,11 @@ bool cx_measure_derive(struct cx_measure *measure, const cortex_metric *metric,
     cortex_view other = adds ? CORTEX_INCLUSIVE : CORTEX_EXCLUSIVE;
     struct cx_plane *stored = &measure->views[metric->stored], *derived = &measure->views[other];
     operation *to_parent = adds ? arithmetic->add : arithmetic->subtract;
-    bool fits = true;
 
     clear_plane(derived);
     if (metric->formula || !cortex_has_view(metric, other))
         return true;
+    bool fits = stored->rows.count == 0 || count == 0 || CX_REACH(derived->rows, (size_t)count - 1);
     for (int node = 0; fits && node < count; node++)
         fits = apply(derived, arithmetic, arithmetic->add, node, row_of(stored, node));
     for (int node = count - 1; fits && node >= 0; node--)
@@ -117,10 +130,13 @@ bool cx_measure_derive(struct cx_measure *measure, const cortex_metric *metric,
 const cortex_word *cx_measure_find(const struct cx_measure *measure, const cortex_metric *metric,
                                    int node, int location, cortex_view view)
 {
-    struct cx_row row = row_of(&measure->views[view], node);
+    const struct cx_plane *plane = &measure->views[view];
     size_t slot = (size_t)location + 1;
 
-    return slot < (size_t)row.slots ? row.words + slot * (size_t)metric->arithmetic->words : NULL;
+    if ((size_t)node >= plane->rows.count || slot >= (size_t)plane->rows.items[node].slots)
+        return NULL;
+    return words_of(&plane->rows.items[node], metric->arithmetic) +
+           slot * (size_t)metric->arithmetic->words;
 }
 
 void cx_measure_clear(struct cx_measure *measure)

@@ -10,7 +10,10 @@
 /* A node's values: first the sum over locations, and then those of each, if they are kept. A node
  * that has none takes no more memory than this. */
 struct cx_row {
-    cortex_word *words;
+    union {
+        cortex_word *words;
+        cortex_word only; /* if the row has just one word */
+    };
     int slots;
 };
 

@@ -52,25 +52,34 @@ static void write_escaped(struct output *out, const char *text, bool for_termina
 
 void write_tsv_text(struct output *out, const char *text)
 {
-    if (strpbrk(text, "\t\n\r\\"))
+    size_t plain = strcspn(text, "\t\n\r\\");
+
+    if (text[plain] || plain > OUTPUT_ROOM)
         write_escaped(out, text, false);
     else
-        write_text(out, text);
+        commit(out, put_bytes(reserve(out), text, plain));
 }
 
 void write_printable(struct output *out, const char *text)
 {
-    write_escaped(out, text, true);
+    char *at = reserve(out);
+
+    for (const char *end = at + OUTPUT_ROOM; at < end && *text >= ' ' && *text < 0x7f;)
+        *at++ = *text++;
+    commit(out, at);
+    if (*text)
+        write_escaped(out, text, true);
 }
 
 /* Most values are whole, or times in nanoseconds. Those are short, and need no printf. */
 void write_real(struct output *out, double value)
 {
-    int64_t billionths = fabs(value) < 9e6 ? llround(value * 1e9) : 0;
-
     if (fabs(value) < 9e18 && value == (double)(int64_t)value) {
         commit(out, put_integer(reserve(out), (int64_t)value));
-    } else if ((double)billionths / 1e9 == value) {
+        return;
+    }
+    int64_t billionths = fabs(value) < 9e6 ? llround(value * 1e9) : 0;
+    if ((double)billionths / 1e9 == value) {
         char *end = put_seconds(reserve(out), billionths);
         while (end[-1] == '0')
             end--;

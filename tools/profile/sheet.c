@@ -2,14 +2,13 @@
 
 #include "tools/common/quoting.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum { DEEPEST_INDENT = 60 };
 
 /* Gives the column's width, or 0 if the cell is not to be written. */
-static int begin_cell(struct sheet *sheet)
+static int begin_styled_cell(struct sheet *sheet)
 {
     const struct column *column = &sheet->columns[sheet->next];
 
@@ -18,26 +17,52 @@ static int begin_cell(struct sheet *sheet)
     if (sheet->style == JSONL)
         write_format(sheet->out, "%c\"%s\":", sheet->row_begun ? ',' : '{', column->name);
     else if (sheet->row_begun)
-        write_text(sheet->out, sheet->style == TSV ? "\t" : "  ");
+        commit(sheet->out, put_literal(reserve(sheet->out), "  "));
     sheet->row_begun = true;
     return sheet->style == TEXT ? column->width : 1;
 }
 
-static void end_cell(struct sheet *sheet)
+static inline int begin_cell(struct sheet *sheet)
+{
+    if (sheet->style != TSV)
+        return begin_styled_cell(sheet);
+    if (sheet->next > 0)
+        commit(sheet->out, put_char(reserve(sheet->out), '\t'));
+    return 1;
+}
+
+static inline void end_cell(struct sheet *sheet)
 {
     if (++sheet->next < sheet->count)
         return;
-    write_text(sheet->out, sheet->style == JSONL ? "}\n" : "\n");
+    char *at = reserve(sheet->out);
+    commit(sheet->out, put_char(sheet->style == JSONL ? put_char(at, '}') : at, '\n'));
     sheet->next = 0;
     sheet->row_begun = false;
 }
 
+static inline void write_spaces(struct output *out, int count)
+{
+    count = count < OUTPUT_ROOM ? count : OUTPUT_ROOM;
+    if (count > 0)
+        commit(out, (char *)memset(reserve(out), ' ', (size_t)count) + count);
+}
+
 static void pad(struct output *out, int width, const char *text)
 {
-    for (; *text; text++)
+    for (; width > 0 && *text; text++)
         width -= (*text & 0xc0) != 0x80;
-    if (width > 0)
-        write_format(out, "%*s", width, "");
+    write_spaces(out, width);
+}
+
+static void write_aligned_integer(struct output *out, int width, int64_t value)
+{
+    char digits[32];
+    int length = (int)(put_integer(digits, value) - digits);
+
+    write_spaces(out, width - length);
+    commit(out, put_bytes(reserve(out), digits, (size_t)length));
+    write_spaces(out, -width - length);
 }
 
 void indented_cell(struct sheet *sheet, int depth, const char *text)
@@ -49,7 +74,7 @@ void indented_cell(struct sheet *sheet, int depth, const char *text)
     } else if (sheet->style == TSV) {
         write_tsv_text(sheet->out, text);
     } else if (width) {
-        write_format(sheet->out, "%*s", 2 * (depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT), "");
+        write_spaces(sheet->out, 2 * (depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT));
         if (depth > DEEPEST_INDENT)
             write_format(sheet->out, "[%d] ", depth);
         pad(sheet->out, width, text);
@@ -71,7 +96,7 @@ void integer_cell(struct sheet *sheet, int64_t value)
     if (sheet->style != TEXT)
         commit(sheet->out, put_integer(reserve(sheet->out), value));
     else if (width)
-        write_format(sheet->out, "%*" PRId64, width, value);
+        write_aligned_integer(sheet->out, width, value);
     end_cell(sheet);
 }
 
@@ -89,14 +114,15 @@ void seconds_cell(struct sheet *sheet, int64_t nanoseconds)
 void real_cell(struct sheet *sheet, double value)
 {
     int width = begin_cell(sheet);
-    bool whole = fabs(value) < 1e12 && value == floor(value);
 
     if (isnan(value) || (sheet->style == JSONL && isinf(value)))
         write_format(sheet->out, "%*s", width, sheet->style == JSONL ? "null" : width ? "-" : "");
     else if (sheet->style != TEXT)
         write_real(sheet->out, value);
+    else if (width && fabs(value) < 1e12 && value == floor(value))
+        write_aligned_integer(sheet->out, width, (int64_t)value);
     else if (width)
-        write_format(sheet->out, whole ? "%*.0f" : "%*.6g", width, value);
+        write_format(sheet->out, "%*.6g", width, value);
     end_cell(sheet);
 }
 
