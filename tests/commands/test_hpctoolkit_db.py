@@ -56,10 +56,38 @@ def section(content, index):
     return number(content, 24 + 16 * index)
 
 
-def values_by_context(folder):
-    """(context, inclusive value) for all threads, from cct.db, which Cortex does not read.
+def called_contexts(folder):
+    """The ids of those that their parent calls, as opposed to holding them in its text."""
+    content = (folder / "meta.db").read_bytes()
+    start, count, stride = struct.unpack_from("<QHB", content, section(content, 3))
+    parents = [start + i * stride for i in range(count)]
+    for parent in parents:
+        size, first = struct.unpack_from("<QQ", content, parent)
+        child = first
+        while child < first + size:
+            parents.append(child)
+            if content[child + 21]:
+                yield str(number(content, child + 16, "I"))
+            child += 32 + 8 * content[child + 23]
 
-    For a database with one metric, whose inclusive values have the id 3."""
+
+def scope_ids(folder, scope):
+    """The id of each metric's values in a scope, by the metric's name."""
+    content = (folder / "meta.db").read_bytes()
+
+    def name_of(offset):
+        return content[number(content, offset):].split(b"\0", 1)[0].decode()
+
+    start, count, stride, inner = struct.unpack_from("<QIBB", content, section(content, 2))
+    for metric in range(start, start + count * stride, stride):
+        first = number(content, metric + 8)
+        for instance in range(first, first + number(content, metric + 24, "H") * inner, inner):
+            if name_of(number(content, instance)) == scope:
+                yield name_of(metric), number(content, instance + 8, "H")
+
+
+def values_by_context(folder, wanted):
+    """(context, value) of a metric id for all threads, from cct.db, which Cortex does not read."""
     content = (folder / "cct.db").read_bytes()
     start, count, stride = struct.unpack_from("<QIB", content, section(content, 0))
     for context in range(count):
@@ -67,17 +95,17 @@ def values_by_context(folder):
                                                            start + context * stride)
         runs = [*struct.iter_unpack("<HQ", content[index:index + 10 * metrics]), (None, total)]
         for (metric, first), (_, end) in zip(runs, runs[1:]):
-            if metric == 3:
+            if metric == wanted:
                 for _, value in struct.iter_unpack("<Id",
                                                    content[values + 12 * first:values + 12 * end]):
                     yield str(context), value
 
 
 class Databases(TestCase):
-    def assert_close(self, found, expected):
+    def assert_close(self, found, expected, tolerance=1e-12):
         self.assertEqual(sorted(found), sorted(expected))
         for key, value in expected.items():
-            self.assertTrue(math.isclose(found[key], value, rel_tol=1e-12),
+            self.assertTrue(math.isclose(found[key], value, rel_tol=tolerance),
                             (key, found[key], value))
 
     def test_totals_and_trace_lengths_of_each_thread(self):
@@ -108,12 +136,30 @@ class Databases(TestCase):
                 if float(row["inclusive"]):
                     found[row["node"]].append(float(row["inclusive"]))
             expected = collections.defaultdict(list)
-            for context, value in values_by_context(folder):
+            [(_, inclusive)] = scope_ids(folder, "execution")
+            for context, value in values_by_context(folder, inclusive):
                 expected[context].append(value)
             self.assertGreater(len(found), 50)
             for node, values in found.items():
                 self.assert_close(dict(enumerate(sorted(values))),
                                   dict(enumerate(sorted(expected[node]))))
+
+    def test_exclusive_values_add_up_to_those_of_the_function_scope(self):
+        """That scope holds all of a context but what it calls. Cortex does not read it."""
+        for folder in ping_pong(), *map(database, MEASURED):
+            called = set(called_contexts(folder))
+            found, expected = collections.Counter(), collections.Counter()
+            for row in reversed(profile("table", folder)):
+                found[row["metric"], row["node"]] += float(row["exclusive"])
+                if row["node"] not in called and row["parent"] != "-":
+                    found[row["metric"], row["parent"]] += found[row["metric"], row["node"]]
+            for name, wanted in scope_ids(folder, "function"):
+                for context, value in values_by_context(folder, wanted):
+                    if (name, context) in found:
+                        expected[name, context] += value
+            with self.subTest(folder=folder):
+                self.assertTrue(expected)
+                self.assert_close(+found, +expected, 1e-9)
 
     def test_names_and_values_follow_from_the_measurement_and_its_structure_file(self):
         table = profile("table", database("small"))
