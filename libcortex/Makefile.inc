@@ -41,7 +41,8 @@ libcortex_la_SOURCES = \
 libcortex_la_SOURCES += \
 	libcortex/stream/arithmetic.c libcortex/stream/delivery.c libcortex/stream/delivery.h \
 	libcortex/stream/profile.c libcortex/stream/profile.h libcortex/stream/timing.c \
-	libcortex/tree/build.c libcortex/tree/measure.c libcortex/tree/measure.h libcortex/tree/model.h \
+	libcortex/tree/build.c libcortex/tree/match.c libcortex/tree/match.h \
+	libcortex/tree/measure.c libcortex/tree/measure.h libcortex/tree/model.h \
 	libcortex/tree/paths.c libcortex/tree/values.c readers/dumpi/call-tree.c readers/dumpi/call-tree.h
 
 cortexincludedir = $(includedir)/cortex

@@ -75,6 +75,10 @@ struct cx_run_methods {
     struct cx_reader *(*open_rank)(struct cx_run *run, int rank, char **error);
 
     bool (*has_file)(const struct cx_run *run, const struct stat *wanted);
+
+    /* These may be NULL: see cortex_part_path and cortex_join. */
+    const char *(*part_path)(const struct cx_run *run, size_t index);
+    bool (*join)(struct cx_run *run, const struct cx_run *other);
 };
 
 /* Whether `path`, which may be NULL, names that file. */

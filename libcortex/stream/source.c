@@ -75,6 +75,21 @@ bool cortex_reads_file(const cortex_source *source, const char *path)
     return stat(path, &wanted) == 0 && run->methods->has_file(run, &wanted);
 }
 
+const char *cortex_part_path(const cortex_source *source, int index)
+{
+    const struct cx_run *run = source->job->run;
+
+    return run->methods->part_path ? run->methods->part_path(run, (size_t)index) : NULL;
+}
+
+bool cortex_join(cortex_source *source, const cortex_source *other)
+{
+    struct cx_run *run = source->job->run;
+
+    return run->methods == other->job->run->methods && run->methods->join &&
+           run->methods->join(run, other->job->run);
+}
+
 void cortex_allow_partial(cortex_source *source)
 {
     source->partial = true;

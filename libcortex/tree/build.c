@@ -1,17 +1,6 @@
-/* Collecting definitions, and matching those of later sources with what is there. */
+/* Collecting definitions, and joining the metrics of later sources with what is there. */
 #include "support/text.h"
-#include "tree/model.h"
-
-enum kind { ATTRIBUTE, MODULE, REGION, NODE };
-
-/* Things of one source that look alike stay apart: its nth matches the tree's nth. */
-struct lookalikes {
-    struct cx_entry entry;
-    CX_VECTOR(int) ids;
-    size_t part;  /* counted from 1 */
-    size_t taken; /* by that part */
-    char key[];
-};
+#include "tree/match.h"
 
 static const char *keep(cortex_tree *tree, const char *text)
 {
@@ -22,100 +11,6 @@ static const char *keep(cortex_tree *tree, const char *text)
     return copy ? copy : "";
 }
 
-#define ADD(tree, vector, ...) \
-    (CX_APPEND(vector, (__VA_ARGS__)) || (cx_tree_exhausted(tree), false))
-
-/* ---- Matching ---- */
-
-static void extend_key(cortex_tree *tree, const void *bytes, size_t size)
-{
-    if (!CX_RESERVE(tree->key, tree->key.count + size)) {
-        cx_tree_exhausted(tree);
-        return;
-    }
-    memcpy(tree->key.items + tree->key.count, bytes, size);
-    tree->key.count += size;
-}
-
-static struct lookalikes *lookalikes_of_key(cortex_tree *tree)
-{
-    struct lookalikes *found = cx_table_find(&tree->known, tree->key.items, tree->key.count);
-
-    if (found || tree->exhausted)
-        return found;
-    found = calloc(1, sizeof *found + tree->key.count);
-    if (found &&
-        cx_table_add(&tree->known, found, memcpy(found->key, tree->key.items, tree->key.count),
-                     tree->key.count))
-        return found;
-    free(found);
-    cx_tree_exhausted(tree);
-    return NULL;
-}
-
-/* The id of what looks like this, or else `fresh`, which is then noted. */
-static int match(cortex_tree *tree, enum kind kind, int64_t first, uint64_t second,
-                 const char *const texts[3], int fresh)
-{
-    if (tree->parts.count == 1)
-        return fresh;
-    tree->key.count = 0;
-    extend_key(tree, (uint64_t[]){kind, (uint64_t)first, second}, sizeof(uint64_t[3]));
-    for (int i = 0; i < 3 && texts[i]; i++)
-        extend_key(tree, texts[i], strlen(texts[i]) + 1);
-
-    struct lookalikes *alike = lookalikes_of_key(tree);
-    if (!alike)
-        return fresh;
-    size_t part = tree->current ? tree->parts.count : 1;
-    if (alike->part != part)
-        alike->taken = 0;
-    alike->part = part;
-    if (alike->taken == alike->ids.count && !ADD(tree, alike->ids, fresh))
-        return fresh;
-    return alike->ids.items[alike->taken++];
-}
-
-static int match_attribute(cortex_tree *tree, cortex_attribute attribute, int fresh)
-{
-    return match(tree, ATTRIBUTE, 0, 0, (const char *[3]){attribute.name, attribute.value}, fresh);
-}
-
-static int match_module(cortex_tree *tree, const char *path, int fresh)
-{
-    return match(tree, MODULE, 0, 0, (const char *[3]){path}, fresh);
-}
-
-static int match_region(cortex_tree *tree, const cortex_region *region, int fresh)
-{
-    return match(tree, REGION, region->line, region->address,
-                 (const char *[3]){region->name, region->file, region->module}, fresh);
-}
-
-/* Files and lines do not count, so that two versions of a program can be compared. */
-static int match_node(cortex_tree *tree, const cortex_node *node, int fresh)
-{
-    const cortex_region *region = &tree->regions.items[node->region];
-
-    return match(
-        tree, NODE, node->parent, region->address,
-        (const char *[3]){region->name, node->parameters, region->address ? region->module : NULL},
-        fresh);
-}
-
-/* The first source pays for none of this unless there is a second. */
-static void note_first_source(cortex_tree *tree)
-{
-    for (size_t i = 0; i < tree->attributes.count; i++)
-        match_attribute(tree, tree->attributes.items[i], (int)i);
-    for (size_t i = 0; i < tree->modules.count; i++)
-        match_module(tree, tree->modules.items[i], (int)i);
-    CX_EACH (region, tree->regions)
-        match_region(tree, region, region->id);
-    CX_EACH (node, tree->nodes)
-        match_node(tree, node, node->id);
-}
-
 /* ---- Definitions ---- */
 
 static void on_attribute(const char *name, const char *value, void *user)
@@ -123,8 +18,9 @@ static void on_attribute(const char *name, const char *value, void *user)
     cortex_tree *tree = user;
     int fresh = (int)tree->attributes.count;
 
-    if (match_attribute(tree, (cortex_attribute){name, value}, fresh) == fresh)
-        (void)ADD(tree, tree->attributes, (cortex_attribute){keep(tree, name), keep(tree, value)});
+    if (cx_match_attribute(tree, (cortex_attribute){name, value}, fresh) == fresh)
+        (void)CX_TREE_ADD(tree, tree->attributes,
+                          (cortex_attribute){keep(tree, name), keep(tree, value)});
 }
 
 static void on_module(const char *path, void *user)
@@ -132,8 +28,8 @@ static void on_module(const char *path, void *user)
     cortex_tree *tree = user;
     int fresh = (int)tree->modules.count;
 
-    if (match_module(tree, path, fresh) == fresh)
-        (void)ADD(tree, tree->modules, keep(tree, path));
+    if (cx_match_module(tree, path, fresh) == fresh)
+        (void)CX_TREE_ADD(tree, tree->modules, keep(tree, path));
 }
 
 static void on_location(const cortex_location *given, void *user)
@@ -144,7 +40,7 @@ static void on_location(const cortex_location *given, void *user)
     location.id = (int)tree->locations.count;
     location.name = keep(tree, location.name);
     location.host = keep(tree, location.host);
-    tree->current->location_count += ADD(tree, tree->locations, location);
+    tree->current->location_count += CX_TREE_ADD(tree, tree->locations, location);
 }
 
 static void on_region(const cortex_region *given, void *user)
@@ -152,13 +48,14 @@ static void on_region(const cortex_region *given, void *user)
     cortex_tree *tree = user;
     cortex_region region = *given;
 
-    region.id = match_region(tree, given, (int)tree->regions.count);
-    if (!ADD(tree, tree->current->regions, region.id) || (size_t)region.id < tree->regions.count)
+    region.id = cx_match_region(tree, given, (int)tree->regions.count);
+    if (!CX_TREE_ADD(tree, tree->current->regions, region.id) ||
+        (size_t)region.id < tree->regions.count)
         return;
     region.name = keep(tree, region.name);
     region.file = keep(tree, region.file);
     region.module = keep(tree, region.module);
-    (void)ADD(tree, tree->regions, region);
+    (void)CX_TREE_ADD(tree, tree->regions, region);
 }
 
 static void link_node(cortex_tree *tree, const cortex_node *node)
@@ -183,37 +80,51 @@ static void on_node(const cortex_node *given, void *user)
 
     node.parent = node.parent == CORTEX_NONE ? CORTEX_NONE : part->nodes.items[node.parent];
     node.region = part->regions.items[node.region];
-    node.id = match_node(tree, &node, (int)tree->nodes.count);
-    if (!ADD(tree, part->nodes, node.id) || (size_t)node.id < tree->nodes.count)
+    node.id = cx_match_node(tree, &node, (int)tree->nodes.count);
+    if (!CX_TREE_ADD(tree, part->nodes, node.id) || (size_t)node.id < tree->nodes.count)
         return;
     node.parameters = keep(tree, node.parameters);
-    if (ADD(tree, tree->links, unlinked) && ADD(tree, tree->nodes, node))
+    if (CX_TREE_ADD(tree, tree->links, unlinked) && CX_TREE_ADD(tree, tree->nodes, node))
         link_node(tree, &node);
 }
 
 /* ---- Metrics ---- */
 
-static bool can_join(const cortex_metric *a, const cortex_metric *b)
+static bool is_plain_sum(const cortex_arithmetic *arithmetic)
 {
-    return a->arithmetic->add == b->arithmetic->add &&
-           a->arithmetic->number == b->arithmetic->number &&
-           a->arithmetic->words == b->arithmetic->words && a->stored == b->stored &&
-           !a->formula == !b->formula && !*a->unavailable == !*b->unavailable;
+    return arithmetic == &cortex_integer_sum || arithmetic == &cortex_real_sum;
+}
+
+static bool add_alike(const cortex_arithmetic *a, const cortex_arithmetic *b)
+{
+    return a->add == b->add && a->number == b->number && a->words == b->words;
+}
+
+/* One source never gives two of its metrics to the same one of the tree. */
+static bool can_join(const cortex_tree *tree, size_t id, const cortex_metric *given)
+{
+    const cortex_metric *own = &tree->metrics.items[id];
+    bool mixes = tree->options.merging == CORTEX_MERGE_BY_ID && is_plain_sum(own->arithmetic) &&
+                 is_plain_sum(given->arithmetic);
+
+    return tree->measures.items[id].latest_part < (int)tree->parts.count - 1 &&
+           (mixes || add_alike(own->arithmetic, given->arithmetic)) &&
+           own->stored == given->stored && !own->formula == !given->formula &&
+           !*own->unavailable == !*given->unavailable;
 }
 
 static int match_metric(const cortex_tree *tree, const cortex_metric *metric)
 {
-    int part = (int)tree->parts.count - 1;
-    cortex_merging merging = tree->options.merging;
-
-    for (size_t id = 0; part > 0 && merging != CORTEX_MERGE_AS_NEW && id < tree->metrics.count;
-         id++) {
-        const struct cx_measure *measure = &tree->measures.items[id];
-        if (measure->latest_part < part && can_join(&tree->metrics.items[id], metric) &&
-            (merging == CORTEX_MERGE_BY_ID ? (int)id == metric->id
-                                           : strcmp(measure->given_name, metric->name) == 0))
-            return (int)id;
+    if (tree->parts.count == 1 || tree->options.merging == CORTEX_MERGE_AS_NEW)
+        return CORTEX_NONE;
+    if (tree->options.merging == CORTEX_MERGE_BY_ID) {
+        size_t id = (size_t)tree->options.id_offset + (size_t)metric->id;
+        return id < tree->metrics.count && can_join(tree, id, metric) ? (int)id : CORTEX_NONE;
     }
+    for (size_t id = 0; id < tree->metrics.count; id++)
+        if (strcmp(tree->measures.items[id].given_name, metric->name) == 0 &&
+            can_join(tree, id, metric))
+            return (int)id;
     return CORTEX_NONE;
 }
 
@@ -243,7 +154,7 @@ static void add_metric(cortex_tree *tree, cortex_metric metric)
     metric.unit = keep(tree, metric.unit);
     metric.description = keep(tree, metric.description);
     metric.unavailable = keep(tree, metric.unavailable);
-    (void)(ADD(tree, tree->measures, measure) && ADD(tree, tree->metrics, metric));
+    (void)(CX_TREE_ADD(tree, tree->measures, measure) && CX_TREE_ADD(tree, tree->metrics, metric));
 }
 
 static bool on_metric(const cortex_metric *given, void *user)
@@ -255,10 +166,16 @@ static bool on_metric(const cortex_metric *given, void *user)
     if (metric.id == CORTEX_NONE) {
         metric.id = (int)tree->metrics.count;
         add_metric(tree, metric);
+    } else if (given->arithmetic == &cortex_real_sum &&
+               tree->metrics.items[metric.id].arithmetic == &cortex_integer_sum) {
+        cortex_tree_unload(tree, metric.id); /* it is read again, as reals */
+        tree->metrics.items[metric.id].arithmetic = &cortex_real_sum;
     }
     bool wanted = tree->options.wants && tree->options.wants(&metric, tree->options.user);
     if (tree->exhausted ||
-        !ADD(tree, tree->current->metrics, (struct cx_part_metric){metric.id, wanted}))
+        !CX_TREE_ADD(
+            tree, tree->current->metrics,
+            (struct cx_part_metric){metric.id, wanted, given->arithmetic == &cortex_integer_sum}))
         return false;
     tree->measures.items[metric.id].latest_part = (int)tree->parts.count - 1;
     return wanted;
@@ -284,12 +201,18 @@ int cortex_tree_add(cortex_tree *tree, cortex_source *source)
 {
     struct cx_part part = {source, .first_location = (int)tree->locations.count};
 
+    if (tree->options.merging == CORTEX_MERGE_BY_ID && tree->parts.count > 0 &&
+        (size_t)tree->options.id_offset > tree->metrics.count) {
+        cortex_log(CORTEX_LOG_ERROR, "metrics cannot be merged from id %d on: there are only %zu",
+                   tree->options.id_offset, tree->metrics.count);
+        return -1;
+    }
     if (!CX_APPEND(tree->parts, part)) {
         cortex_log(CORTEX_LOG_ERROR, "out of memory");
         return -1;
     }
     if (tree->parts.count == 2)
-        note_first_source(tree);
+        cx_note_first_source(tree);
     CX_EACH (measure, tree->measures)
         measure->loaded = false;
     int result = cx_tree_read(tree, &tree->parts.items[tree->parts.count - 1],
@@ -307,15 +230,21 @@ int cortex_tree_add(cortex_tree *tree, cortex_source *source)
     return result;
 }
 
+cortex_event cortex_tree_event(const cortex_tree *tree, int source, const cortex_event *event)
+{
+    const struct cx_part *part =
+        (size_t)source < tree->parts.count ? &tree->parts.items[source] : NULL;
+
+    if (!part || (size_t)event->node >= part->nodes.count ||
+        event->location >= part->location_count)
+        return (cortex_event){CORTEX_NONE, CORTEX_NONE, event->time};
+    return (cortex_event){part->first_location + event->location, part->nodes.items[event->node],
+                          event->time};
+}
+
 const cortex_definitions *cortex_tree_definitions(const cortex_tree *tree)
 {
     return &tree->definitions;
-}
-
-static void free_lookalikes(void *alike)
-{
-    free(((struct lookalikes *)alike)->ids.items);
-    free(alike);
 }
 
 void cortex_tree_free(cortex_tree *tree)
@@ -332,11 +261,10 @@ void cortex_tree_free(cortex_tree *tree)
         cx_measure_clear(measure);
     void *lists[] = {tree->attributes.items, tree->modules.items,   tree->metrics.items,
                      tree->measures.items,   tree->locations.items, tree->regions.items,
-                     tree->nodes.items,      tree->links.items,     tree->parts.items,
-                     tree->key.items};
+                     tree->nodes.items,      tree->links.items,     tree->parts.items};
     for (size_t i = 0; i < CX_COUNT(lists); i++)
         free(lists[i]);
-    cx_table_clear(&tree->known, free_lookalikes);
+    cx_matching_free(tree);
     cx_arena_free(&tree->texts);
     free(tree);
 }

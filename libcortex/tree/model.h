@@ -2,6 +2,7 @@
 #ifndef CX_TREE_MODEL_H
 #define CX_TREE_MODEL_H
 
+#include "support/index.h"
 #include "support/table.h"
 #include "tree/measure.h"
 
@@ -15,6 +16,13 @@ struct cx_links {
 struct cx_part_metric {
     int id; /* in the tree */
     bool read;
+    bool integer; /* in the source; the tree's may be real */
+};
+
+/* Nodes of two sources match if they have the same parent and look. */
+struct cx_likeness {
+    int look;
+    int part; /* the latest that has the node, counted from 1 */
 };
 
 /* A source, and what its ids have become in the tree. */
@@ -45,6 +53,10 @@ struct cortex_tree {
     /* What later sources are matched against. It stays empty while there is one. */
     struct cx_table known;
     CX_VECTOR(char) key;
+    CX_VECTOR(int) region_looks;              /* by region */
+    CX_VECTOR(struct cx_likeness) likenesses; /* by node */
+    struct cx_index far_children;
+    struct cx_arena far_memory;
 
     struct cx_part *current; /* being read */
     bool exhausted;
@@ -52,6 +64,9 @@ struct cortex_tree {
 
 /* Stops the current reading, which then fails. */
 void cx_tree_exhausted(cortex_tree *tree);
+
+#define CX_TREE_ADD(tree, vector, ...) \
+    (CX_APPEND(vector, (__VA_ARGS__)) || (cx_tree_exhausted(tree), false))
 
 /* Reads a part through these callbacks, and takes the values that they ask for. */
 int cx_tree_read(cortex_tree *tree, struct cx_part *part, cortex_callbacks callbacks);

@@ -14,22 +14,39 @@ void cx_tree_exhausted(cortex_tree *tree)
         cortex_stop(tree->current->source);
 }
 
+static inline void add_values(cortex_tree *tree, const cortex_values *values)
+{
+    if (!cx_measure_add(&tree->measures.items[values->metric], &tree->metrics.items[values->metric],
+                        values, tree->options.per_location))
+        cx_tree_exhausted(tree);
+}
+
+static void add_as_reals(cortex_tree *tree, const cortex_values *integers)
+{
+    for (int i = 0; i < integers->count; i++) {
+        cortex_word real = {.real = (double)integers->words[i].integer};
+        add_values(tree, &(cortex_values){integers->metric, integers->node,
+                                          integers->first_location + i, 1, &real});
+    }
+}
+
 static void on_values(const cortex_values *given, void *user)
 {
     cortex_tree *tree = user;
     const struct cx_part *part = tree->current;
-    cortex_values values = *given;
 
     /* A file that has grown since it was added may name more than the tree knows. */
-    if ((size_t)values.node >= part->nodes.count ||
-        values.first_location + values.count > part->location_count)
+    if ((size_t)given->node >= part->nodes.count ||
+        given->first_location + given->count > part->location_count)
         return;
-    values.metric = part->metrics.items[values.metric].id;
-    values.node = part->nodes.items[values.node];
-    values.first_location += part->first_location;
-    if (!cx_measure_add(&tree->measures.items[values.metric], &tree->metrics.items[values.metric],
-                        &values, tree->options.per_location))
-        cx_tree_exhausted(tree);
+    struct cx_part_metric metric = part->metrics.items[given->metric];
+    cortex_values values = {metric.id, part->nodes.items[given->node],
+                            part->first_location + given->first_location, given->count,
+                            given->words};
+    if (metric.integer && tree->metrics.items[metric.id].arithmetic == &cortex_real_sum)
+        add_as_reals(tree, &values);
+    else
+        add_values(tree, &values);
 }
 
 static void on_progress(double done, void *user)

@@ -1,5 +1,8 @@
 /* Merges the tree of an epoch into the run's, and delivers its values. A node is known by its
- * parent, and the module and address of its instruction. */
+ * parent, and the module and address of its instruction.
+ *
+ * In dense files a call has its return address, which may also have been sampled. The two are
+ * separate nodes if they are in different functions or lines. */
 #include "readers/hpcrun/reading.h"
 #include "support/text.h"
 
@@ -12,10 +15,11 @@ enum { FIRST_STRUCTURAL_MODULE = 65531 }; /* these group GPU nodes, and are in n
 struct item {
     struct cx_link link;
     int value;
+    int roles; /* of a region */
 };
 
-/* The value of a key, which is CORTEX_NONE at first. NULL when memory runs out. */
-static inline int *slot(struct cx_hpcrun_map *map, struct cx_key key)
+/* The item of a key, whose value is CORTEX_NONE at first. NULL when memory runs out. */
+static inline struct item *obtain(struct cx_hpcrun_map *map, struct cx_key key)
 {
     if (!map->index.room && !cx_index_grow(&map->index))
         return NULL;
@@ -26,7 +30,15 @@ static inline int *slot(struct cx_hpcrun_map *map, struct cx_key key)
         item->value = CORTEX_NONE;
         cx_index_add(&map->index, place, &item->link, key);
     }
-    return item ? &item->value : NULL;
+    return item;
+}
+
+static int look_up(const struct cx_hpcrun_map *map, struct cx_key key)
+{
+    const struct item *item =
+        map->index.room ? (const struct item *)*cx_index_find(&map->index, key) : NULL;
+
+    return item ? item->value : CORTEX_NONE;
 }
 
 void cx_hpcrun_map_clear(struct cx_hpcrun_map *map)
@@ -36,21 +48,28 @@ void cx_hpcrun_map_clear(struct cx_hpcrun_map *map)
     *map = (struct cx_hpcrun_map){0};
 }
 
+static void note_node(struct cx_hpcrun_reading *reading, int role, struct cx_hpcrun_alias alias)
+{
+    struct item *item = obtain(&reading->nodes, (struct cx_key){(uint64_t)role, alias.id});
+
+    if (item)
+        item->value = alias.node;
+    else
+        cx_profile_out_of_memory(reading->profile);
+}
+
 int cx_hpcrun_node(struct cx_hpcrun_reading *reading, uint32_t id)
 {
-    while (reading->hashed < reading->aliases.count) {
-        struct cx_hpcrun_alias alias = reading->aliases.items[reading->hashed++];
-        int *node = slot(&reading->nodes, (struct cx_key){0, alias.id});
-        if (node)
-            *node = alias.node;
-        else
-            cx_profile_out_of_memory(reading->profile);
-    }
-    const struct cx_index *index = &reading->nodes.index;
-    const struct item *item =
-        index->room ? (const struct item *)*cx_index_find(index, (struct cx_key){0, id}) : NULL;
+    while (reading->hashed < reading->aliases.count)
+        note_node(reading, CX_HPCRUN_BOTH, reading->aliases.items[reading->hashed++]);
+    return look_up(&reading->nodes, (struct cx_key){CX_HPCRUN_BOTH, id});
+}
 
-    return item ? item->value : CORTEX_NONE;
+int cx_hpcrun_sampled_node(struct cx_hpcrun_reading *reading, uint32_t id)
+{
+    int statement = look_up(&reading->nodes, (struct cx_key){CX_HPCRUN_STATEMENT, id});
+
+    return statement != CORTEX_NONE ? statement : cx_hpcrun_node(reading, id);
 }
 
 /* ---- Modules and regions ---- */
@@ -92,32 +111,26 @@ static bool match_modules(struct cx_hpcrun_reading *reading, const struct cx_hpc
     return true;
 }
 
-static cortex_region describe(struct cx_hpcrun_reading *reading, int module, uint64_t address,
-                              bool after_call, char spare[CX_HPCRUN_NAME_ROOM])
+/* Its value is the region, and its roles include the place's. NULL when memory runs out. */
+static const struct item *region_at(struct cx_hpcrun_reading *reading, struct cx_hpcrun_place place)
 {
-    return cx_hpcrun_describe(reading->names, module ? reading->module_paths.items[module - 1] : "",
-                              address, after_call, spare);
-}
+    struct cx_key key = {cx_word_of(place.module, 0), place.address};
+    struct item *item = obtain(&reading->regions, key);
 
-/* A return address and an instruction at the same place share a region, unless the call was the
- * last instruction of another function. CORTEX_NONE when memory runs out. */
-static int region_at(struct cx_hpcrun_reading *reading, int module, uint64_t address,
-                     bool after_call)
-{
-    int *region = slot(&reading->regions, (struct cx_key){cx_word_of(module, after_call), address});
+    if (item && item->value != CORTEX_NONE && !(item->roles & place.roles))
+        item = obtain(&reading->regions, (struct cx_key){key.high + 1, key.low});
+    if (!item || item->value != CORTEX_NONE)
+        return item;
 
-    if (!region || *region != CORTEX_NONE)
-        return region ? *region : CORTEX_NONE;
-    char spares[2][CX_HPCRUN_NAME_ROOM];
-    cortex_region own = describe(reading, module, address, after_call, spares[0]),
-                  other = describe(reading, module, address, !after_call, spares[1]);
-    *region = cx_define_region(reading->profile, own);
-    if (strcmp(own.name, other.name) == 0) {
-        int *twin =
-            slot(&reading->regions, (struct cx_key){cx_word_of(module, !after_call), address});
-        return twin ? *twin = *region : CORTEX_NONE;
-    }
-    return *region;
+    const char *module = place.module ? reading->module_paths.items[place.module - 1] : "";
+    char spare[CX_HPCRUN_NAME_ROOM];
+    item->roles = cx_hpcrun_call_differs(reading->names, reading->measured, module, place.address)
+                      ? place.roles
+                      : CX_HPCRUN_BOTH;
+    item->value = cx_define_region(
+        reading->profile, cx_hpcrun_describe(reading->names, reading->measured, module,
+                                             place.address, place.roles == CX_HPCRUN_CALL, spare));
+    return item;
 }
 
 /* ---- Nodes ---- */
@@ -133,42 +146,52 @@ void cx_hpcrun_define_root(struct cx_hpcrun_reading *reading, int64_t number)
                                                    .line = CORTEX_NONE});
 }
 
-struct record {
-    uint32_t id, parent;
-    uint16_t module;
-    uint64_t address;
-    bool leaf; /* only dense files tell */
-};
-
-static struct record decode(const struct cx_hpcrun_epoch *epoch, const uint8_t *at)
+/* Gives its id to `*slot`. */
+static bool define_child(struct cx_hpcrun_reading *reading, int parent, int64_t number,
+                         struct cx_hpcrun_place place, int *slot)
 {
-    uint32_t id = big32(at);
-    bool leaf = id >> 31;
+    const struct item *region = region_at(reading, place);
+    int id = reading->profile->node_count;
 
-    return (struct record){leaf ? -id : id, big32(at + 4), big16(at + epoch->module_at),
-                           big64(at + epoch->module_at + 2), leaf};
+    if (!region)
+        return false;
+    place.roles = region->roles;
+    reading->links.items[id].place = place;
+    *slot = cx_define_node(reading->profile,
+                           (cortex_node){.parent = parent,
+                                         .region = region->value,
+                                         .number = reading->keeps_numbers ? number : id,
+                                         .line = CORTEX_NONE});
+    return true;
 }
 
 /* Where a child is kept, or is to be; 0 or less if it is new. Most nodes have few children, and a
  * short list of near neighbours beats a hash table. NULL when memory runs out. */
-static int *child_slot(struct cx_hpcrun_reading *reading, int parent, int region)
+static inline int *child_slot(struct cx_hpcrun_reading *reading, int parent,
+                              struct cx_hpcrun_place place)
 {
-    enum { LONGEST_LIST = 8 };
+    enum { LONGEST_LIST = 16 };
 
     if (!CX_REACH(reading->links, (size_t)reading->profile->node_count))
         return NULL;
     struct cx_hpcrun_links *links = reading->links.items;
-    int *place = &links[parent].first_child;
+    int *slot = &links[parent].first_child;
     for (int length = 0; length < LONGEST_LIST; length++) {
-        if (!*place || links[*place].region == region)
-            return place;
-        place = &links[*place].next_sibling;
+        const struct cx_hpcrun_place *own = &links[*slot].place;
+        if (!*slot || (own->address == place.address && own->module == place.module &&
+                       own->roles & place.roles))
+            return slot;
+        slot = &links[*slot].next_sibling;
     }
-    return slot(&reading->more_children, (struct cx_key){0, cx_word_of(parent, region)});
+    const struct item *region = region_at(reading, place);
+    struct item *child = region ? obtain(&reading->more_children,
+                                         (struct cx_key){0, cx_word_of(parent, region->value)})
+                                : NULL;
+    return child ? &child->value : NULL;
 }
 
 /* Files are written in preorder, so the parent is nearly always above the previous node. */
-static int parent_of(struct cx_hpcrun_reading *reading, struct record record)
+static int parent_of(struct cx_hpcrun_reading *reading, struct cx_hpcrun_record record)
 {
     for (; reading->ancestors.count > 0; reading->ancestors.count--)
         if (reading->ancestors.items[reading->ancestors.count - 1].id == record.parent)
@@ -177,35 +200,53 @@ static int parent_of(struct cx_hpcrun_reading *reading, struct record record)
 }
 
 /* CORTEX_NONE when memory runs out. */
-static int match_node(struct cx_hpcrun_reading *reading, struct record record, int parent)
+static inline int match_child(struct cx_hpcrun_reading *reading, int parent, int64_t number,
+                              struct cx_hpcrun_place place)
 {
-    int module = record.module < reading->modules.count ? reading->modules.items[record.module] : 0;
+    int *slot = child_slot(reading, parent, place);
 
-    if (!module) {
+    return slot && (*slot > 0 || define_child(reading, parent, number, place, slot)) ? *slot
+                                                                                     : CORTEX_NONE;
+}
+
+static inline int match_node(struct cx_hpcrun_reading *reading, struct cx_hpcrun_record record,
+                             int parent)
+{
+    struct cx_hpcrun_place place = {record.address, cx_hpcrun_module(reading, record),
+                                    record.leaf || reading->exact_calls ? CX_HPCRUN_STATEMENT
+                                                                        : CX_HPCRUN_CALL};
+
+    if (!place.module) {
         reading->strays += record.module && record.module < FIRST_STRUCTURAL_MODULE;
-        record.address = cx_hpcrun_canonical(record.address);
-        if (!record.parent && !record.address)
+        place.address = cx_hpcrun_canonical(place.address);
+        if (!record.parent && !place.address)
             return CX_HPCRUN_ROOT;
     }
-    int region = region_at(reading, module, record.address, !record.leaf && !reading->exact_calls);
-    int *node = child_slot(reading, parent, region);
-    if (!node || region == CORTEX_NONE)
-        return CORTEX_NONE;
-    if (*node <= 0) {
-        reading->links.items[reading->profile->node_count].region = region;
-        int64_t number = reading->keeps_numbers ? (int64_t)record.id : reading->profile->node_count;
-        *node = cx_define_node(reading->profile, (cortex_node){.parent = parent,
-                                                               .region = region,
-                                                               .number = number,
-                                                               .line = CORTEX_NONE});
-    }
-    return *node;
+    return match_child(reading, parent, record.id, place);
+}
+
+/* The node for the values of a record: that of the instruction, and not of a call before it. */
+static int statement_of(struct cx_hpcrun_reading *reading, struct cx_hpcrun_alias alias, int parent)
+{
+    static const int64_t beyond_all_ids = 10000000000;
+
+    if (alias.node == CX_HPCRUN_ROOT ||
+        reading->links.items[alias.node].place.roles != CX_HPCRUN_CALL)
+        return alias.node;
+    struct cx_hpcrun_place place = reading->links.items[alias.node].place;
+    place.roles = CX_HPCRUN_STATEMENT;
+    alias.node = match_child(reading, parent, beyond_all_ids + alias.id, place);
+    note_node(reading, CX_HPCRUN_STATEMENT, alias);
+    if (alias.node == CORTEX_NONE)
+        cx_profile_out_of_memory(reading->profile);
+    return alias.node;
 }
 
 /* ---- Values ---- */
 
-static void deliver_value(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_epoch *epoch,
-                          size_t index, int node, uint64_t stored)
+static inline void deliver_value(struct cx_hpcrun_reading *reading,
+                                 const struct cx_hpcrun_epoch *epoch, size_t index, int node,
+                                 uint64_t stored)
 {
     const struct cx_hpcrun_metric *metric = &epoch->metrics[index];
     cortex_word value = {.integer = (int64_t)stored};
@@ -233,7 +274,7 @@ static char *deliver_nodes(struct cx_hpcrun_reading *reading, const struct cx_hp
 
     for (size_t i = 0; i < epoch->node_count && cx_goes_on(reading->profile); i++) {
         const uint8_t *at = epoch->nodes + i * epoch->node_size;
-        struct record record = decode(epoch, at);
+        struct cx_hpcrun_record record = cx_hpcrun_record(epoch, i);
         int parent = parent_of(reading, record);
 
         if (parent == CORTEX_NONE)
@@ -244,9 +285,11 @@ static char *deliver_nodes(struct cx_hpcrun_reading *reading, const struct cx_hp
             cx_profile_out_of_memory(reading->profile);
             break;
         }
-        for (size_t index = 0; index < value_count; index++)
-            deliver_value(reading, epoch, index, alias.node,
-                          big64(at + epoch->values_at + 8 * index));
+        for (size_t index = 0; index < value_count; index++) {
+            uint64_t stored = big64(at + epoch->values_at + 8 * index);
+            if (stored)
+                deliver_value(reading, epoch, index, statement_of(reading, alias, parent), stored);
+        }
     }
     return NULL;
 }
@@ -276,7 +319,8 @@ static char *deliver_blocks(struct cx_hpcrun_reading *reading, const struct cx_h
 char *cx_hpcrun_deliver_epoch(struct cx_hpcrun_reading *reading,
                               const struct cx_hpcrun_epoch *epoch)
 {
-    if (!cx_hpcrun_match_metrics(reading, epoch) || !match_modules(reading, epoch)) {
+    if (!cx_hpcrun_match_metrics(reading, epoch) || !match_modules(reading, epoch) ||
+        !cx_hpcrun_judge_builds(reading, epoch)) {
         cx_profile_out_of_memory(reading->profile);
         return NULL;
     }

@@ -45,6 +45,25 @@ struct cx_hpcrun_epoch {
     size_t value_count, block_count;
 };
 
+/* A node, apart from its values. */
+struct cx_hpcrun_record {
+    uint32_t id, parent;
+    uint16_t module;
+    bool leaf; /* only dense files tell */
+    uint64_t address;
+};
+
+static inline struct cx_hpcrun_record cx_hpcrun_record(const struct cx_hpcrun_epoch *epoch,
+                                                       size_t index)
+{
+    const uint8_t *at = epoch->nodes + index * epoch->node_size, *place = at + epoch->module_at;
+    uint32_t id = big32(at);
+    bool leaf = id >> 31;
+
+    return (struct cx_hpcrun_record){leaf ? -id : id, big32(at + 4), big16(place), leaf,
+                                     big64(place + 2)};
+}
+
 /* A zeroed one is ready, and can be loaded again and again. */
 struct cx_hpcrun_file {
     const char *path;

@@ -131,48 +131,80 @@ static struct cx_hpcrun_code *structure_of(const struct cx_hpcrun_names *names,
     return code;
 }
 
-static const struct cx_hpcrun_span *look_up(struct cx_hpcrun_names *names, const char *module,
-                                            uint64_t address)
+static const struct cx_hpcrun_span *symbol_at(struct cx_hpcrun_names *names, time_t measured,
+                                              struct cx_hpcrun_code *code, uint64_t address)
 {
+    const char *refusal = code->build == CX_ABSENT        ? NULL
+                          : code->modified > measured     ? "is newer than the measurement"
+                          : code->build == CX_OTHER_BUILD ? "does not seem to be the measured build"
+                                                          : NULL;
+
+    if (refusal && !code->refusal_noted)
+        cortex_log(CORTEX_LOG_NOTICE, "%s %s, so its names are not used", code->path, refusal);
+    code->refusal_noted |= refusal != NULL;
+    if (refusal || code->build != CX_SAME_BUILD)
+        return NULL;
+    if (!code->symbols_read) {
+        code->symbols_read = true;
+        code->sorted = false;
+        cx_hpcrun_read_symbols(names, code);
+    }
+    const struct cx_hpcrun_span *span = span_at(code, CX_SYMBOLS, address);
+    if (span && !names->binaries_noted) {
+        names->binaries_noted = true;
+        cortex_log(CORTEX_LOG_NOTICE, "some names come from binaries on this machine, such as %s",
+                   code->path);
+    }
+    return span;
+}
+
+/* Its function is NULL if nothing covers the address. */
+static struct cx_hpcrun_span look_up(struct cx_hpcrun_names *names, time_t measured,
+                                     const char *module, uint64_t address)
+{
+    if (!*module)
+        return (struct cx_hpcrun_span){0};
+    pthread_mutex_lock(&names->lock);
     for (size_t i = 0; !names->structures_read && i < names->structures.gl_pathc; i++)
         cx_hpcrun_read_structure(names, names->structures.gl_pathv[i]);
     names->structures_read = true;
 
     struct cx_hpcrun_code *code = cx_hpcrun_code_of(names, module);
-    if (!code)
-        return NULL;
-    struct cx_hpcrun_code *structure = structure_of(names, code);
-    const struct cx_hpcrun_span *span = span_at(structure, CX_STATEMENTS, address);
-    if (span || (span = span_at(structure, CX_PROCEDURES, address)))
-        return span;
-    if (!code->binary_tried) {
-        code->binary_tried = true;
-        code->sorted = false;
-        cx_hpcrun_read_symbols(names, code);
+    const struct cx_hpcrun_span *span = NULL;
+    if (code) {
+        code->structure = code->structure ? code->structure : structure_of(names, code);
+        span = span_at(code->structure, CX_STATEMENTS, address);
+        span = span ? span : span_at(code->structure, CX_PROCEDURES, address);
+        span = span ? span : symbol_at(names, measured, code, address);
     }
-    span = span_at(code, CX_SYMBOLS, address);
-    if (span && !names->binaries_noted) {
-        names->binaries_noted = true;
-        cortex_log(CORTEX_LOG_NOTICE,
-                   "some names come from binaries on this machine, such as %s; they are right "
-                   "only if these are the builds that were measured",
-                   module);
-    }
-    return span;
+    struct cx_hpcrun_span found = span ? *span : (struct cx_hpcrun_span){0};
+    pthread_mutex_unlock(&names->lock);
+    return found;
 }
 
-cortex_region cx_hpcrun_describe(struct cx_hpcrun_names *names, const char *module,
+bool cx_hpcrun_call_differs(struct cx_hpcrun_names *names, time_t measured, const char *module,
+                            uint64_t address)
+{
+    struct cx_hpcrun_span call = look_up(names, measured, module, address - (address > 0)),
+                          next = look_up(names, measured, module, address);
+
+    if (!call.function || !next.function)
+        return call.function != next.function;
+    return call.line != next.line || strcmp(call.function, next.function) != 0;
+}
+
+cortex_region cx_hpcrun_describe(struct cx_hpcrun_names *names, time_t measured, const char *module,
                                  uint64_t address, bool after_call, char spare[CX_HPCRUN_NAME_ROOM])
 {
     cortex_region region = {
         .name = spare, .line = CORTEX_NONE, .module = module, .address = address};
-    const struct cx_hpcrun_span *span =
-        *module ? look_up(names, module, address - (after_call && address)) : NULL;
+    struct cx_hpcrun_span span =
+        look_up(names, measured, module, address - (after_call && address));
 
-    if (span) {
-        region.name = span->function;
-        region.file = span->file;
-        region.line = span->line;
+    if (span.function) {
+        region.name = span.function;
+        region.file = span.file;
+        region.line = span.line;
     } else if (!*module) {
         region.name = placeholder_name(address, spare);
     } else if (!address) {
@@ -183,7 +215,12 @@ cortex_region cx_hpcrun_describe(struct cx_hpcrun_names *names, const char *modu
     return region;
 }
 
-void cx_hpcrun_find_structures(struct cx_hpcrun_names *names, const char *folder)
+/* ---- Sharing, so that a structure file is read once for all threads ---- */
+
+static pthread_mutex_t sharing = PTHREAD_MUTEX_INITIALIZER;
+static struct cx_hpcrun_names *all_names;
+
+static void find_structures(struct cx_hpcrun_names *names, const char *folder)
 {
     static const char *const places[] = {"/structs/*.hpcstruct", "/*.hpcstruct", "/../*.hpcstruct"};
     char pattern[2 * PATH_MAX + 32], *end = pattern;
@@ -208,9 +245,45 @@ static void free_code(void *element)
     free(code);
 }
 
-void cx_hpcrun_names_free(struct cx_hpcrun_names *names)
+static bool is_unchanged(const struct stat *a, const struct stat *b)
 {
-    globfree(&names->structures);
-    cx_table_clear(&names->modules, free_code);
-    cx_arena_free(&names->texts);
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino &&
+           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
+struct cx_hpcrun_names *cx_hpcrun_names_open(const char *folder)
+{
+    struct stat status = {0};
+    bool exists = stat(folder, &status) == 0;
+
+    pthread_mutex_lock(&sharing);
+    struct cx_hpcrun_names *names = exists ? all_names : NULL;
+    while (names && !is_unchanged(&names->folder, &status))
+        names = names->next;
+    if (!names && (names = calloc(1, sizeof *names))) {
+        *names = (struct cx_hpcrun_names){
+            .next = all_names, .folder = status, .lock = PTHREAD_MUTEX_INITIALIZER};
+        all_names = names;
+        find_structures(names, folder);
+    }
+    if (names)
+        names->users++;
+    pthread_mutex_unlock(&sharing);
+    return names;
+}
+
+void cx_hpcrun_names_close(struct cx_hpcrun_names *names)
+{
+    pthread_mutex_lock(&sharing);
+    if (names && --names->users == 0) {
+        struct cx_hpcrun_names **place = &all_names;
+        while (*place != names)
+            place = &(*place)->next;
+        *place = names->next;
+        globfree(&names->structures);
+        cx_table_clear(&names->modules, free_code);
+        cx_arena_free(&names->texts);
+        free(names);
+    }
+    pthread_mutex_unlock(&sharing);
 }

@@ -13,9 +13,18 @@ struct cx_hpcrun_map {
     struct cx_arena arena;
 };
 
+/* A node is a call, a statement, or both if nothing tells the two apart. */
+enum { CX_HPCRUN_CALL = 1, CX_HPCRUN_STATEMENT = 2, CX_HPCRUN_BOTH = 3 };
+
+struct cx_hpcrun_place {
+    uint64_t address;
+    int module, roles;
+};
+
 /* The root is nobody's child or sibling, so 0 ends a list. */
 struct cx_hpcrun_links {
-    int region, first_child, next_sibling;
+    struct cx_hpcrun_place place;
+    int first_child, next_sibling;
 };
 
 struct cx_hpcrun_alias {
@@ -27,6 +36,7 @@ struct cx_hpcrun_reading {
     struct cx_profile *profile;
     struct cx_hpcrun_names *names;
     struct cx_arena *lasting; /* lives as long as the source */
+    time_t measured;          /* the run had begun by then */
     bool keeps_numbers;       /* whether nodes can be called what their file calls them */
 
     /* What has been defined. */
@@ -51,6 +61,18 @@ struct cx_hpcrun_reading {
 /* The root of all call paths, which is defined before any file is read. */
 enum { CX_HPCRUN_ROOT = 0 };
 
+/* Counted from 1, as in `module_paths`, or 0 for none. */
+static inline int cx_hpcrun_module(const struct cx_hpcrun_reading *reading,
+                                   struct cx_hpcrun_record record)
+{
+    return record.module < reading->modules.count ? reading->modules.items[record.module] : 0;
+}
+
+/* ---- builds.c ---- */
+
+/* Settles `build` for the modules in which the epoch has nodes. False when memory runs out. */
+bool cx_hpcrun_judge_builds(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_epoch *epoch);
+
 /* ---- metrics.c ---- */
 
 /* Fills `metrics`, and defines those that are new. False when memory runs out. */
@@ -67,6 +89,9 @@ char *cx_hpcrun_deliver_epoch(struct cx_hpcrun_reading *reading,
 
 /* The node that the current file calls `id`, or CORTEX_NONE. */
 int cx_hpcrun_node(struct cx_hpcrun_reading *reading, uint32_t id);
+
+/* The same for a trace, which means the statement if a call was split from it. */
+int cx_hpcrun_sampled_node(struct cx_hpcrun_reading *reading, uint32_t id);
 
 void cx_hpcrun_map_clear(struct cx_hpcrun_map *map);
 

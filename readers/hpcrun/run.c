@@ -23,7 +23,9 @@ struct thread {
 struct run {
     struct cx_run base;
     CX_VECTOR(struct thread) threads;
-    struct cx_hpcrun_names names;
+    struct cx_hpcrun_names *names;
+    bool is_folder;
+    time_t written; /* the oldest of its files */
     struct cx_arena arena;
 };
 
@@ -77,6 +79,9 @@ static bool add_thread(struct run *run, const char *path, enum kind kind)
         return false;
     struct thread thread = {.profile = kind == PROFILE ? own : other,
                             .trace = kind == PROFILE ? other : own};
+    struct stat status;
+    if (stat(path, &status) == 0 && (!run->written || status.st_mtime < run->written))
+        run->written = status.st_mtime;
     return CX_APPEND(run->threads, thread);
 }
 
@@ -180,12 +185,21 @@ static void begin_tree(struct cx_hpcrun_reading *reading, size_t thread_count)
 
     reading->keeps_numbers = thread_count == 1 && file->epochs.count == 1;
     if (reading->keeps_numbers && file->epochs.items->node_count) {
-        const uint8_t *node = file->epochs.items->nodes,
-                      *module = node + file->epochs.items->module_at;
-        if (!big16(module) && !cx_hpcrun_canonical(big64(module + 2)))
-            number = llabs((int32_t)big32(node));
+        struct cx_hpcrun_record first = cx_hpcrun_record(file->epochs.items, 0);
+        if (!first.module && !cx_hpcrun_canonical(first.address))
+            number = first.id;
     }
     cx_hpcrun_define_root(reading, number);
+}
+
+/* A copy of a file is younger than the run, but the time of its first sample is not. */
+static void note_start(struct cx_hpcrun_reading *reading)
+{
+    long long start = strtoll(cx_hpcrun_header(&reading->file, "trace-min-time"), NULL, 10) /
+                      (reading->file.version == 2 ? 1000000 : 1000000000);
+
+    if (start > 0 && start < reading->measured)
+        reading->measured = (time_t)start;
 }
 
 static char *read_thread(struct run *run, struct thread *thread, struct cx_hpcrun_reading *reading)
@@ -200,6 +214,7 @@ static char *read_thread(struct run *run, struct thread *thread, struct cx_hpcru
         return error;
     reading->exact_calls = file->version == CX_HPCRUN_SPARSE ||
                            strcmp(cx_hpcrun_header(file, "caller-address"), "call") == 0;
+    note_start(reading);
     if (profile->node_count == 0) {
         if (thread->profile)
             define_attributes(reading);
@@ -226,7 +241,7 @@ static void read_profile(struct cx_run *base, struct cx_profile *profile)
 {
     struct run *run = (struct run *)base;
     struct cx_hpcrun_reading reading = {
-        .profile = profile, .names = &run->names, .lasting = &run->arena};
+        .profile = profile, .names = run->names, .measured = run->written, .lasting = &run->arena};
     char *error = NULL;
     size_t damaged = 0;
 
@@ -264,16 +279,35 @@ static bool has_file(const struct cx_run *base, const struct stat *wanted)
 
     CX_EACH (thread, run->threads)
         found = found || cx_is_file(thread->profile, wanted) || cx_is_file(thread->trace, wanted);
-    for (size_t i = 0; i < run->names.structures.gl_pathc; i++)
-        found = found || cx_is_file(run->names.structures.gl_pathv[i], wanted);
+    for (size_t i = 0; i < run->names->structures.gl_pathc; i++)
+        found = found || cx_is_file(run->names->structures.gl_pathv[i], wanted);
     return found;
+}
+
+static const char *part_path(const struct cx_run *base, size_t index)
+{
+    const struct run *run = (const struct run *)base;
+    const struct thread *thread = index < run->threads.count ? &run->threads.items[index] : NULL;
+
+    return !thread ? NULL : thread->profile ? thread->profile : thread->trace;
+}
+
+static bool join(struct cx_run *base, const struct cx_run *other_base)
+{
+    struct run *run = (struct run *)base;
+    const struct run *other = (const struct run *)other_base;
+    const struct thread *thread = other->threads.items;
+
+    return run->names == other->names && !run->is_folder && !other->is_folder &&
+           other->threads.count == 1 &&
+           add_thread(run, part_path(other_base, 0), thread->profile ? PROFILE : TRACE);
 }
 
 static void close_run(struct cx_run *base)
 {
     struct run *run = (struct run *)base;
 
-    cx_hpcrun_names_free(&run->names);
+    cx_hpcrun_names_close(run->names);
     cx_arena_free(&run->arena);
     free(run->threads.items);
     free(run);
@@ -299,7 +333,9 @@ static struct cx_run *open_run(const char *path, int *only_rank, char **error)
     static const struct cx_run_methods methods = {.format_name = "hpcrun",
                                                   .close = close_run,
                                                   .read_profile = read_profile,
-                                                  .has_file = has_file};
+                                                  .has_file = has_file,
+                                                  .part_path = part_path,
+                                                  .join = join};
     struct stat status;
 
     (void)only_rank;
@@ -310,16 +346,16 @@ static struct cx_run *open_run(const char *path, int *only_rank, char **error)
     struct run *run = calloc(1, sizeof *run);
     bool is_folder = S_ISDIR(status.st_mode);
     enum kind kind = is_folder ? NEITHER : kind_by_content(path);
+    char *copy = cx_text("%s", path);
 
-    if (run && (is_folder ? add_folder(run, path)
-                          : add_thread(run, path, kind ? kind : kind_by_name(path)))) {
-        char *copy = cx_text("%s", path);
-        cx_hpcrun_find_structures(&run->names, is_folder ? path : dirname(copy));
-        cx_text_free(copy);
-        const struct thread *first = run->threads.items;
-        if (first && stat(first->profile ? first->profile : first->trace, &status) == 0)
-            run->names.measured = status.st_mtime;
+    if (run)
+        run->names = cx_hpcrun_names_open(is_folder ? path : dirname(copy));
+    cx_text_free(copy);
+    if (run && run->names &&
+        (is_folder ? add_folder(run, path)
+                   : add_thread(run, path, kind ? kind : kind_by_name(path)))) {
         run->base.methods = &methods;
+        run->is_folder = is_folder;
         return &run->base;
     }
     if (run)

@@ -101,7 +101,7 @@ char *cx_hpcrun_deliver_trace(struct cx_hpcrun_reading *reading, const char *pat
             break;
         }
         uint32_t id = big32(record + 8);
-        int node = version ? cx_hpcrun_node(reading, id) : numbered_node(profile, id);
+        int node = version ? cx_hpcrun_sampled_node(reading, id) : numbered_node(profile, id);
         reading->strays += node == CORTEX_NONE;
         cx_sample(profile, reading->location, node == CORTEX_NONE ? CX_HPCRUN_ROOT : node,
                   nanoseconds);

@@ -4,6 +4,7 @@ import collections
 import gzip
 import math
 import random
+import re
 import shutil
 import struct
 
@@ -50,6 +51,7 @@ class Tree:
         self.values = collections.defaultdict(collections.Counter)
         self.paths = {}
         self.names = {}
+        self.traced = {}
 
     def add(self, node, parent, module, address, values):
         step = (module, int(address, 16))
@@ -88,6 +90,7 @@ def merged(name, mode):
         elif kind == "node":
             tree.add(cells[0], cells[1], modules[cells[3]], cells[4],
                      [(int(i), number(value)) for i, value in (c.split("=") for c in cells[6:])])
+            tree.traced[int(cells[5])] = tree.paths[cells[0]]
     return tree
 
 
@@ -100,6 +103,14 @@ def dumped(*arguments, by_position=False):
                   for i, name in enumerate(list(row)[2:-5]) if name not in derived])
         tree.names[tree.paths[row["node"]]] = row["name"]
     return tree
+
+
+def samples(*arguments):
+    """With call paths for nodes."""
+    paths = dumped(*arguments).paths
+    return [(int(row["location"]), int(row["rank"]), int(row["thread"]),
+             int(row["time"].replace(".", "")), paths[row["node"]])
+            for row in sheet("events", *arguments)]
 
 
 def text(string):
@@ -191,11 +202,7 @@ class Traces(Case):
                     theirs += [(location, rank, thread, time, paths[node])
                                for time, node in self.records(file.with_suffix(".hpctrace"))]
             if theirs:
-                paths = dumped(measurements(name)).paths
-                self.assertEqual(theirs, [
-                    (int(row["location"]), int(row["rank"]), int(row["thread"]),
-                     int(row["time"].replace(".", "")), paths[row["node"]])
-                    for row in sheet("events", measurements(name))], name)
+                self.assertEqual(samples(measurements(name)), theirs, name)
 
     def test_traces_without_profiles_name_paths_by_number(self):
         folder = data("hpcrun", "trace100-gauss-mpi", "database")
@@ -216,14 +223,81 @@ class Traces(Case):
 
 class Merging(Case):
     def test_modes_agree_with_hpctoolkit(self):
+        """With thread suffixes no two names are equal, so its `byname` keeps all metrics apart."""
         for name, how, mode in (("made-v3-mpi", "name", "byname-nosfx"),
                                 ("made-v3-mpi", "id", "byid0"),
+                                ("made-v3-mpi", "id --id-offset 1", "byid1-nosfx"),
                                 ("made-v3-mpi", "new", "create-nosfx"),
                                 ("made-v3-mpi", "new", "byname"),
                                 ("made-v2long-mpi", "name", "byname-nosfx")):
-            with self.subTest(mode):
-                self.assert_same(dumped("--merge", how, *profiles(name), by_position=True),
-                                 merged(name, mode))
+            for paths in profiles(name), [measurements(name)]:
+                with self.subTest(mode, paths=len(paths)):
+                    self.assert_same(dumped("--merge", *how.split(), *paths, by_position=True),
+                                     merged(name, mode))
+
+    def test_runs_that_share_some_metrics(self):
+        """HPCToolkit repeats the shared ones, as NAME.1 and NAME.2, and we add them up."""
+        theirs = merged("v2-lulesh", "byname-nosfx")
+        names = [re.sub(r"\.\d$", "", cells[1]) for kind, *cells in
+                 listing(data("hpcrun", "v2-lulesh", "merged", "byname-nosfx.tsv.gz"))
+                 if kind == "metric"]
+        for path, values in theirs.values.items():
+            theirs.values[path] = collections.Counter()
+            for position, value in values.items():
+                theirs.values[path][names[position]] += value
+        self.assert_same(dumped(measurements("v2-lulesh")), theirs)
+        for i, file in enumerate(profiles("v2-lulesh")):  # so that they are read one by one
+            (self.folder / str(i)).mkdir()
+            shutil.copy(file, self.folder / str(i))
+        self.assert_same(dumped(*sorted(self.folder.iterdir())), theirs)
+
+    def test_both_views_agree_with_hpctoolkit(self):
+        """It gives each metric twice, with a node's own value in both, and adds up later."""
+        theirs = merged("made-v3-mpi", "byname-nosfx-inclexcl").values
+        paths = dumped(measurements("made-v3-mpi")).paths
+        rows = sheet("table", measurements("made-v3-mpi"))
+        self.assertEqual(len(rows), 2 * len(theirs))
+        for row in rows:
+            path, first = paths[row["node"]], 2 * (row["metric"] == "REALTIME (sec)")
+            self.assertEqual(float(row["exclusive"]), theirs[path][first + 1])
+            self.assertEqual(float(row["inclusive"]),
+                             sum(values[first] for below, values in theirs.items()
+                                 if below[:len(path)] == path))
+
+    def test_traces_agree_with_those_that_hpctoolkit_rewrote(self):
+        for name, unit in ("made-v3-mpi", 1), ("made-v2long-mpi", 1000):
+            traced, theirs = merged(name, "byname-nosfx").traced, []
+            for location, trace in enumerate(sorted(measurements(name).glob("*.hpctrace"))):
+                rewritten = data("hpcrun", name, "merged", "byname-nosfx.traces") / trace.name
+                content = (rewritten if rewritten.exists() else trace).read_bytes()
+                theirs += [(location, location // 2, location % 2, time * unit, traced[node])
+                           for time, node in struct.iter_unpack(">QI", content[32:])]
+            self.assertEqual(samples(measurements(name)), theirs)
+            self.assertEqual(samples("--merge=new", *profiles(name)), theirs)
+
+    def test_load_maps_agree_with_hpctoolkit(self):
+        for name in "made-v3-mpi", "made-v2long-mpi", "v2-lulesh":
+            theirs = [cells[1] for kind, *cells in
+                      listing(data("hpcrun", name, "merged", "byname-nosfx.tsv.gz"))
+                      if kind == "lm"]
+            for paths in profiles(name), [measurements(name)]:
+                self.assertEqual([row["value"] for row in sheet("info", *paths)
+                                  if row["kind"] == "module"], theirs)
+
+    def test_random_wide_trees(self):
+        chance, files, theirs = random.Random(SEED), [], Tree()
+        for thread in range(4):
+            nodes, theirs.paths = [(2, 0, 0, 0, 0)], {}
+            for node in range(4, 600, 2):
+                nodes.append((node, chance.choice(nodes[:5])[0], 1, chance.randrange(1, 50),
+                              chance.randrange(9)))
+            for node, parent, module, address, value in nodes:
+                theirs.add(node, parent, "/m" * module, hex(address), [("a", value)])
+            files.append(self.write(f"{thread}.hpcrun", dense_file([("a", "")], "/m", nodes)))
+        for paths in files, [self.folder], ["--merge=id", self.folder]:
+            ours = dumped(*paths)
+            self.assert_same(ours, theirs)
+            self.assertEqual(len(ours.paths), len(theirs.values))
 
     def test_corner_cases_agree_with_hpctoolkit(self):
         for rank, file in enumerate(profiles("made-v3-corners")):
@@ -237,17 +311,64 @@ class Merging(Case):
         self.assertEqual(dumped("--merge", "id", *files).values[ROOT], {"a": 7})
         self.assertEqual(dumped(*files).values[ROOT], {"a": 3, "b": 4})
         profile("table", "--merge", "other", *files, status=2)
+        self.assertIn("only 1", profile("table", "--merge", "id", "--id-offset", "2", *files,
+                                        status=1).stderr)
+
+    def test_integers_that_meet_reals_become_real(self):
+        first = self.write("a.hpcrun",
+                           dense_file([("a", ""), ("b", "")], "/m", [(2, 0, 0, 0, 3, 4)]))
+        second = profiles("made-v3-mpi")[0]
+        total = sum(values["REALTIME (sec)"] for values in expected(second).values.values())
+        self.assertNotEqual(total, int(total))
+        row = sheet("table", "--merge", "id", "-m", "b", first, second)[0]
+        self.assertEqual(float(row["inclusive"]), 4 + total)
 
     def test_hpctoolkits_written_profile_is_read(self):
         file = data("hpcrun", "made-v3-mpi", "merged", "byname-nosfx.written.hpcrun")
         self.assert_same(dumped(file), expected(*profiles("made-v3-mpi")))
         virtual = dumped(file.with_name("byname-nosfx-virtual.written.hpcrun"))
         self.assert_same(virtual, merged("made-v3-mpi", "byname-nosfx-virtual"))
+        self.assert_same(
+            dumped(file.with_name("byname-nosfx-inclexcl.written.hpcrun"), by_position=True),
+            merged("made-v3-mpi", "byname-nosfx-inclexcl"))
 
+
+class Writing(Case):
     def test_a_written_profile_reads_back(self):
         for name in ("made-v3-mpi", "v4-loops-perf", "v4-cuda-pc"):
             profile("convert", "--to", "hpcrun", "-o", self.folder / "out", measurements(name))
             self.assert_same(dumped(self.folder / "out"), expected(*profiles(name)))
+
+    def test_a_written_folder_reads_back(self):
+        for name in all_sets():
+            with self.subTest(name):
+                out, traced = self.folder / name, any(measurements(name).glob("*.hpctrace"))
+                profile("convert", "--to", "hpcrun", "-o", f"{out}/", measurements(name))
+                self.assert_same(dumped(out), expected(*profiles(name)))
+                for written, file in zip(sorted(out.glob("*.hpcrun")), profiles(name), strict=True):
+                    self.assertEqual(*({path: dict(values) for path, values in tree.values.items()
+                                        if values} for tree in (dumped(written), expected(file))))
+                self.assertEqual(*([row for row in sheet("info", path) if row["kind"] == "location"]
+                                   for path in (out, measurements(name))))
+                if traced:
+                    self.assertEqual(samples(out), samples(measurements(name)))
+
+    def test_a_folder_of_several_paths_has_their_traces(self):
+        profile("convert", "--to", "hpcrun", "-o", self.folder, "--merge=new",
+                *profiles("made-v3-mpi"))
+        self.assertEqual(samples(self.folder), samples(measurements("made-v3-mpi")))
+        again = profile("convert", "--to", "hpcrun", "-o", self.folder, measurements("v4-small"),
+                        status=1)
+        self.assertIn("holds measurements", again.stderr)
+
+    def test_address_zero_reads_back(self):
+        self.write("m.hpcstruct", b"""<HPCToolkitStructure><LM n="/m"><F n="m.c">
+            <P n="kernel" v="{[0-0x20)}"/></F></LM></HPCToolkitStructure>""")
+        file = self.write("x.hpcrun", dense_file([("a", "")], "/m", [
+            (2, 0, 0, 0, 0), (-4, 2, 0, 0, 1), (-6, 2, 1, 0, 2)]))
+        profile("convert", "--to", "hpcrun", "-o", self.folder / "out", file)
+        self.assertEqual(dumped(self.folder / "out").values,
+                         {ROOT: {}, ROOT + ROOT: {"a": 1}, ROOT + (("/m", 0),): {"a": 2}})
 
     def test_another_format_keeps_its_names(self):
         trace = self.synth("stencil", "--ranks", "2", "--steps", "1")
@@ -273,18 +394,68 @@ class Names(Case):
         self.assertEqual([row["name"] for row in sheet("dump", file)],
                          ["<root>", "f", "m+0x30", "g"])
 
-    def test_symbols_of_a_binary(self):
+    def test_values_at_a_return_address_are_not_the_calls(self):
+        self.write("m.hpcstruct", b"""<HPCToolkitStructure><LM n="m"><F n="m.c"><P n="f">
+            <C l="1" v="{[0x10-0x20)}"/><S l="2" v="{[0x20-0x30)}"/></P></F></LM>
+            </HPCToolkitStructure>""")
+        root = (2, 0, 0, 0, 0)
+        files = [self.write(f"{i}.hpcrun", dense_file([("a", "")], "/bin/m", nodes)) for i, nodes in
+                 enumerate([[root, (-4, 2, 1, 0x20, 1)],
+                            [root, (5, 2, 1, 0x20, 2), (-6, 5, 1, 0x99, 4)]])]
+        self.write("1.hpctrace", b"HPCRUN-trace______01.01b" + struct.pack(">QQI", 0, 9, 5))
+        for paths, value in (files[1:], "2"), (files, "3"), (["--merge=id", *files], "3"):
+            rows = {row["line"]: row for row in sheet("dump", *paths)}
+            self.assertEqual({line: row["a"] for line, row in rows.items()},
+                             {"1": "0", "2": value, "-": "4"})
+            self.assertEqual(rows["-"]["parent"], rows["1"]["node"])
+            self.assertEqual(sheet("events", *paths, status=None)[0]["node"], rows["2"]["node"])
+
+
+class Binaries(Case):
+    def setUp(self):
+        super().setUp()
         if "CX_HAVE_LIBDW" not in (BUILD / "Makefile").read_text():
             self.skipTest("built without libdw")
-        source = self.write("p.c", b"int work(void) { return 0; } int main() { return work(); }")
+
+    def build(self, source, flags=""):
+        shell(f"{CC} {flags} -o {self.folder}/p {self.write('p.c', source.encode())}")
+
+    def names(self, nodes):
+        file = self.write("x.hpcrun", dense_file([], f"{self.folder}/p", [(2, 0, 0, 0), *nodes]))
+        return [row["name"] for row in sheet("dump", file)[1:]]
+
+    def address(self, symbol):
+        return int(shell(f"nm {self.folder}/p | grep ' {symbol}$'").stdout.split()[0], 16)
+
+    def test_symbols(self):
         for flags in ("-no-pie", "-pie -fPIE"):
-            shell(f"{CC} {flags} -o {self.folder}/p {source}")
-            address = int(shell(f"nm {self.folder}/p | grep ' work$'").stdout.split()[0], 16)
-            file = self.write("x.hpcrun", dense_file([], f"{self.folder}/p",
-                                                     [(2, 0, 0, 0), (-4, 2, 1, address)]))
-            self.assertEqual(sheet("dump", file)[1]["name"], "work")
+            self.build("int work(void) { return 0; } int main() { return work(); }", flags)
+            address = self.address("work")
+            self.assertEqual(self.names([(-4, 2, 1, address)]), ["work"])
             shell(f"touch -d tomorrow {self.folder}/p")
-            self.assertEqual(sheet("dump", file)[1]["name"], f"p+{address:#x}")
+            self.assertEqual(self.names([(-4, 2, 1, address)]), [f"p+{address:#x}"])
+
+    def test_mangled_names_are_spelt_out(self):
+        self.build("void _ZN4grid4stepEi(void) {} void i(void) {} int main() {}")
+        self.assertEqual(self.names([(-4, 2, 1, self.address("_ZN4grid4stepEi")),
+                                     (-6, 2, 1, self.address("i"))]), ["grid::step(int)", "i"])
+
+    def test_another_build_is_known_by_its_calls(self):
+        """The program prints its own return addresses, from direct and indirect calls."""
+        source = """#include <stdio.h>
+            %s
+            void tell(void) { printf("%%p ", __builtin_return_address(0)); }
+            void (*volatile table[40])(void) = {tell, [39] = tell};
+            int main(int n, char **v) { tell(); table[0](); table[38 + n](); tell(); return 0; }"""
+        self.build(source % "", "-no-pie -O0")
+        returns = [int(word, 16) for word in shell(f"{self.folder}/p").stdout.split()]
+        nodes = [(4 + 2 * i, 2 + 2 * i, 1, address) for i, address in enumerate(returns)]
+        nodes.append((-12, 10, 1, self.address("tell")))
+        self.assertEqual(self.names(nodes), ["main"] * 4 + ["tell"])
+
+        self.build(source % f"volatile int x; void other(void) {{ {'x++;' * 99} }}", "-no-pie -O0")
+        self.assertEqual(self.names(nodes), [f"p+{node[3]:#x}" for node in nodes])
+        self.assertIn("measured build", profile("dump", self.folder).stderr)
 
 
 class Damage(Case):

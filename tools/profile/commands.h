@@ -24,7 +24,7 @@ extern const struct command info_command, tree_command, flat_command, table_comm
 extern const struct command to_cubex, to_folded, to_perfetto, to_hatchet;
 extern const struct command calls_command, times_command, stats_command, regions_command,
     check_command;
-extern const struct command dump_command, to_hpcrun;
+extern const struct command dump_command, to_hpcrun, to_hpcrun_folder;
 
 struct request {
     const struct command *command;
@@ -36,6 +36,7 @@ struct request {
     bool combine;
     enum style style;
     cortex_merging merging;
+    int id_offset;
     bool per_location, partial;
     int depth;        /* levels to show */
     double threshold; /* in percent of the total */

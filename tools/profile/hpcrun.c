@@ -1,18 +1,13 @@
 /* convert --to hpcrun: the merged tree as one epoch of version 03.00, with exclusive values. */
+#include "tools/profile/hpcrun.h"
+
 #include "tools/common/command.h"
-#include "tools/profile/work.h"
 
 #include <cortex/log.h>
 
 #include <search.h>
 
 enum { MOST_MODULES = 65530, FINAL = 2, INTEGER = 1, REAL = 2, ROOT_ID = 2 };
-
-struct load_map {
-    const char **paths; /* by id - 1 */
-    size_t count;
-    size_t *of_region;
-};
 
 static void write_number(struct output *out, uint64_t value, int size)
 {
@@ -34,17 +29,22 @@ static void write_string(struct output *out, const char *text)
 static bool is_passed_on(const cortex_attribute *attribute)
 {
     return strncmp(attribute->name, "program-", strlen("program-")) == 0 ||
-           strcmp(attribute->name, "caller-address") == 0;
+           strcmp(attribute->name, "job-id") == 0 || strcmp(attribute->name, "caller-address") == 0;
 }
 
-static void write_header(struct output *out, const cortex_definitions *has)
+static void write_header(struct output *out, const cortex_definitions *has,
+                         const struct hpcrun_thread *thread)
 {
-    uint64_t count = 0;
+    uint64_t count = (uint64_t)thread->pair_count;
 
     for (int i = 0; i < has->attribute_count; i++)
         count += is_passed_on(&has->attributes[i]);
     write_text(out, "HPCRUN-profile____03.00b");
     write_number(out, count, 4);
+    for (int i = 0; i < thread->pair_count; i++) {
+        write_string(out, thread->pairs[i].name);
+        write_string(out, thread->pairs[i].value);
+    }
     for (int i = 0; i < has->attribute_count; i++) {
         if (is_passed_on(&has->attributes[i])) {
             write_string(out, has->attributes[i].name);
@@ -125,20 +125,31 @@ static void leave_alone(void *key)
     (void)key;
 }
 
-/* The format has no names, so a region without an address becomes a module of its name. */
-static struct load_map make_load_map(const cortex_definitions *has)
+/* 0 stands for no address, except in an hpcrun profile: GPU code starts there, and an unwind may
+ * have lost its way. */
+static bool has_address(const cortex_region *region, bool measured)
 {
+    return region->address || (measured && (*region->module || strcmp(region->name, "0x0") == 0));
+}
+
+/* The format has no names, so a region without an address becomes a module of its name. */
+static struct load_map make_load_map(const struct work *work)
+{
+    const cortex_definitions *has = work->has;
     size_t most = (size_t)has->module_count + (size_t)has->region_count + 1;
     struct load_map map = {allocate(most, sizeof(char *)), 0, allocate(most, sizeof(size_t))};
     void *known = NULL;
+    bool measured = true;
 
+    for (int i = 0; i < work->request->path_count; i++)
+        measured &= strcmp(cortex_format_name(work->sources[i]), "hpcrun") == 0;
     for (int i = 0; i < has->module_count; i++)
         module_id(&map, &known, has->modules[i]);
     for (int i = 0; i < has->region_count; i++) {
         const cortex_region *region = &has->regions[i];
         if (!is_root(region))
-            map.of_region[i] =
-                module_id(&map, &known, region->address ? region->module : region->name);
+            map.of_region[i] = module_id(
+                &map, &known, has_address(region, measured) ? region->module : region->name);
     }
     tdestroy(known, leave_alone);
     return map;
@@ -156,10 +167,10 @@ static void write_load_map(struct output *out, const struct load_map *map)
 
 /* ---- The tree ---- */
 
-static uint64_t stored_value(const struct work *work, int metric, int node)
+uint64_t hpcrun_value(const struct work *work, int metric, int node, int location)
 {
     const cortex_word *word =
-        cortex_tree_words(work->tree, metric, node, CORTEX_ALL, CORTEX_EXCLUSIVE);
+        cortex_tree_words(work->tree, metric, node, location, CORTEX_EXCLUSIVE);
     const cortex_metric *definition = &work->has->metrics[metric];
 
     if (!word || is_integer(definition))
@@ -168,56 +179,99 @@ static uint64_t stored_value(const struct work *work, int metric, int node)
     return (uint64_t)real.integer;
 }
 
-/* Ids are even, since no trace refers to them. CORTEX_NONE is a root above the tree's own. */
-static void write_node(struct work *work, const struct load_map *map, int node, bool adds_root)
+uint32_t hpcrun_id(const struct hpcrun_plan *plan, int node, bool traced)
+{
+    return node == CORTEX_NONE && !plan->adds_root
+               ? 0
+               : (uint32_t)(ROOT_ID + 2 * (node + plan->adds_root) + traced);
+}
+
+static bool is_traced(const struct hpcrun_thread *thread, int node)
+{
+    return thread->marks && node != CORTEX_NONE && thread->marks[node] & HPCRUN_TRACED;
+}
+
+static bool is_kept(const struct hpcrun_thread *thread, int node)
+{
+    return !thread->marks || thread->marks[node];
+}
+
+/* CORTEX_NONE is a root above the tree's own. A call stays one in a file that has none of its
+ * children. */
+static void write_node(struct work *work, const struct hpcrun_plan *plan,
+                       const struct hpcrun_thread *thread, int node)
 {
     const cortex_node *own = node == CORTEX_NONE ? NULL : &work->has->nodes[node];
-    int64_t id = ROOT_ID + 2 * ((int64_t)node + adds_root);
+    uint32_t id = hpcrun_id(plan, node, is_traced(thread, node));
     bool leaf = cortex_tree_first_child(work->tree, node) == CORTEX_NONE;
 
-    write_number(work->out, (uint64_t)(leaf ? -id : id), 4);
-    write_number(work->out, own ? (uint64_t)(ROOT_ID + 2 * ((int64_t)own->parent + adds_root)) : 0,
+    write_number(work->out, leaf ? -id : id, 4);
+    write_number(work->out, own ? hpcrun_id(plan, own->parent, is_traced(thread, own->parent)) : 0,
                  4);
-    write_number(work->out, own ? map->of_region[own->region] : 0, 2);
+    write_number(work->out, own ? plan->map.of_region[own->region] : 0, 2);
     write_number(work->out, own ? work->has->regions[own->region].address : 0, 8);
     for (int i = 0; i < work->metric_count; i++)
-        write_number(work->out, own ? stored_value(work, work->metrics[i], node) : 0, 8);
+        write_number(work->out,
+                     own ? hpcrun_value(work, work->metrics[i], node, thread->location) : 0, 8);
 }
 
-static void write_tree(struct work *work, const struct load_map *map)
+static void write_tree(struct work *work, const struct hpcrun_plan *plan,
+                       const struct hpcrun_thread *thread)
 {
-    const cortex_definitions *has = work->has;
-    bool adds_root = has->node_count == 0 || !is_root(&has->regions[has->nodes[0].region]) ||
-                     cortex_tree_next_sibling(work->tree, 0) != CORTEX_NONE;
+    uint64_t count = plan->adds_root;
 
-    write_number(work->out, (uint64_t)has->node_count + adds_root, 8);
-    if (adds_root)
-        write_node(work, map, CORTEX_NONE, true);
+    for (int node = 0; node < work->has->node_count; node++)
+        count += is_kept(thread, node);
+    write_number(work->out, count, 8);
+    if (plan->adds_root)
+        write_node(work, plan, thread, CORTEX_NONE);
     for (int node = CORTEX_NONE;
          (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE;)
-        write_node(work, map, node, adds_root);
+        if (is_kept(thread, node))
+            write_node(work, plan, thread, node);
 }
 
-static bool write_hpcrun(struct work *work)
+/* ---- The profile ---- */
+
+bool plan_hpcrun(struct work *work, struct hpcrun_plan *plan)
 {
-    if (!keep_sums(work))
-        return false;
-    struct load_map map = make_load_map(work->has);
-    bool fits = map.count <= MOST_MODULES && work->has->node_count < INT32_MAX / 2 - ROOT_ID;
+    const cortex_definitions *has = work->has;
 
-    if (fits) {
-        write_header(work->out, work->has);
-        write_number(work->out, (uint64_t)work->metric_count, 4);
-        for (int i = 0; i < work->metric_count; i++)
-            write_metric(work->out, &work->has->metrics[work->metrics[i]]);
-        write_load_map(work->out, &map);
-        write_tree(work, &map);
-    } else {
-        complain("there are too many modules, named regions or nodes for the hpcrun format");
-    }
-    free(map.paths);
-    free(map.of_region);
-    return fits;
+    plan->map = make_load_map(work);
+    plan->adds_root = has->node_count == 0 || !is_root(&has->regions[has->nodes[0].region]) ||
+                      cortex_tree_next_sibling(work->tree, 0) != CORTEX_NONE;
+    if (plan->map.count <= MOST_MODULES && has->node_count < INT32_MAX / 2 - ROOT_ID)
+        return keep_sums(work);
+    complain("there are too many modules, named regions or nodes for the hpcrun format");
+    return false;
 }
 
-const struct command to_hpcrun = {"hpcrun", ALL_METRICS, false, write_hpcrun};
+void free_hpcrun_plan(struct hpcrun_plan *plan)
+{
+    free(plan->map.paths);
+    free(plan->map.of_region);
+}
+
+void write_hpcrun_profile(struct work *work, const struct hpcrun_plan *plan,
+                          const struct hpcrun_thread *thread)
+{
+    write_header(work->out, work->has, thread);
+    write_number(work->out, (uint64_t)work->metric_count, 4);
+    for (int i = 0; i < work->metric_count; i++)
+        write_metric(work->out, &work->has->metrics[work->metrics[i]]);
+    write_load_map(work->out, &plan->map);
+    write_tree(work, plan, thread);
+}
+
+static bool write_merged(struct work *work)
+{
+    struct hpcrun_plan plan;
+    bool possible = plan_hpcrun(work, &plan);
+
+    if (possible)
+        write_hpcrun_profile(work, &plan, &(struct hpcrun_thread){.location = CORTEX_ALL});
+    free_hpcrun_plan(&plan);
+    return possible;
+}
+
+const struct command to_hpcrun = {"hpcrun", ALL_METRICS, false, write_merged};

@@ -13,13 +13,54 @@ static bool is_input(const char *path, void *context)
     return false;
 }
 
-static int open_sources(struct work *work)
+/* A reader joins the files of a folder by name. For the other ways each becomes a path of its own,
+ * which the result owns. */
+static cortex_source *split_folder(struct request *request)
+{
+    bool splits = request->path_count == 1 && request->merging != CORTEX_MERGE_BY_NAME;
+    cortex_source *whole = splits ? cortex_open(request->paths[0]) : NULL;
+    int count = 0;
+
+    if (splits && !whole)
+        exit(EXIT_FAILURE);
+    while (whole && cortex_part_path(whole, count))
+        count++;
+    if (count > 1) {
+        free(request->paths);
+        request->paths = allocate((size_t)count, sizeof *request->paths);
+        for (request->path_count = 0; request->path_count < count; request->path_count++)
+            request->paths[request->path_count] = cortex_part_path(whole, request->path_count);
+    }
+    return whole;
+}
+
+/* A path that joins the one before it leaves the request. */
+static bool open_sources(struct request *request, cortex_source **sources)
+{
+    bool joins = request->merging == CORTEX_MERGE_BY_NAME && request->command != &diff_command &&
+                 request->command != &info_command;
+    int given = request->path_count;
+
+    request->path_count = 0;
+    for (int i = 0; i < given; i++) {
+        cortex_source *source = cortex_open(request->paths[i]);
+        if (!source)
+            return false;
+        if (joins && i > 0 && cortex_join(sources[request->path_count - 1], source)) {
+            cortex_close(source);
+        } else {
+            request->paths[request->path_count] = request->paths[i];
+            sources[request->path_count++] = source;
+        }
+    }
+    return true;
+}
+
+static int apply_choices(struct work *work)
 {
     const struct request *request = work->request;
 
     for (int i = 0; i < request->path_count; i++) {
-        if (!(work->sources[i] = cortex_open(request->paths[i])))
-            return EXIT_FAILURE;
         if (request->partial)
             cortex_allow_partial(work->sources[i]);
         if (request->ranks && cortex_select_ranks(work->sources[i], request->ranks) != 0)
@@ -35,12 +76,17 @@ static int run(struct work *work)
 {
     const struct request *request = work->request;
     const char *path = NULL;
-    int status = open_sources(work);
+    int status = apply_choices(work);
 
     if (status == EXIT_SUCCESS && request->command->appetite != NO_TREE)
         status = build_tree(work);
     if (status != EXIT_SUCCESS)
         return status;
+    if (request->command == &to_hpcrun_folder) {
+        bool whole = (work->folder = stage_folder(request->output)) &&
+                     request->command->run(work) && !work->damaged;
+        return finish_staging(whole, is_input, work) ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
     bool complete = (!request->output || (path = stage_file(request->output))) &&
                     open_output(work->out, path, request->output);
     if (complete) {
@@ -54,14 +100,16 @@ int main(int argc, char **argv)
 {
     static struct output out;
     struct request request = parse_request(argc, argv);
+    cortex_source *whole = split_folder(&request);
     struct work work = {.request = &request,
                         .out = &out,
                         .sources = allocate((size_t)request.path_count, sizeof(cortex_source *))};
-    int status = run(&work);
+    int status = open_sources(&request, work.sources) ? run(&work) : EXIT_FAILURE;
 
     cortex_tree_free(work.tree);
     for (int i = 0; i < request.path_count; i++)
         cortex_close(work.sources[i]);
+    cortex_close(whole);
     free(work.sources);
     free(work.metrics);
     free(request.paths);

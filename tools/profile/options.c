@@ -2,6 +2,7 @@
 #include "tools/profile/commands.h"
 
 #include <strings.h>
+#include <sys/stat.h>
 
 enum {
     RANKS = 256,
@@ -12,6 +13,7 @@ enum {
     PARTIAL,
     PER_LOCATION,
     MERGE,
+    ID_OFFSET,
     DEPTH,
     THRESHOLD,
     TO
@@ -108,6 +110,14 @@ static void take_argument(struct argp_state *state, struct request *request, con
         request->paths[request->path_count++] = argument;
 }
 
+static bool names_folder(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 ? S_ISDIR(status.st_mode)
+                                    : *path && path[strlen(path) - 1] == '/';
+}
+
 static void finish(struct argp_state *state, struct request *request,
                    const struct command *converter)
 {
@@ -127,11 +137,15 @@ static void finish(struct argp_state *state, struct request *request,
     if (request->per_location && request->command != &table_command &&
         request->command != &find_command)
         argp_error(state, "--per-location goes with table and find");
+    if (request->id_offset && request->merging != CORTEX_MERGE_BY_ID)
+        argp_error(state, "--id-offset goes with --merge id");
     if (converter && request->command != &convert_command)
         argp_error(state, "--to goes with convert");
     if (request->command == &convert_command)
         request->command =
             converter ? converter : choose(state, converters, "convert needs", "--to");
+    if (request->command == &to_hpcrun && request->output && names_folder(request->output))
+        request->command = &to_hpcrun_folder;
 }
 
 static error_t take_option(int key, char *value, struct argp_state *state)
@@ -173,6 +187,9 @@ static error_t take_option(int key, char *value, struct argp_state *state)
     case MERGE:
         request->merging = merge_option(state, value);
         break;
+    case ID_OFFSET:
+        request->id_offset = number_option(state, "--id-offset", value, 0, INT32_MAX);
+        break;
     case DEPTH:
         request->depth = number_option(state, "--depth", value, 1, INT32_MAX);
         break;
@@ -208,11 +225,14 @@ static const struct argp parser = {
             {"combine", COMBINE, NULL, 0, "calls: one row for a run of equal calls", 0},
             {"per-location", PER_LOCATION, NULL, 0, "table, find: a row for each location", 0},
             {"merge", MERGE, "HOW", 0,
-             "Join the metrics of several paths by name (the default) or id, or keep them as new",
+             "Join the metrics of several paths, or of one hpcrun folder's files, by name (the "
+             "default) or id, or keep them as new",
              0},
+            {"id-offset", ID_OFFSET, "N", 0,
+             "--merge id: a later path's first metric joins this one", 0},
             {"depth", DEPTH, "N", 0, "tree, diff: only the top N levels", 0},
-            {"threshold", THRESHOLD, "PERCENT",
-             0, "tree, flat, diff: only what has this share of the total", 0},
+            {"threshold", THRESHOLD, "PERCENT", 0,
+             "tree, flat, diff: only what has this share of the total", 0},
             {"to", TO, "FORMAT", 0, "convert: what to write", 0},
             {0}},
     .parser = take_option,

@@ -14,8 +14,8 @@ struct follower {
     moment_taker *take;
     void *context;
     cortex_source *source;
-    cortex_tree *tree; /* of that source alone, so that the ids agree */
-    int first_track;
+    int source_index;
+    cortex_tree *tree;
     bool found;
     struct stack *stacks; /* by location */
 };
@@ -37,25 +37,26 @@ static int64_t track_call(struct stack *stack, struct moment *moment)
     return frame->start;
 }
 
-static void pass_on(struct follower *follower, enum moment_kind kind, const cortex_event *event)
+static void pass_on(struct follower *follower, enum moment_kind kind, const cortex_event *given)
 {
     const cortex_definitions *has = cortex_tree_definitions(follower->tree);
+    cortex_event event = cortex_tree_event(follower->tree, follower->source_index, given);
 
     follower->found = true;
-    if (follower->work->out->error || event->node >= has->node_count ||
-        event->location >= has->location_count) { /* the file has grown since */
+    if (follower->work->out->error || event.node == CORTEX_NONE) {
         cortex_stop(follower->source);
         return;
     }
+    bool merged = follower->work->request->path_count > 1;
     struct moment moment = {.kind = kind,
-                            .location = &has->locations[event->location],
-                            .track = follower->first_track + event->location,
-                            .node = has->nodes[event->node].number,
-                            .depth = cortex_tree_depth(follower->tree, event->node),
-                            .time = event->time,
-                            .name = cortex_tree_name(follower->tree, event->node)};
-    int64_t start = track_call(&follower->stacks[event->location], &moment);
-    if (cortex_is_time_selected(follower->source, event->location, start))
+                            .location = &has->locations[event.location],
+                            .track = event.location,
+                            .node = merged ? event.node : has->nodes[event.node].number,
+                            .depth = cortex_tree_depth(follower->tree, event.node),
+                            .time = event.time,
+                            .name = cortex_tree_name(follower->tree, event.node)};
+    int64_t start = track_call(&follower->stacks[given->location], &moment);
+    if (cortex_is_time_selected(follower->source, given->location, start))
         follower->take(follower->work, &moment, follower->context);
 }
 
@@ -79,16 +80,20 @@ bool follow_each_timeline(struct work *work, moment_taker *take,
 {
     static const cortex_callbacks callbacks = {
         .on_enter = on_enter, .on_leave = on_leave, .on_sample = on_sample};
-    struct follower follower = {.work = work, .take = take, .context = context};
+    struct follower follower = {
+        .work = work, .take = take, .context = context, .tree = cortex_tree_new(NULL)};
     bool whole = true;
 
+    if (!follower.tree)
+        return false;
+    const cortex_definitions *has = cortex_tree_definitions(follower.tree);
     for (int i = 0; i < work->request->path_count; i++) {
+        int earlier = has->location_count;
+        follower.source_index = i;
         follower.source = work->sources[i];
         follower.found = false;
-        if (!(follower.tree = cortex_tree_new(NULL)))
-            return false;
         bool intact = cortex_tree_add(follower.tree, follower.source) == 0;
-        int locations = cortex_tree_definitions(follower.tree)->location_count;
+        int locations = has->location_count - earlier;
         follower.stacks = allocate((size_t)locations + 1, sizeof *follower.stacks);
         intact &= cortex_read(follower.source, &callbacks, NULL, &follower) == 0;
         if (intact && !follower.found)
@@ -96,12 +101,11 @@ bool follow_each_timeline(struct work *work, moment_taker *take,
         whole &= intact && follower.found;
         if (conclude)
             conclude(work, context);
-        follower.first_track += locations;
         for (int id = 0; id < locations; id++)
             free(follower.stacks[id].frames);
         free(follower.stacks);
-        cortex_tree_free(follower.tree);
     }
+    cortex_tree_free(follower.tree);
     return whole;
 }
 

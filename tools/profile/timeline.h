@@ -11,7 +11,7 @@ struct moment {
     enum moment_kind kind;
     const cortex_location *location;
     int track;    /* the location's number among those of all sources */
-    int64_t node; /* what its source calls it */
+    int64_t node; /* as in a table of the same paths */
     int depth;
     int64_t time;
     const char *name;

@@ -73,7 +73,7 @@ static int choose_metrics(struct work *work)
         work->metrics[work->metric_count++] = id;
     }
     if (work->metric_count > 0 || request->command->appetite == NO_METRIC ||
-        request->command == &dump_command)
+        request->command == &dump_command || request->command == &to_hpcrun_folder)
         return EXIT_SUCCESS;
     complain("%s has no metric to show", request->paths[0]);
     return EXIT_FAILURE;
@@ -86,6 +86,7 @@ int build_tree(struct work *work)
     work->tree = cortex_tree_new(&(cortex_tree_options){
         .per_location = request->per_location || request->command->per_location,
         .merging = request->command == &diff_command ? CORTEX_MERGE_AS_NEW : request->merging,
+        .id_offset = request->id_offset,
         .wants = wants,
         .on_progress = on_progress,
         .user = work});
@@ -134,12 +135,13 @@ const char *label_of(const struct work *work, int node)
 void value_cell(struct sheet *sheet, const struct work *work, int metric, int node, int location,
                 cortex_view view)
 {
-    const cortex_word *count = work->has->metrics[metric].arithmetic == &cortex_integer_sum
-                                   ? cortex_tree_words(work->tree, metric, node, location, view)
-                                   : NULL;
+    const cortex_arithmetic *arithmetic = work->has->metrics[metric].arithmetic;
+    const cortex_word *words = cortex_tree_words(work->tree, metric, node, location, view);
 
-    if (count && sheet->style != TEXT)
-        integer_cell(sheet, count->integer);
+    if (words && arithmetic == &cortex_integer_sum && sheet->style != TEXT)
+        integer_cell(sheet, words->integer);
+    else if (words && arithmetic == &cortex_real_sum)
+        real_cell(sheet, words->real);
     else
         real_cell(sheet, cortex_tree_value(work->tree, metric, node, location, view));
 }

@@ -7,6 +7,7 @@
 struct work {
     const struct request *request;
     struct output *out;
+    const char *folder;      /* for a command that opens `out` on files of its own */
     cortex_source **sources; /* one for each path */
     bool damaged;            /* a source broke off: what it gave is shown, and the command fails */
 

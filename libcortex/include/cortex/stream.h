@@ -63,6 +63,14 @@ int cortex_world_size(const cortex_source *source);
 /* Whether `path` is one of the source's files, under whatever name. */
 bool cortex_reads_file(const cortex_source *source, const char *path);
 
+/* For a source whose files each have their own metrics, as an hpcrun folder's do: the path of one,
+ * counted from 0, which can be opened by itself. Else NULL. The source owns it. */
+const char *cortex_part_path(const cortex_source *source, int index);
+
+/* If both are such files of one folder, makes `source`, which has not been read yet, read the other
+ * too, and gives true. That is faster than merging them by name in a tree. */
+bool cortex_join(cortex_source *source, const cortex_source *other);
+
 /* Limits reading to a list of ranks such as "0-3,7". */
 int cortex_select_ranks(cortex_source *source, const char *list);
 bool cortex_is_selected(const cortex_source *source, int rank);

@@ -14,7 +14,8 @@ extern "C" {
 typedef struct cortex_tree cortex_tree;
 
 /* Which metrics of two sources become one, if they add up in the same way. One that stays apart
- * although its name is taken gets the number of its source, as in "time (2)". */
+ * although its name is taken gets the number of its source, as in "time (2)". By id, a sum of
+ * integers also joins one of reals, and the result is real. */
 typedef enum cortex_merging {
     CORTEX_MERGE_BY_NAME,
     CORTEX_MERGE_BY_ID,
@@ -31,6 +32,10 @@ typedef struct cortex_tree_options {
     bool (*wants)(const cortex_metric *metric, void *user);
     void (*on_progress)(double done, void *user);
     void *user;
+
+    /* For merging by id: metric i of a later source joins the tree's metric `id_offset` + i, or is
+     * appended if there is none. Adding fails if the tree has fewer metrics than the offset. */
+    int id_offset;
 } cortex_tree_options;
 
 /* NULL when memory runs out. `options` may be NULL. */
@@ -43,6 +48,10 @@ void cortex_tree_free(cortex_tree *tree);
  * ids. Later ones merge by call path, and their locations are appended. After a failure the tree
  * holds what came before it. */
 int cortex_tree_add(cortex_tree *tree, cortex_source *source);
+
+/* An event of a source, with the tree's ids for its node and location. Sources count from 0 as they
+ * were added. The node is CORTEX_NONE if the file has grown since, and the tree lacks either. */
+cortex_event cortex_tree_event(const cortex_tree *tree, int source, const cortex_event *event);
 
 /* ---- Definitions, by id. A parent's id is lower than its children's. ---- */
 

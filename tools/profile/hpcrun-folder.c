@@ -1,0 +1,226 @@
+/* convert --to hpcrun -o FOLDER/: a profile for each location, and a trace if it has samples. All
+ * files have the same metrics and load map, and number their nodes alike. */
+#include "tools/common/command.h"
+#include "tools/profile/hpcrun.h"
+
+#include <dirent.h>
+#include <endian.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdarg.h>
+
+struct track {
+    int *nodes; /* that were sampled; one repeats only if locations take turns */
+    size_t count, room;
+    int64_t first, last;
+};
+
+struct folder {
+    struct work *work;
+    struct hpcrun_plan plan;
+    struct track *tracks; /* by location */
+    int *sampled_on;      /* by node: the latest location, counted from 1 */
+    int source;
+    FILE *trace;
+    int traced; /* the location of `trace` */
+    bool failed;
+};
+
+/* ---- Names ---- */
+
+static unsigned long process_of(const cortex_location *location)
+{
+    const char *mention = strstr(location->name, "process ");
+
+    return mention ? strtoul(mention + strlen("process "), NULL, 10) : 0;
+}
+
+/* The location stands for the generation, which keeps the names apart. */
+static const char *path_of(const struct work *work, int id, const char *ending)
+{
+    static char path[PATH_MAX + 128];
+    const cortex_location *location = &work->has->locations[id];
+    char *end;
+    unsigned long host = strtoul(location->host, &end, 16);
+
+    snprintf(path, sizeof path, "%s/merged-%06d-%03d-%08lx-%lu-%d.%s", work->folder,
+             location->rank > 0 ? location->rank : 0, location->thread > 0 ? location->thread : 0,
+             *end ? 0 : host, process_of(location), id, ending);
+    return path;
+}
+
+/* They would be taken for more threads of the same run. */
+static bool has_measurements(const char *path)
+{
+    DIR *folder = opendir(path);
+    const struct dirent *entry = NULL;
+
+    while (folder && (entry = readdir(folder)) &&
+           fnmatch("*.hpc@(run|trace)", entry->d_name, FNM_EXTMATCH | FNM_PERIOD) != 0)
+        continue;
+    bool found = entry != NULL;
+    if (folder)
+        closedir(folder);
+    return found;
+}
+
+/* ---- Traces ---- */
+
+static void fail(struct folder *folder)
+{
+    if (!folder->failed)
+        complain("%s: %m", folder->work->request->output);
+    folder->failed = true;
+}
+
+static void close_trace(struct folder *folder)
+{
+    if (folder->trace && fclose(folder->trace) != 0)
+        fail(folder);
+    folder->trace = NULL;
+}
+
+static void append(struct folder *folder, const void *bytes, size_t size)
+{
+    if (!folder->trace || fwrite(bytes, size, 1, folder->trace) != 1)
+        fail(folder);
+}
+
+static void turn_to(struct folder *folder, cortex_event sample)
+{
+    static const char header[32] = "HPCRUN-trace______01.01b"; /* and no flags */
+
+    close_trace(folder);
+    folder->traced = sample.location;
+    folder->trace = fopen(path_of(folder->work, sample.location, "hpctrace"), "ae");
+    if (folder->tracks[sample.location].count == 0) {
+        folder->tracks[sample.location].first = sample.time;
+        append(folder, header, sizeof header);
+    }
+}
+
+static void on_sample(const cortex_event *given, void *user)
+{
+    struct folder *folder = user;
+    cortex_source *source = folder->work->sources[folder->source];
+    cortex_event sample = cortex_tree_event(folder->work->tree, folder->source, given);
+
+    if (folder->failed || sample.node == CORTEX_NONE) {
+        cortex_stop(source);
+        return;
+    }
+    if (!cortex_is_time_selected(source, given->location, given->time))
+        return;
+    if (!folder->trace || folder->traced != sample.location)
+        turn_to(folder, sample);
+    append(folder, &(uint64_t){htobe64((uint64_t)sample.time)}, 8);
+    append(folder, &(uint32_t){htobe32(hpcrun_id(&folder->plan, sample.node, true))}, 4);
+
+    struct track *track = &folder->tracks[sample.location];
+    track->last = sample.time;
+    if (folder->sampled_on[sample.node] != sample.location + 1) {
+        folder->sampled_on[sample.node] = sample.location + 1;
+        track->nodes = reach(track->nodes, &track->room, track->count, sizeof *track->nodes);
+        track->nodes[track->count++] = sample.node;
+    }
+}
+
+static void write_traces(struct folder *folder)
+{
+    static const cortex_callbacks callbacks = {.on_sample = on_sample};
+    struct work *work = folder->work;
+
+    for (; folder->source < work->request->path_count && !folder->failed; folder->source++)
+        folder->failed |= cortex_read(work->sources[folder->source], &callbacks, NULL, folder) != 0;
+    close_trace(folder);
+}
+
+/* ---- Profiles ---- */
+
+__attribute__((format(printf, 3, 4))) static void
+add_pair(struct hpcrun_thread *thread, const char *name, const char *format, ...)
+{
+    struct hpcrun_pair *pair = &thread->pairs[thread->pair_count++];
+    va_list arguments;
+
+    pair->name = name;
+    va_start(arguments, format);
+    vsnprintf(pair->value, sizeof pair->value, format, arguments);
+    va_end(arguments);
+}
+
+/* A location's file has the nodes that it needs, and those above them. */
+static void mark_nodes(const struct folder *folder, int location, uint8_t *marks)
+{
+    const struct work *work = folder->work;
+    const struct track *track = &folder->tracks[location];
+
+    for (size_t i = 0; i < track->count; i++)
+        marks[track->nodes[i]] = HPCRUN_TRACED;
+    for (int node = work->has->node_count - 1; node >= 0; node--) {
+        for (int i = 0; !marks[node] && i < work->metric_count; i++)
+            marks[node] = hpcrun_value(work, work->metrics[i], node, location) ? HPCRUN_KEPT : 0;
+        if (marks[node] && work->has->nodes[node].parent != CORTEX_NONE)
+            marks[work->has->nodes[node].parent] |= HPCRUN_KEPT;
+    }
+    marks[0] |= HPCRUN_KEPT;
+}
+
+static bool write_profile(const struct folder *folder, const cortex_location *location,
+                          const uint8_t *marks)
+{
+    struct work *work = folder->work;
+    struct hpcrun_thread thread = {.location = location->id, .marks = marks};
+
+    add_pair(&thread, "mpi-rank", "%d", location->rank > 0 ? location->rank : 0);
+    add_pair(&thread, "thread-id", "%d", location->thread > 0 ? location->thread : 0);
+    add_pair(&thread, "host-id", "%s", location->host);
+    add_pair(&thread, "process-id", "%lu", process_of(location));
+    add_pair(&thread, "trace-min-time", "%lld", (long long)folder->tracks[location->id].first);
+    add_pair(&thread, "trace-max-time", "%lld", (long long)folder->tracks[location->id].last);
+    if (!open_output(work->out, path_of(work, location->id, "hpcrun"), work->request->output))
+        return false;
+    write_hpcrun_profile(work, &folder->plan, &thread);
+    return close_output(work->out);
+}
+
+/* The first has all nodes, so that those which no location needs are not lost. */
+static void write_profiles(struct folder *folder)
+{
+    const cortex_definitions *has = folder->work->has;
+    uint8_t *marks = allocate((size_t)has->node_count + 1, 1), blank = HPCRUN_KEPT;
+
+    for (int id = 0; id < has->location_count && !folder->failed; id++) {
+        if (!has->locations[id].selected)
+            continue;
+        memset(marks, blank, (size_t)has->node_count);
+        blank = 0;
+        mark_nodes(folder, id, marks);
+        folder->failed = !write_profile(folder, &has->locations[id], marks);
+    }
+    free(marks);
+}
+
+static bool write_folder(struct work *work)
+{
+    if (has_measurements(work->request->output)) {
+        complain("%s holds measurements already; name a new folder", work->request->output);
+        return false;
+    }
+    struct folder folder = {
+        .work = work,
+        .tracks = allocate((size_t)work->has->location_count + 1, sizeof *folder.tracks),
+        .sampled_on = allocate((size_t)work->has->node_count + 1, sizeof *folder.sampled_on)};
+
+    folder.failed = !plan_hpcrun(work, &folder.plan);
+    write_traces(&folder);
+    write_profiles(&folder);
+    for (int id = 0; id < work->has->location_count; id++)
+        free(folder.tracks[id].nodes);
+    free(folder.tracks);
+    free(folder.sampled_on);
+    free_hpcrun_plan(&folder.plan);
+    return !folder.failed;
+}
+
+const struct command to_hpcrun_folder = {"hpcrun", ALL_METRICS, true, write_folder};
