@@ -20,6 +20,10 @@ AS_IF([test "$PYTHON" = false && test ! -f "$srcdir/libcortex/calls/descriptions
 
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
 AC_SEARCH_LIBS([pthread_once], [pthread])
+PKG_CHECK_MODULES([ZLIB], [zlib], [], [AC_MSG_ERROR([zlib is missing (Debian: zlib1g-dev)])])
+
+# A static link that does not use cortex_open gets zlib only on request: see libcortex/stream/input.c.
+AC_SUBST([WITH_GZIP], ["-Wl,-u,cx_gzip"])
 
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

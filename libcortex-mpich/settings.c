@@ -1,6 +1,7 @@
 /* Where settings come from: the variable CORTEX_MPICH, and then the program. */
 #include "libcortex-mpich/settings.h"
 
+#include "support/locale.h"
 #include "support/text.h"
 
 #include <cortex/cortex-mpich.h>
@@ -64,7 +65,9 @@ static void read_environment(void)
     char *text = strdup(variable ? variable : "");
 
     current = cx_default_settings;
+    locale_t own = uselocale(cx_plain_locale());
     char *error = text ? take_words(text) : cx_text("out of memory");
+    uselocale(own);
     snprintf(environment_error, sizeof environment_error, "%s", error ? error : "");
     cx_text_free(error);
     free(text);
@@ -97,10 +100,11 @@ int cortex_mpich_set(const char *setting)
     char *line = strdup(setting);
 
     pthread_once(&once, read_environment);
-    int status =
-        status_of(line ? take_assignment(cx_trim(line), &current) : cx_text("out of memory"));
+    locale_t own = uselocale(cx_plain_locale());
+    char *error = line ? take_assignment(cx_trim(line), &current) : cx_text("out of memory");
+    uselocale(own);
     free(line);
-    return status;
+    return status_of(error);
 }
 
 int cortex_mpich_load(const char *path)

@@ -1,8 +1,8 @@
 lib_LTLIBRARIES = libcortex.la
 pkgconfig_DATA = libcortex/cortex.pc
 
-libcortex_la_CPPFLAGS = $(LIBRARY_CPPFLAGS)
-libcortex_la_LIBADD = -lm
+libcortex_la_CPPFLAGS = $(LIBRARY_CPPFLAGS) $(ZLIB_CFLAGS)
+libcortex_la_LIBADD = $(ZLIB_LIBS) -lm
 libcortex_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 libcortex_la_SOURCES = \
 	libcortex/calls/copy.c libcortex/calls/copy.h libcortex/calls/table.c \
@@ -44,6 +44,10 @@ libcortex_la_SOURCES += \
 	libcortex/tree/build.c libcortex/tree/match.c libcortex/tree/match.h \
 	libcortex/tree/measure.c libcortex/tree/measure.h libcortex/tree/model.h \
 	libcortex/tree/paths.c libcortex/tree/values.c readers/dumpi/call-tree.c readers/dumpi/call-tree.h
+libcortex_la_SOURCES += \
+	libcortex/stream/gzip.c libcortex/stream/gzip.h libcortex/support/locale.h \
+	libcortex/support/temporary.c libcortex/support/temporary.h readers/dumpi/format.c \
+	readers/dumpi/meta.c readers/dumpi/meta.h
 
 cortexincludedir = $(includedir)/cortex
 dumpicommondir = $(dumpiincludedir)/dumpi/common

@@ -2,9 +2,23 @@
 
 #include "stream/errors.h"
 #include "stream/source.h"
+#include "support/text.h"
 
-#define ADDRESS(name) &(name),
+#define ADDRESS(name, description) &(name),
 static const struct cx_format *const formats[] = {CX_EACH_FORMAT(ADDRESS)};
+
+#define LINE(name, description) "\n    " description
+
+static char *of_no_format(const char *path)
+{
+    struct stat status = {0};
+
+    stat(path, &status);
+    return cx_text("%s: %s. Cortex reads:" CX_EACH_FORMAT(LINE), path,
+                   S_ISDIR(status.st_mode) ? "the folder holds no trace or profile"
+                   : status.st_size == 0   ? "the file is empty"
+                                           : "the file is of no known kind");
+}
 
 cortex_source *cortex_open(const char *path)
 {
@@ -20,7 +34,7 @@ cortex_source *cortex_open(const char *path)
         }
     }
     struct cx_run *run = best->open(path, &only_rank, &error);
-    if (error)
-        cx_log_error(error);
+    if (!run)
+        cx_log_error(error ? error : of_no_format(path));
     return run ? cx_source_new(run, only_rank) : NULL;
 }

@@ -4,11 +4,12 @@ AM_TESTS_ENVIRONMENT = export PYTHONDONTWRITEBYTECODE=1 \
 	PYTHONPATH='$(abs_srcdir)/tests/common:$(abs_srcdir)/tests/samples' \
 	CORTEX_BUILD='$(abs_builddir)' CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' MPIEXEC='$(MPIEXEC)';
 
-check_PROGRAMS += tests/common/events
+check_PROGRAMS += tests/common/events tests/common/localized
 
 PYTHON_TESTS = \
 	tests/oracle/test_mpich.py tests/commands/test_check.py tests/commands/test_command_line.py \
 	tests/commands/test_examples.py tests/commands/test_files.py \
+	tests/commands/test_gzip.py tests/commands/test_locale.py \
 	tests/commands/test_mpich_cases.py tests/commands/test_plain_stream.py \
 	tests/commands/test_reference_traces.py tests/commands/test_simulators.py \
 	tests/commands/test_timelines.py tests/commands/test_window.py

@@ -24,6 +24,7 @@ cortex_replay_LDADD += $(OTF2_LIBS)
 cortex_replay_SOURCES += tools/writers/otf2.c
 endif
 
+cortex_dump_LDFLAGS = $(AM_LDFLAGS) $(WITH_GZIP)
 cortex_dump_LDADD = libcommand.la libcortex.la
 cortex_dump_SOURCES = \
 	tools/dump/calls.c tools/dump/calls.h tools/dump/main.c tools/dump/names.c \

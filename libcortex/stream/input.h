@@ -5,6 +5,7 @@
 #ifndef CX_STREAM_INPUT_H
 #define CX_STREAM_INPUT_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -20,11 +21,24 @@ struct cx_input {
     uint8_t *buffer;
     size_t room;
     int descriptor; /* or -1 */
-    char *path;     /* absolute; only without a descriptor */
+    char *path;     /* absolute; only for a file that is opened for each read */
+    bool large;     /* it is one of the first few */
+
+    /* Only cx_input_load sets these. */
+    struct cx_inflated *inflated; /* of a gzipped file; sizes and offsets are then those of this */
+    bool cut;                     /* its gzip data ends too early */
+    uint8_t *head;                /* a copy of the file's first bytes, or of all */
+    size_t head_size;
 };
 
-/* The functions that return a string give NULL on success, or else the cause. */
+/* The functions that return a string give NULL on success, or else the cause, which may be this: */
+extern const char cx_no_such_file[];
+
+/* An input that did not open is empty, and need not be closed. */
 const char *cx_input_open(struct cx_input *input, const char *path);
+
+/* Opens a file that may be gzipped. One that fits the buffer is read at once. */
+const char *cx_input_load(struct cx_input *input, const char *path);
 void cx_input_close(struct cx_input *input);
 
 /* Reads exactly `size` bytes, past the buffer. */
@@ -34,6 +48,9 @@ void cx_input_select(struct cx_input *input, int64_t start, int64_t limit);
 
 /* Buffers at least `wanted` bytes from `at` on, or as many as the part still has. */
 const char *cx_input_fill(struct cx_input *input, size_t wanted);
+
+/* The path made absolute, so that it outlasts a change of directory; `path` if that fails. */
+const char *cx_anchor(const char *path, char absolute[PATH_MAX]);
 
 /* The file offset of `at`. */
 static inline int64_t cx_input_offset(const struct cx_input *input)

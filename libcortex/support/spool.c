@@ -1,9 +1,8 @@
 #include "support/spool.h"
 
+#include "support/temporary.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <unistd.h>
 
 enum { RECORDS_PER_PAGE = 256 };
@@ -17,14 +16,9 @@ static bool failed(struct cx_spool_file *file, int error)
 
 static bool create(struct cx_spool_file *file)
 {
-    const char *folder = getenv("TMPDIR");
-    char path[PATH_MAX];
-
-    snprintf(path, sizeof path, "%s/cortex-XXXXXX", folder && *folder ? folder : "/tmp");
-    file->descriptor = mkostemp(path, O_CLOEXEC);
+    file->descriptor = cx_open_temporary();
     if (file->descriptor < 0)
         return failed(file, errno);
-    unlink(path);
     file->open = true;
     return true;
 }

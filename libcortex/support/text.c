@@ -1,6 +1,7 @@
 #include "support/text.h"
 
-#include <ctype.h>
+#include "support/locale.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,12 @@ static char out_of_memory[] = "out of memory";
 
 char *cx_vtext(const char *format, va_list arguments)
 {
+    locale_t own = uselocale(cx_plain_locale());
     char *text;
-    return vasprintf(&text, format, arguments) < 0 ? out_of_memory : text;
+    int length = vasprintf(&text, format, arguments);
+
+    uselocale(own);
+    return length < 0 ? out_of_memory : text;
 }
 
 char *cx_text(const char *format, ...)
@@ -33,12 +38,11 @@ void cx_text_free(char *text)
 
 char *cx_trim(char *text)
 {
-    size_t length = strlen(text);
+    static const char white[] = " \t\n\v\f\r";
 
-    while (length > 0 && isspace((unsigned char)text[length - 1]))
+    text += strspn(text, white);
+    for (size_t length = strlen(text); length > 0 && strchr(white, text[length - 1]);)
         text[--length] = '\0';
-    while (isspace((unsigned char)*text))
-        text++;
     return text;
 }
 
@@ -53,37 +57,54 @@ bool cx_parse_int(const char *text, int lowest, int highest, int *value)
     return true;
 }
 
-static char *read_line(char *line, bool last, cx_line_reader *take, void *context)
+/* Reads up to LF, CRLF or a lone CR. False if that is no line of text. */
+static bool read_line(FILE *file, char line[LONGEST_LINE])
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    size_t length = 0;
+    int byte;
 
-    if (!last && !strchr(line, '\n'))
-        return cx_text("this is not a line of ASCII or UTF-8 text under %d bytes", LONGEST_LINE);
-    if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
-        line += strlen(byte_order_mark);
-    char *error = NULL;
-    while (line && !error) {
-        char *part = cx_trim(strsep(&line, "\r")); /* a lone CR ends a line too */
-        error = *part && *part != '#' ? take(part, context) : NULL;
+    while ((byte = getc_unlocked(file)) != EOF && byte != '\n' && byte != '\r') {
+        if (byte == '\0' || length == LONGEST_LINE - 1)
+            return false;
+        line[length++] = (char)byte;
     }
-    return error;
+    line[length] = '\0';
+    if (byte == '\r' && (byte = getc_unlocked(file)) != '\n')
+        ungetc(byte, file);
+    return true;
 }
 
-char *cx_read_lines(const char *path, cx_line_reader *take, void *context)
+static char *take_line(FILE *file, cx_line_reader *take, void *context)
 {
-    FILE *file = fopen(path, "re");
-    char line[LONGEST_LINE], *error = NULL;
+    char line[LONGEST_LINE];
+
+    if (!read_line(file, line))
+        return cx_text("this is not a line of ASCII or UTF-8 text under %d bytes", LONGEST_LINE);
+    char *text = cx_trim(line + cx_byte_order_mark(line));
+    return *text && *text != '#' ? take(text, context) : NULL;
+}
+
+char *cx_take_lines(FILE *file, const char *path, cx_line_reader *take, void *context)
+{
+    char *error = NULL;
 
     if (!file)
         return cx_text("%s: %s", path, strerror(errno));
-    for (long number = 1; !error && fgets(line, sizeof line, file); number++) {
-        char *complaint = read_line(line, feof(file), take, context);
+    locale_t own = uselocale(cx_plain_locale());
+    for (long number = 1; !error && !feof(file) && !ferror(file); number++) {
+        char *complaint = take_line(file, take, context);
         if (complaint)
             error = cx_text("%s, line %ld: %s", path, number, complaint);
         cx_text_free(complaint);
     }
     if (!error && ferror(file))
         error = cx_text("%s: %s", path, strerror(errno));
+    uselocale(own);
     fclose(file);
     return error;
+}
+
+char *cx_read_lines(const char *path, cx_line_reader *take, void *context)
+{
+    return cx_take_lines(fopen(path, "re"), path, take, context);
 }

@@ -1,4 +1,5 @@
 /* Finding one's way in a tree. Nothing here recurses, as a tree may be very deep. */
+#include "support/locale.h"
 #include "tree/model.h"
 
 #include <strings.h>
@@ -45,12 +46,13 @@ int cortex_tree_find_node(const cortex_tree *tree, const char *name, int node)
 
 int cortex_tree_find_metric(const cortex_tree *tree, const char *name)
 {
-    for (int attempt = 0; attempt < 4; attempt++)
-        CX_EACH (metric, tree->metrics)
-            if ((attempt < 2 ? strcmp : strcasecmp)(attempt % 2 ? metric->title : metric->name,
-                                                    name) == 0 &&
-                *name)
+    for (int attempt = 0; *name && attempt < 4; attempt++) {
+        CX_EACH (metric, tree->metrics) {
+            const char *own = attempt % 2 ? metric->title : metric->name;
+            if ((attempt < 2 ? strcmp(own, name) : strcasecmp_l(own, name, cx_plain_locale())) == 0)
                 return metric->id;
+        }
+    }
     return CORTEX_NONE;
 }
 
@@ -89,17 +91,20 @@ char *cortex_tree_path(const cortex_tree *tree, int node, const char *separator)
 int cortex_tree_print(const cortex_tree *tree, int top, int metric, FILE *file)
 {
     int above = top == CORTEX_NONE ? 0 : cortex_tree_depth(tree, top);
+    locale_t own = uselocale(cx_plain_locale());
+    int written = 0;
 
-    for (int node = CORTEX_NONE; (node = cortex_tree_next(tree, top, node)) != CORTEX_NONE;) {
+    for (int node = CORTEX_NONE;
+         written >= 0 && (node = cortex_tree_next(tree, top, node)) != CORTEX_NONE;) {
         int depth = cortex_tree_depth(tree, node) - above;
-        if (fprintf(file, "%12.6g %12.6g  %*s%s\n",
-                    cortex_tree_value(tree, metric, node, CORTEX_ALL, CORTEX_INCLUSIVE),
-                    cortex_tree_value(tree, metric, node, CORTEX_ALL, CORTEX_EXCLUSIVE),
-                    2 * (depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT), "",
-                    cortex_tree_name(tree, node)) < 0) {
-            cortex_log(CORTEX_LOG_ERROR, "the tree cannot be written");
-            return -1;
-        }
+        written = fprintf(file, "%12.6g %12.6g  %*s%s\n",
+                          cortex_tree_value(tree, metric, node, CORTEX_ALL, CORTEX_INCLUSIVE),
+                          cortex_tree_value(tree, metric, node, CORTEX_ALL, CORTEX_EXCLUSIVE),
+                          2 * (depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT), "",
+                          cortex_tree_name(tree, node));
     }
-    return 0;
+    uselocale(own);
+    if (written < 0)
+        cortex_log(CORTEX_LOG_ERROR, "the tree cannot be written");
+    return written < 0 ? -1 : 0;
 }

@@ -1,6 +1,8 @@
 #include "readers/caliper/lines.h"
 
 #include "readers/caliper/numbers.h"
+#include "stream/gzip.h"
+#include "support/text.h"
 
 enum { LONGEST_RECORD = 256 << 20 };
 
@@ -8,9 +10,22 @@ static const char no_memory[] = "out of memory";
 
 static const char *open_whole(struct cx_input *input, const char *path)
 {
-    const char *cause = cx_input_open(input, path);
+    const char *cause = cx_input_load(input, path);
 
     cx_input_select(input, 0, input->size);
+    return cause;
+}
+
+/* Where lines end in CR alone, it becomes LF. In other files it may be part of a value. */
+static const char *fill(struct cx_cali_lines *lines, size_t wanted)
+{
+    const char *cause = cx_input_fill(&lines->input, wanted);
+    char *at = (char *)lines->input.at, *end = (char *)lines->input.end;
+
+    if (lines->ending == '\0' && memchr(at, '\n', (size_t)(end - at)))
+        lines->ending = '\n';
+    for (; lines->ending != '\n' && (at = memchr(at, '\r', (size_t)(end - at))); *at = '\n')
+        lines->ending = '\r';
     return cause;
 }
 
@@ -160,6 +175,23 @@ static const char *parse(struct cx_cali_lines *lines, char *at, const char *end)
     return lines->attr.count == lines->data.count ? NULL : "attr and data differ in length";
 }
 
+/* Caliper writes no blanks around a record, but a value may end in them. So they are cut off only
+ * once they have been seen after an id, as the first record ends with one. */
+static char *trim(struct cx_cali_lines *lines, char *start, char **end)
+{
+    char *last = *end;
+
+    start += cx_byte_order_mark(start);
+    start += strspn(start, " \t");
+    while (last > start && (last[-1] == ' ' || last[-1] == '\t'))
+        last--;
+    const char *comma = memrchr(start, ',', (size_t)(last - start));
+    lines->padded |= last < *end && comma && !is_escaped(start, comma) && !STARTS(comma, ",data=");
+    if (lines->padded && !is_escaped(start, last))
+        *(*end = last) = '\0';
+    return start;
+}
+
 const char *cx_cali_next_line(struct cx_cali_lines *lines)
 {
     struct cx_input *input = &lines->input;
@@ -169,16 +201,20 @@ const char *cx_cali_next_line(struct cx_cali_lines *lines)
         lines->number = lines->next_number;
         lines->offset = cx_input_offset(input);
         char *end, *start = take_record(lines, &end);
-        if (start && (*start == '_' || start + strspn(start, " \t") != end))
+        if (start && (*start != '_' || end[-1] == ' ' || end[-1] == '\t'))
+            start = trim(lines, start, &end);
+        if (start && start < end)
             return parse(lines, start, end);
         if (start)
             continue;
         size_t held = (size_t)(input->end - input->at);
         if (input->next == input->limit)
-            return held ? "the file is cut off inside this record" : NULL;
+            return input->cut || strspn((const char *)input->at, " \t") < held
+                       ? "the file is cut off inside this record, or has lost its last newline"
+                       : NULL;
         if (held >= LONGEST_RECORD)
             return "the record is longer than the limit of 256 MiB";
-        const char *cause = cx_input_fill(input, 2 * held);
+        const char *cause = fill(lines, 2 * held);
         if (cause)
             return cause;
     }
@@ -186,17 +222,15 @@ const char *cx_cali_next_line(struct cx_cali_lines *lines)
 
 bool cx_cali_recognise(const char *path)
 {
-    struct cx_input input;
-    bool found = !open_whole(&input, path) && !cx_input_fill(&input, 0);
+    char text[8 << 10];
 
-    if (found) {
-        const char *start = (const char *)input.at + strspn((const char *)input.at, " \t\r\n");
-        const char *mark = strstr(start, "__rec=");
-        bool has_fields = STARTS(start, "id=") || STARTS(start, "attr=") || STARTS(start, "data=");
-        found = mark && (mark == start || (has_fields && mark < strchrnul(start, '\n')));
-    }
-    cx_input_close(&input);
-    return found;
+    cx_peek(path, text, sizeof text);
+    const char *start = text + cx_byte_order_mark(text);
+    start += strspn(start, " \t\r\n");
+    const char *mark = strstr(start, "__rec=");
+    return mark && (mark == start ||
+                    (mark < start + strcspn(start, "\r\n") &&
+                     (STARTS(start, "id=") || STARTS(start, "attr=") || STARTS(start, "data="))));
 }
 
 bool cx_cali_mentions(const char *path, const char *text)

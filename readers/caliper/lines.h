@@ -16,6 +16,8 @@ struct cx_cali_lines {
     struct cx_input input;
     int64_t number, next_number; /* of the line on which a record starts, from 1 */
     int64_t offset;              /* of the record */
+    char ending;                 /* of lines: LF or CR, once one has been seen */
+    bool padded;                 /* something has put blanks at the ends of lines */
 
     /* The current record. Its texts live until the next one. */
     enum cx_cali_kind kind;

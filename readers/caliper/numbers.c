@@ -1,17 +1,14 @@
 #include "readers/caliper/numbers.h"
 
-#include <locale.h>
+#include "support/locale.h"
+
 #include <stdlib.h>
 
 static bool any_real(const char *text, double *value)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     char *end;
 
-    if (!plain)
-        return false;
-    *value = strtod_l(text, &end, plain);
-    freelocale(plain);
+    *value = strtod_l(text, &end, cx_plain_locale());
     return end > text && !*end;
 }
 

@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 
 /* A rank's records name it from MPI_Init on. */
@@ -22,11 +23,17 @@ static bool add_part(struct cx_cali_run *run, char *path)
 
 static int is_named_cali(const struct dirent *entry)
 {
-    const char *suffix = strrchr(entry->d_name, '.');
-    return entry->d_name[0] != '.' && suffix && strcmp(suffix, ".cali") == 0;
+    return fnmatch("*.@(cali|CALI)?(.gz)", entry->d_name, FNM_PERIOD | FNM_EXTMATCH) == 0;
 }
 
-/* A file by itself, or all *.cali in a folder. False when memory runs out. */
+/* `gzip --keep` leaves a file twice, and the names sort next to each other. */
+static bool is_packed_form(const char *name, const char *earlier)
+{
+    size_t length = strlen(earlier);
+    return strncmp(name, earlier, length) == 0 && strcmp(name + length, ".gz") == 0;
+}
+
+/* A file by itself, or all *.cali and *.cali.gz in a folder. False when memory runs out. */
 static bool find_parts(struct cx_cali_run *run, const char *path)
 {
     struct dirent **names;
@@ -38,10 +45,12 @@ static bool find_parts(struct cx_cali_run *run, const char *path)
     for (int i = 0; i < count; i++) {
         const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
         char *joined;
-        room = room && asprintf(&joined, "%s%s%s", path, slash, names[i]->d_name) >= 0 &&
-               add_part(run, joined);
-        free(names[i]);
+        if (i == 0 || !is_packed_form(names[i]->d_name, names[i - 1]->d_name))
+            room = room && asprintf(&joined, "%s%s%s", path, slash, names[i]->d_name) >= 0 &&
+                   add_part(run, joined);
     }
+    for (int i = 0; i < count; i++)
+        free(names[i]);
     free(names);
     return room;
 }

@@ -1,5 +1,5 @@
-libcortex_la_CPPFLAGS += $(XML_CFLAGS) $(ZLIB_CFLAGS)
-libcortex_la_LIBADD += $(XML_LIBS) $(ZLIB_LIBS)
+libcortex_la_CPPFLAGS += $(XML_CFLAGS)
+libcortex_la_LIBADD += $(XML_LIBS)
 cortexinclude_HEADERS += libcortex/include/cortex/cube.h
 libcortex_la_SOURCES += \
 	readers/cube/anchor.c readers/cube/anchor.h readers/cube/archive.c readers/cube/archive.h \

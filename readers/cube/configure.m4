@@ -1,3 +1,2 @@
 PKG_CHECK_MODULES([XML], [libxml-2.0 >= 2.9], [],
                   [AC_MSG_ERROR([libxml2 is missing (Debian: libxml2-dev)])])
-PKG_CHECK_MODULES([ZLIB], [zlib], [], [AC_MSG_ERROR([zlib is missing (Debian: zlib1g-dev)])])

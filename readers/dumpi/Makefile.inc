@@ -15,4 +15,5 @@ uninstall-hook:
 	$(AM_V_at)rm -f $(UNDUMPI_SUFFIXES:%='$(DESTDIR)$(libdir)/libundumpi.%')
 
 TESTS += tests/drop-in/test_drop_in.py
-EXTRA_DIST += tests/drop-in/test_drop_in.py tests/drop-in/stepwise.c tests/drop-in/fibers.cc
+EXTRA_DIST += tests/drop-in/test_drop_in.py tests/drop-in/stepwise.c tests/drop-in/fibers.cc \
+	tests/drop-in/together.c

@@ -1,5 +1,6 @@
 #include "readers/dumpi/file.h"
 
+#include "readers/dumpi/names.h"
 #include "readers/dumpi/sections.h"
 #include "support/text.h"
 
@@ -100,7 +101,7 @@ static const char *read_index(dumpi_profile *file)
     int64_t size = file->input.size;
 
     file->sections[CX_BODY] = size < CX_DUMPI_MAGIC_SIZE ? size : CX_DUMPI_MAGIC_SIZE;
-    if (size < LONGEST + CX_DUMPI_MAGIC_SIZE)
+    if (size < LONGEST + CX_DUMPI_MAGIC_SIZE || file->input.cut)
         return NULL;
     const char *error = cx_input_read(&file->input, size - LONGEST, tail, LONGEST);
     for (size_t absent = 0; !error && !file->indexed && absent <= CX_SECTIONS - FEWEST_OFFSETS;
@@ -122,19 +123,7 @@ static const char *check_magic(const struct cx_input *input)
     size_t size = input->size < CX_DUMPI_MAGIC_SIZE ? (size_t)input->size : CX_DUMPI_MAGIC_SIZE;
     const char *error = cx_input_read(input, 0, start, size);
 
-    if (error || memcmp(start, CX_DUMPI_MAGIC, size) == 0)
-        return error;
-    return size >= 2 && memcmp(start, "\x1f\x8b", 2) == 0 ? "it is compressed; gunzip it first"
-                                                          : "not a DUMPI rank file";
-}
-
-bool cx_dumpi_has_magic(const char *path)
-{
-    struct cx_input input;
-    bool has = !cx_input_open(&input, path) && input.size > 0 && !check_magic(&input);
-
-    cx_input_close(&input);
-    return has;
+    return error || memcmp(start, CX_DUMPI_MAGIC, size) == 0 ? error : "not a DUMPI rank file";
 }
 
 static const char *read_version(dumpi_profile *file)
@@ -161,7 +150,7 @@ dumpi_profile *cx_dumpi_open(const char *path, int version, char **error)
                                                      .type_sizes = type_sizes,
                                                      .host = host};
     size_t path_size = strlen(path) + 1;
-    dumpi_profile *file = calloc(1, sizeof *file + path_size);
+    dumpi_profile *file = calloc(1, sizeof *file + path_size + strlen(CX_GZIP_SUFFIX));
 
     if (!file) {
         *error = cx_text("out of memory");
@@ -172,12 +161,15 @@ dumpi_profile *cx_dumpi_open(const char *path, int version, char **error)
                                       .path = memcpy(file->path, path, path_size),
                                       .dumpi = file};
     file->version = version;
-    const char *cause = cx_input_open(&file->input, path);
+    const char *cause = cx_input_load(&file->input, path);
+    if (cause == cx_no_such_file)
+        cause = cx_input_load(&file->input, cx_other_form(file->path));
     cause = cause ? cause : check_magic(&file->input);
     cause = cause ? cause : read_index(file);
     cause = cause ? cause : read_version(file);
     if (cause) {
-        *error = cx_text("%s: %s", path, cause);
+        *error = cause == cx_no_such_file ? cx_text("%s is missing", path)
+                                          : cx_text("%s: %s", file->path, cause);
         close_file(&file->reader);
         return NULL;
     }

@@ -49,12 +49,9 @@ struct dumpi_profile {
     char path[];
 };
 
-/* `version` is assumed if the file has lost its header. On failure gives NULL, and a message from
- * cx_text in `*error`. */
+/* Opens `path`, or else its gzipped or unpacked form. `version` is assumed if the file has lost its
+ * header. On failure gives NULL, and a message from cx_text in `*error`. */
 dumpi_profile *cx_dumpi_open(const char *path, int version, char **error);
-
-/* Whether the file starts as a rank file does. */
-bool cx_dumpi_has_magic(const char *path);
 
 const struct cx_call *cx_dumpi_next(struct cx_reader *reader);
 

@@ -1,9 +1,8 @@
 #include "readers/dumpi/jobs.h"
 
 #include "job/job.h"
+#include "stream/input.h"
 #include "support/text.h"
-
-#include <sys/stat.h>
 
 enum { JOBS_KEPT = 16 };
 
@@ -28,9 +27,11 @@ static struct cx_dumpi_trace *trace_of(const struct cx_job *job)
 static uint64_t state_of(const char *path)
 {
     const uint64_t prime = 1099511628211U;
+    char found[PATH_MAX];
     struct stat status;
 
-    if (stat(path, &status) != 0)
+    snprintf(found, sizeof found, "%s", path);
+    if (!*path || !cx_find_form(found, &status))
         return 0;
     return ((status.st_ino * prime + (uint64_t)status.st_size) * prime +
             (uint64_t)status.st_ctim.tv_sec) *
@@ -93,23 +94,12 @@ static void keep(struct cx_job *job, const char *prefix, const char *path, int b
         drop(entry);
 }
 
-/* The path with its folder made absolute, so that the job outlasts a change of directory. */
-static const char *anchor(const char *path, char absolute[PATH_MAX])
-{
-    char folder[PATH_MAX];
-
-    if (*path == '/' || !realpath(".", folder) ||
-        snprintf(absolute, PATH_MAX, "%s/%s", folder, path) >= PATH_MAX)
-        return path;
-    return absolute;
-}
-
 struct cx_job *cx_dumpi_job_of(const char *path, struct cx_belief belief, int *rank, char **error)
 {
     char absolute[PATH_MAX];
     struct cx_rank_files files;
 
-    path = anchor(path, absolute);
+    path = cx_anchor(path, absolute);
     *rank = cx_parse_rank_file(path, &files);
     pthread_mutex_lock(&lock);
     struct cx_job *job = *rank >= 0 ? find(files.prefix, path, *rank, belief.size) : NULL;

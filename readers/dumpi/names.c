@@ -1,19 +1,51 @@
 #include "readers/dumpi/names.h"
 
 #include "stream/reader.h"
+#include "support/locale.h"
 
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <strings.h>
-#include <unistd.h>
 
 enum { USUAL_WIDTH = 4, WIDEST = 9, MOST_SETS = 1024 };
 
-bool cx_ends_with(const char *name, const char *suffix)
+/* Of the first `length` characters of `name`. */
+static bool ends_with(const char *name, size_t length, const char *suffix)
 {
-    size_t length = strlen(name), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcasecmp(name + length - suffix_length, suffix) == 0;
+    size_t wanted = strlen(suffix);
+    return length >= wanted &&
+           strncasecmp_l(name + length - wanted, suffix, wanted, cx_plain_locale()) == 0;
+}
+
+static size_t unpacked_length(const char *name)
+{
+    size_t length = strlen(name);
+    return length - (ends_with(name, length, CX_GZIP_SUFFIX) ? strlen(CX_GZIP_SUFFIX) : 0);
+}
+
+const char *cx_suffix(const char *name, const char *suffix)
+{
+    size_t length = unpacked_length(name);
+    return ends_with(name, length, suffix) ? name + length - strlen(suffix) : NULL;
+}
+
+char *cx_other_form(char *path)
+{
+    char *end = path + unpacked_length(path);
+
+    if (*end)
+        *end = '\0';
+    else
+        memcpy(end, CX_GZIP_SUFFIX, sizeof CX_GZIP_SUFFIX);
+    return path;
+}
+
+bool cx_find_form(char path[PATH_MAX], struct stat *status)
+{
+    return stat(path, status) == 0 ||
+           (errno == ENOENT && strlen(path) + strlen(CX_GZIP_SUFFIX) < PATH_MAX &&
+            stat(cx_other_form(path), status) == 0);
 }
 
 size_t cx_folder_length(const char *path)
@@ -24,9 +56,10 @@ size_t cx_folder_length(const char *path)
 
 int cx_parse_rank_file(const char *path, struct cx_rank_files *files)
 {
-    if (!cx_ends_with(path, ".bin") || strlen(path) >= PATH_MAX)
+    const char *suffix = cx_suffix(path, ".bin"), *digits = suffix;
+
+    if (!suffix || strlen(path) >= PATH_MAX)
         return -1;
-    const char *suffix = path + strlen(path) - strlen(".bin"), *digits = suffix;
     while (digits > path && isdigit((unsigned char)digits[-1]))
         digits--;
     int width = (int)(suffix - digits);
@@ -35,10 +68,9 @@ int cx_parse_rank_file(const char *path, struct cx_rank_files *files)
         rank >= CX_MOST_RANKS)
         return -1;
     snprintf(files->prefix, sizeof files->prefix, "%.*s", (int)(digits - 1 - path), path);
-    memcpy(files->suffix, suffix, sizeof files->suffix);
+    memcpy(files->suffix, suffix, strlen(suffix) + 1);
     files->width = width;
-    files->count = 1;
-    files->highest = (int)rank;
+    files->lowest = files->highest = (int)rank;
     return (int)rank;
 }
 
@@ -52,7 +84,9 @@ static bool add_rank_file(struct cx_listing *listing, const struct cx_rank_files
 {
     CX_EACH (set, listing->sets) {
         if (strcmp(set->prefix, one->prefix) == 0) {
-            set->count++;
+            if (strlen(one->suffix) < strlen(set->suffix))
+                memcpy(set->suffix, one->suffix, sizeof set->suffix);
+            set->lowest = one->lowest < set->lowest ? one->lowest : set->lowest;
             set->width = one->width < set->width ? one->width : set->width;
             set->highest = one->highest > set->highest ? one->highest : set->highest;
             return true;
@@ -61,15 +95,26 @@ static bool add_rank_file(struct cx_listing *listing, const struct cx_rank_files
     return listing->sets.count == MOST_SETS || CX_APPEND(listing->sets, *one);
 }
 
+/* As `gzip --keep` leaves. */
+static bool is_packed_double(const char *path)
+{
+    char unpacked[PATH_MAX];
+    size_t length = unpacked_length(path);
+    struct stat status;
+
+    snprintf(unpacked, sizeof unpacked, "%.*s", (int)length, path);
+    return path[length] && stat(unpacked, &status) == 0;
+}
+
 static bool add_file(struct cx_listing *listing, const char *path)
 {
     struct cx_rank_files one;
 
     if (cx_parse_rank_file(path, &one) >= 0)
         return add_rank_file(listing, &one);
-    if (cx_ends_with(path, ".bin") && listing->other_bins++ == 0)
+    if (cx_suffix(path, ".bin") && !is_packed_double(path) && listing->other_bins++ == 0)
         snprintf(listing->other_bin, sizeof listing->other_bin, "%s", path);
-    if (!cx_ends_with(path, ".meta"))
+    if (!cx_suffix(path, ".meta") || is_packed_double(path))
         return true;
     char *copy = strdup(path);
     if (copy && CX_APPEND(listing->metas, copy))
@@ -113,16 +158,17 @@ void cx_listing_free(struct cx_listing *listing)
     free(listing->sets.items);
 }
 
-bool cx_find_rank_files(const char *prefix, bool count, struct cx_rank_files *files)
+bool cx_find_rank_files(const char *prefix, bool list, struct cx_rank_files *files)
 {
     char path[PATH_MAX];
     struct cx_listing listing;
+    struct stat status;
     bool found = false;
 
     *files = (struct cx_rank_files){.suffix = ".bin", .width = USUAL_WIDTH};
     snprintf(files->prefix, sizeof files->prefix, "%s", prefix);
-    if (!count && cx_rank_file_path(files, 0, path) && access(path, F_OK) == 0)
-        return true;
+    if (!list && cx_rank_file_path(files, 0, path) && cx_find_form(path, &status))
+        return cx_parse_rank_file(path, files) == 0;
     cx_list_folder(prefix, cx_folder_length(prefix), &listing);
     CX_EACH (set, listing.sets) {
         if (strcmp(set->prefix, prefix) == 0) {

@@ -1,17 +1,20 @@
-/* The names of a trace's files: PREFIX.meta and PREFIX-RRRR.bin. */
+/* The names of a trace's files: PREFIX.meta and PREFIX-RRRR.bin. Any may be gzipped. */
 #ifndef CX_READERS_DUMPI_NAMES_H
 #define CX_READERS_DUMPI_NAMES_H
 
 #include "support/vector.h"
 
 #include <limits.h>
+#include <sys/stat.h>
+
+#define CX_GZIP_SUFFIX ".gz"
 
 /* Rank files that differ in their number alone. */
 struct cx_rank_files {
     char prefix[PATH_MAX];
-    char suffix[sizeof ".bin"]; /* in the letter case that they have */
-    int width;                  /* numbers are padded with zeros to this */
-    int count, highest;         /* of those in the folder, once it has been listed */
+    char suffix[sizeof ".bin" CX_GZIP_SUFFIX]; /* in the letter case that they have */
+    int width;                                 /* numbers are padded with zeros to this */
+    int lowest, highest;                       /* in the folder, once it has been listed */
 };
 
 struct cx_listing {
@@ -21,7 +24,14 @@ struct cx_listing {
     char other_bin[PATH_MAX]; /* and one of them */
 };
 
-bool cx_ends_with(const char *name, const char *suffix);
+/* Where `name` ends in `suffix`, in any letter case and perhaps with .gz after it; or NULL. */
+const char *cx_suffix(const char *name, const char *suffix);
+
+/* Takes .gz off a path or else adds it, for which there must be room. Gives `path`. */
+char *cx_other_form(char *path);
+
+/* Whether a file is there. If only its other form is, `path` becomes that. */
+bool cx_find_form(char path[PATH_MAX], struct stat *status);
 
 /* Gives the rank that the name holds, or -1. */
 int cx_parse_rank_file(const char *path, struct cx_rank_files *files);
@@ -36,7 +46,7 @@ size_t cx_folder_length(const char *path);
 const char *cx_list_folder(const char *path, size_t length, struct cx_listing *listing);
 void cx_listing_free(struct cx_listing *listing);
 
-/* Whether there are rank files with this prefix. Only with `count` are they counted. */
-bool cx_find_rank_files(const char *prefix, bool count, struct cx_rank_files *files);
+/* Whether there are rank files with this prefix. Only `list` makes sure of their range. */
+bool cx_find_rank_files(const char *prefix, bool list, struct cx_rank_files *files);
 
 #endif

@@ -2,13 +2,10 @@
 
 #include "readers/dumpi/call-tree.h"
 #include "readers/dumpi/file.h"
-#include "readers/formats.h"
+#include "readers/dumpi/meta.h"
 #include "support/text.h"
 
 #include <errno.h>
-#include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static struct cx_reader *open_rank(struct cx_run *run, int rank, char **error)
 {
@@ -20,9 +17,8 @@ static struct cx_reader *open_rank(struct cx_run *run, int rank, char **error)
         file = cx_dumpi_open(trace->lone, trace->version, error);
     else if (*trace->lone)
         *error = cx_text("%s is a lone file, and that of rank %d is missing", trace->lone, rank);
-    else if (!cx_rank_file_path(&trace->files, rank, path) ||
-             (access(path, F_OK) != 0 && errno == ENOENT))
-        *error = cx_text("%s is missing", path);
+    else if (!cx_rank_file_path(&trace->files, rank, path))
+        *error = cx_text("%s: %s", path, strerror(ENAMETOOLONG));
     else
         file = cx_dumpi_open(path, trace->version, error);
     return file ? &file->reader : NULL;
@@ -32,9 +28,11 @@ static bool has_file(const struct cx_run *run, const struct stat *wanted)
 {
     const struct cx_dumpi_trace *trace = (const struct cx_dumpi_trace *)run;
     char own[PATH_MAX];
+    struct stat status;
 
     for (int rank = 0; !*trace->lone && rank < run->size; rank++)
-        if (cx_rank_file_path(&trace->files, rank, own) && cx_is_file(own, wanted))
+        if (cx_rank_file_path(&trace->files, rank, own) && cx_find_form(own, &status) &&
+            status.st_dev == wanted->st_dev && status.st_ino == wanted->st_ino)
             return true;
     return cx_is_file(trace->meta, wanted) || cx_is_file(trace->lone, wanted);
 }
@@ -44,45 +42,15 @@ static void close_trace(struct cx_run *run)
     free(run);
 }
 
-/* ---- The .meta file ---- */
+/* ---- With a .meta file ---- */
 
-struct meta {
-    int ranks;
-    int version[3];
-    char prefix[PATH_MAX];
-};
-
-static char *take_meta_line(char *line, void *context)
+static char *read_meta(struct cx_dumpi_trace *trace, const char *path, struct cx_dumpi_meta *meta)
 {
-    static const char *const version_keys[] = {"version", "subversion", "subsubversion"};
-    struct meta *meta = context;
-    char *value = strchr(line, '=');
+    char *error = cx_dumpi_read_meta(path, meta);
 
-    if (!value)
-        return cx_text("this is neither a DUMPI rank file nor a .meta file of key=value lines");
-    *value++ = '\0';
-    const char *key = cx_trim(line);
-    value = cx_trim(value);
-    if (strcasecmp(key, "fileprefix") == 0)
-        snprintf(meta->prefix, sizeof meta->prefix, "%s", value);
-    if (strcasecmp(key, "numprocs") == 0 && !cx_parse_int(value, 1, CX_MOST_RANKS, &meta->ranks))
-        return cx_text("numprocs is '%s', which is not a number from 1 to %d", value,
-                       CX_MOST_RANKS);
-    for (size_t i = 0; i < CX_COUNT(version_keys); i++)
-        if (strcasecmp(key, version_keys[i]) == 0)
-            cx_parse_int(value, 0, UINT8_MAX, &meta->version[i]);
-    return NULL;
-}
-
-static char *read_meta(struct cx_dumpi_trace *trace, const char *path, struct meta *meta)
-{
-    *meta = (struct meta){.version = {CX_DUMPI_NEWEST}};
-    char *error = cx_read_lines(path, take_meta_line, meta);
-    if (!error && meta->ranks == 0)
-        error = cx_text("%s: not a DUMPI .meta file: it has no numprocs line", path);
     if (!error) {
         trace->run.size = meta->ranks;
-        trace->version = CX_DUMPI_VERSION(meta->version[0], meta->version[1], meta->version[2]);
+        trace->version = meta->version;
         snprintf(trace->meta, sizeof trace->meta, "%s", path);
     }
     return error;
@@ -100,22 +68,22 @@ static bool try_prefix(struct cx_dumpi_trace *trace, const char *folder, size_t 
 static bool try_only_set(struct cx_dumpi_trace *trace, const char *meta)
 {
     struct cx_listing listing;
-    bool found = !cx_list_folder(meta, cx_folder_length(meta), &listing) &&
-                 listing.metas.count <= 1 && listing.sets.count == 1;
+    bool only = !cx_list_folder(meta, cx_folder_length(meta), &listing) &&
+                listing.metas.count <= 1 && listing.sets.count == 1;
 
-    if (found)
+    if (only)
         trace->files = listing.sets.items[0];
     cx_listing_free(&listing);
-    return found;
+    return only;
 }
 
 /* Traces get renamed and moved, so the recorded prefix is only one hint of several. */
 static char *from_meta(struct cx_dumpi_trace *trace, const char *path)
 {
-    struct meta meta;
+    struct cx_dumpi_meta meta;
     char *error = read_meta(trace, path, &meta);
-    size_t folder = cx_folder_length(path),
-           stem = strlen(path) - (cx_ends_with(path, ".meta") ? strlen(".meta") : 0);
+    const char *suffix = cx_suffix(path, ".meta");
+    size_t folder = cx_folder_length(path), stem = suffix ? (size_t)(suffix - path) : strlen(path);
 
     if (error || try_prefix(trace, path, stem, "") ||
         try_prefix(trace, path, folder, meta.prefix + cx_folder_length(meta.prefix)) ||
@@ -163,9 +131,9 @@ static char *find_meta(struct cx_dumpi_trace *trace)
     const char *prefix = trace->files.prefix;
     char path[PATH_MAX];
     struct cx_listing listing;
-    struct meta meta;
+    struct cx_dumpi_meta meta;
 
-    if (snprintf(path, sizeof path, "%s.meta", prefix) < PATH_MAX && access(path, F_OK) == 0)
+    if (cx_dumpi_meta_of(prefix, path))
         return read_meta(trace, path, &meta);
     struct cx_dumpi_trace *other = malloc(sizeof *other);
     cx_list_folder(prefix, cx_folder_length(prefix), &listing);
@@ -218,6 +186,8 @@ static char *from_rank_file(struct cx_dumpi_trace *trace, const char *path, stru
                       ? find_meta(trace)
                       : NULL;
 
+    if (named >= 0)
+        memcpy(trace->files.suffix, own.suffix, sizeof own.suffix);
     trace->rank = named;
     if (error || *trace->meta)
         return error || named < trace->run.size
@@ -228,7 +198,7 @@ static char *from_rank_file(struct cx_dumpi_trace *trace, const char *path, stru
     bool in_set = named >= 0 && (recorded.rank < 0 || recorded.rank == named) &&
                   (recorded.size == 0 || named < recorded.size) &&
                   cx_find_rank_files(own.prefix, true, &trace->files);
-    if (in_set && trace->files.count > 1) {
+    if (in_set && trace->files.lowest < trace->files.highest) {
         take_size(trace, recorded.size,
                   belief.size > trace->files.highest ? belief.size : trace->files.highest + 1);
         return NULL;
@@ -244,74 +214,7 @@ static char *from_rank_file(struct cx_dumpi_trace *trace, const char *path, stru
     return NULL;
 }
 
-static char *list_choices(const char *folder, const struct cx_listing *listing)
-{
-    enum { MOST_LISTED = 20 };
-    size_t count = listing->metas.count ? listing->metas.count : listing->sets.count;
-    char *text = cx_text("%s holds %zu traces; name one of them:", folder, count);
-
-    for (size_t i = 0; i < count && i < MOST_LISTED; i++) {
-        char *longer =
-            cx_text("%s\n    %s", text,
-                    listing->metas.count ? listing->metas.items[i] : listing->sets.items[i].prefix);
-        cx_text_free(text);
-        text = longer;
-    }
-    return text;
-}
-
-static const struct cx_belief no_belief = {0, -1};
-
-static char *from_folder(struct cx_dumpi_trace *trace, const char *folder)
-{
-    struct cx_listing listing;
-    const char *cause = cx_list_folder(folder, strlen(folder), &listing);
-    char *error, path[PATH_MAX];
-
-    if (cause)
-        error = cx_text("%s: %s", folder, cause);
-    else if (listing.metas.count == 1)
-        error = from_meta(trace, listing.metas.items[0]);
-    else if (listing.metas.count > 1 || listing.sets.count > 1)
-        error = list_choices(folder, &listing);
-    else if (listing.sets.count == 1 && listing.sets.items->count > 1)
-        error = from_prefix(trace, listing.sets.items->prefix);
-    else if (listing.sets.count == 1 &&
-             cx_rank_file_path(listing.sets.items, listing.sets.items->highest, path))
-        error = from_rank_file(trace, path, no_belief);
-    else if (listing.other_bins == 1)
-        error = from_rank_file(trace, listing.other_bin, no_belief);
-    else
-        error = cx_text("%s: the folder has no .meta file, and no rank files named PREFIX-0000.bin",
-                        folder);
-    cx_listing_free(&listing);
-    return error;
-}
-
-static char *from_path(struct cx_dumpi_trace *trace, const char *path)
-{
-    struct stat status;
-    char other[PATH_MAX];
-    size_t length = strlen(path);
-
-    if (stat(path, &status) == 0) {
-        if (S_ISDIR(status.st_mode))
-            return from_folder(trace, path);
-        bool is_rank_file =
-            cx_ends_with(path, ".bin") || !S_ISREG(status.st_mode) || cx_dumpi_has_magic(path);
-        return is_rank_file ? from_rank_file(trace, path, no_belief) : from_meta(trace, path);
-    }
-    if (errno != ENOENT)
-        return cx_text("%s: %s", path, strerror(errno));
-    length -= length > 0 && path[length - 1] == '-'; /* as CODES spells a prefix */
-    snprintf(other, sizeof other, "%.*s.meta", (int)length, path);
-    if (access(other, F_OK) == 0)
-        return from_meta(trace, other);
-    snprintf(other, sizeof other, "%.*s", (int)length, path);
-    return from_prefix(trace, other);
-}
-
-static struct cx_dumpi_trace *new_trace(void)
+static struct cx_dumpi_trace *new_trace(char **error)
 {
     static const struct cx_run_methods methods = {.format_name = "DUMPI",
                                                   .close = close_trace,
@@ -324,38 +227,16 @@ static struct cx_dumpi_trace *new_trace(void)
         trace->run.methods = &methods;
         trace->rank = -1;
         trace->version = CX_DUMPI_VERSION(CX_DUMPI_NEWEST, 0, 0);
-    }
-    return trace;
-}
-
-struct cx_dumpi_trace *cx_dumpi_lone_file(const char *path)
-{
-    struct cx_dumpi_trace *trace = new_trace();
-    struct meta meta;
-    char meta_path[PATH_MAX];
-
-    if (!trace)
-        return NULL;
-    /* Only a cut file needs the version from there. */
-    if (cx_parse_rank_file(path, &trace->files) >= 0 &&
-        snprintf(meta_path, sizeof meta_path, "%s.meta", trace->files.prefix) < PATH_MAX)
-        cx_text_free(read_meta(trace, meta_path, &meta));
-    snprintf(trace->lone, sizeof trace->lone, "%s", path);
-    trace->rank = trace->run.size = 0;
-    return trace;
-}
-
-/* With a `belief`, `path` is a rank file. */
-static struct cx_dumpi_trace *find(const char *path, const struct cx_belief *belief, char **error)
-{
-    struct cx_dumpi_trace *trace = new_trace();
-
-    if (!trace) {
+    } else {
         *error = cx_text("out of memory");
-        return NULL;
     }
-    *error = belief ? from_rank_file(trace, path, *belief) : from_path(trace, path);
-    if (!*error)
+    return trace;
+}
+
+static struct cx_dumpi_trace *found(struct cx_dumpi_trace *trace, char *failure, char **error)
+{
+    *error = failure;
+    if (!failure)
         return trace;
     free(trace);
     return NULL;
@@ -364,27 +245,21 @@ static struct cx_dumpi_trace *find(const char *path, const struct cx_belief *bel
 struct cx_dumpi_trace *cx_dumpi_trace_around(const char *rank_file, struct cx_belief belief,
                                              char **error)
 {
-    return find(rank_file, &belief, error);
+    struct cx_dumpi_trace *trace = new_trace(error);
+
+    return trace ? found(trace, from_rank_file(trace, rank_file, belief), error) : NULL;
 }
 
-static struct cx_run *open_run(const char *path, int *only_rank, char **error)
+struct cx_dumpi_trace *cx_dumpi_trace_of_meta(const char *path, char **error)
 {
-    struct cx_dumpi_trace *trace = find(path, NULL, error);
+    struct cx_dumpi_trace *trace = new_trace(error);
 
-    if (!trace)
-        return NULL;
-    if (trace->size_assumed && trace->run.size > 0)
-        cortex_log(CORTEX_LOG_NOTICE,
-                   "%s: there is no .meta file, so the world is taken to end with rank %d", path,
-                   trace->run.size - 1);
-    *only_rank = trace->rank;
-    return &trace->run;
+    return trace ? found(trace, from_meta(trace, path), error) : NULL;
 }
 
-/* A trace can be named by a prefix, which is no file. So this takes what no other format does. */
-static int bid(const char *path)
+struct cx_dumpi_trace *cx_dumpi_trace_of_prefix(const char *prefix, char **error)
 {
-    return cx_dumpi_has_magic(path) ? CX_CERTAIN : CX_LAST_RESORT;
-}
+    struct cx_dumpi_trace *trace = new_trace(error);
 
-const struct cx_format cx_dumpi_format = {.bid = bid, .open = open_run};
+    return trace ? found(trace, from_prefix(trace, prefix), error) : NULL;
+}

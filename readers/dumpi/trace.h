@@ -1,4 +1,4 @@
-/* The files of one DUMPI trace, found from whatever a user names. */
+/* The files of one DUMPI trace. */
 #ifndef CX_READERS_DUMPI_TRACE_H
 #define CX_READERS_DUMPI_TRACE_H
 
@@ -20,11 +20,10 @@ struct cx_belief {
     int size, rank;
 };
 
-/* The trace that a rank file belongs to. On failure gives NULL, and a message from cx_text. */
+/* On failure these give NULL, and a message from cx_text. */
 struct cx_dumpi_trace *cx_dumpi_trace_around(const char *rank_file, struct cx_belief belief,
                                              char **error);
-
-/* A file by itself, as rank 0. NULL when memory runs out. */
-struct cx_dumpi_trace *cx_dumpi_lone_file(const char *path);
+struct cx_dumpi_trace *cx_dumpi_trace_of_meta(const char *path, char **error);
+struct cx_dumpi_trace *cx_dumpi_trace_of_prefix(const char *prefix, char **error);
 
 #endif

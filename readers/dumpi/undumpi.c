@@ -2,6 +2,7 @@
 #include "job/job.h"
 #include "readers/dumpi/file.h"
 #include "readers/dumpi/jobs.h"
+#include "readers/dumpi/meta.h"
 #include "stream/errors.h"
 #include "stream/handle.h"
 #include "support/text.h"
@@ -45,11 +46,48 @@ static cortex_dumpi_profile *opened(struct cx_handle *handle, char *error)
     return &handle->public;
 }
 
+/* A file by itself, as rank 0. */
+struct lone_file {
+    struct cx_run run;
+    char path[];
+};
+
+static struct cx_reader *open_lone_file(struct cx_run *run, int rank, char **error)
+{
+    const char *path = ((struct lone_file *)run)->path;
+    dumpi_profile *file = cx_dumpi_open(path, CX_DUMPI_VERSION(CX_DUMPI_NEWEST, 0, 0), error);
+    char meta_path[PATH_MAX];
+    struct cx_rank_files files;
+    struct cx_dumpi_meta meta;
+
+    (void)rank;
+    if (file && !file->sections[CX_HEADER] && cx_parse_rank_file(path, &files) >= 0 &&
+        cx_dumpi_meta_of(files.prefix, meta_path)) {
+        char *unreadable = cx_dumpi_read_meta(meta_path, &meta);
+        file->version = unreadable ? file->version : meta.version;
+        cx_text_free(unreadable);
+    }
+    return file ? &file->reader : NULL;
+}
+
+static void close_lone_file(struct cx_run *run)
+{
+    free(run);
+}
+
 cortex_dumpi_profile *cortex_undumpi_open_alone(const char *name)
 {
+    static const struct cx_run_methods methods = {
+        .format_name = "DUMPI", .close = close_lone_file, .open_rank = open_lone_file};
     char *error = NULL;
-    struct cx_dumpi_trace *trace = cx_dumpi_lone_file(name);
-    struct cx_job *job = trace ? cx_job_new(&trace->run, 0) : NULL;
+    size_t size = strlen(name) + 1;
+    struct lone_file *lone = malloc(sizeof *lone + size);
+
+    if (!lone)
+        return opened(NULL, NULL);
+    lone->run = (struct cx_run){.methods = &methods};
+    memcpy(lone->path, name, size);
+    struct cx_job *job = cx_job_new(&lone->run, 0);
     struct cx_handle *handle = job ? cx_handle_open(job, 0, &error) : NULL;
 
     cx_job_release(job);

@@ -1,6 +1,7 @@
 /* The threads and GPU streams that profile.db lists. Each has a tuple of identifiers, such as node,
  * rank and thread, whose kinds meta.db names. */
 #include "readers/hpcdb/reading.h"
+#include "support/locale.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -38,7 +39,7 @@ static void add_identifier(struct identity *identity, const char *kind, const ui
     snprintf(identity->name + used, sizeof identity->name - used, "%s%s %" PRIu64, used ? ", " : "",
              kind, value);
     for (char *letter = identity->name + used; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
+        *letter = (char)tolower_l((unsigned char)*letter, cx_plain_locale());
 }
 
 static struct identity identify(struct cx_hpcdb_reading *reading, uint64_t tuple)

@@ -1,6 +1,7 @@
 """Traces as people have them: renamed, moved, incomplete and damaged."""
 
 import gzip
+import json
 import random
 import struct
 
@@ -62,16 +63,100 @@ class Finding(harness.TestCase):
         second.write_bytes(contents[0])
         self.assertIn("another rank", replay(self.made, status=1).stderr)
 
+    def test_a_missing_rank(self):
+        (self.made / "trace-0002.bin").unlink()
+        self.assertIn("trace-0002.bin is missing", replay(self.made, status=1).stderr)
+
     def test_the_wrong_kind_of_file(self):
         other = self.folder / "other"
-        for content, cause in ((b"hello\n", "neither a DUMPI rank file"), (b"", "no numprocs"),
-                               (b"numprocs=99999999999\n", "not a number from 1")):
+        for content, cause in ((b"hello\n", "of no known kind"), (b"", "the file is empty"),
+                               (gzip.compress(b"hello\n"), "of no known kind")):
             other.write_bytes(content)
-            self.assertIn(cause, replay(other, status=1).stderr)
+            for command in ["cortex-replay"], ["cortex-profile", "tree"]:
+                self.assertRegex(run(*command, other, status=1).stderr,
+                                 f"(?s)other: .*{cause}. Cortex reads:.*DUMPI.*Caliper.*CUBE")
+        self.assertIn("the folder holds no trace", replay(self.folder, status=1).stderr)
         self.assertIn("no such file", replay(self.folder / "absent", status=1).stderr)
-        rank = self.made / "trace-0000.bin"
-        rank.write_bytes(gzip.compress(rank.read_bytes()))
-        self.assertIn("compressed", replay(self.made, status=1).stderr)
+
+    def test_the_right_name_on_the_wrong_content(self):
+        (self.made / "trace-0000.bin").write_text("hello")
+        self.assertIn("0000.bin: not a DUMPI rank file", replay(self.made, status=1).stderr)
+        for content, cause in ((b"hello\n", "line 1: .*key=value"), (b"", "no numprocs"),
+                               (b"\r\rnumprocs=99999999999\r", "line 3: .*not a number from 1"),
+                               ("numprocs=4".encode("utf-16"), "ASCII or UTF-8")):
+            self.meta.write_bytes(content)
+            self.assertRegex(replay(self.meta, status=1).stderr, cause)
+
+
+def as_edited(lines):
+    """The same lines as other systems and editors save them."""
+    texts = [end.join(lines) + end for end in ("\n", "\r\n", "\r", " \t\n", "\n\n \n", "\n  ")]
+    return [text.encode() for text in [*texts, "\ufeff" + texts[1]]]
+
+
+class Edited(harness.TestCase):
+    def each_form(self, name, lines, whole_lines_only=False):
+        for content in as_edited(lines) + ([] if whole_lines_only else ["\n".join(lines).encode()]):
+            (self.folder / name).write_bytes(content)
+            yield self.folder / name
+
+    def senders(self, *options):
+        return sorted((row.rank, row.peer) for row in rows(*options, self.folder / "t.meta")
+                      if row.op == "send")
+
+    def test_meta_files(self):
+        trace(self.folder, 3, lambda r: r.Bcast(count=1, root=0))
+        trace(self.folder, 2, lambda r: r.Barrier(), prefix="other")
+        for meta in self.each_form("renamed.meta", ["numprocs = 3", "fileprefix\t=\tt"]):
+            self.assertEqual({row.rank for row in rows(meta)}, {0, 1, 2})
+
+    def test_node_files(self):
+        trace(self.folder, 4, lambda r: r.Bcast(count=1, root=0))
+        self.assertEqual(self.senders(), [(0, 1), (0, 2), (2, 3)])
+        for nodes in self.each_form("nodes", ["a" * 3000, "b" * 3000] * 2):
+            self.assertEqual(self.senders("--nodes", nodes), [(0, 1), (0, 2), (1, 3)])
+
+    def test_settings_files(self):
+        trace(self.folder, 4, lambda r: r.Bcast(count=4, root=0))
+        lines = ["MPIR_CVAR_BCAST_INTRA_ALGORITHM = scatter_ring_allgather", "# a comment"]
+        for settings in self.each_form("settings", lines):
+            self.assertIn((3, 0), self.senders("--settings", settings))
+
+    def test_filter_files(self):
+        trace(self.folder, 1, lambda r: (r.Barrier(), r.Wtime()))
+        for filters in self.each_form("filters", ["__IncludeNone__", '+ "MPI_Barrier" 2']):
+            text = run("cortex-profile", "flat", "--region-filters", filters,
+                       self.folder / "t.meta").stdout
+            self.assertIn("MPI_Barrier", text)
+            self.assertNotRegex(text, r"[1-9].*MPI_Wtime")
+
+    def test_cali_files(self):
+        lines = ["__rec=node,id=20,attr=8,data=name,parent=3", "__rec=ctx,attr=20,data=a b",
+                 *["__rec=ctx,attr=20,data=" + "c" * 1000] * 200]
+        for path in self.each_form("run.cali", lines, whole_lines_only=True):
+            self.assertEqual(self.names(path), ["a b"] + ["c" * 1000] * 200)
+
+    def test_blanks_and_returns_in_a_cali_value_stay(self):
+        path = self.folder / "run.cali"
+        path.write_bytes(b"__rec=node,id=20,attr=8,data=name,parent=3\n"
+                         b"__rec=ctx,attr=20,data= a\rb\\,c \n")
+        self.assertEqual(self.names(path), [" a\rb,c "])
+
+    def test_gzipped_cali_files(self):
+        text = b"__rec=node,id=20,attr=8,data=name,parent=3\n__rec=ctx,attr=20,data=%b\n"
+        (self.folder / "0.cali").write_bytes(text % b"both")
+        (self.folder / "0.cali.gz").write_bytes(gzip.compress(text % b"both"))
+        (self.folder / "1.cali").write_bytes(gzip.compress(text % b"plain name"))
+        last = self.folder / "2.cali.gz"
+        last.write_bytes(gzip.compress(text % b"packed"))
+        self.assertEqual(self.names(self.folder), ["both", "plain name", "packed"])
+        self.assertEqual(self.names(last), ["packed"])
+        last.write_bytes(last.read_bytes()[:-8])
+        self.assertIn("cut off", run("cortex-profile", "records", last, status=1).stderr)
+
+    def names(self, path):
+        text = run("cortex-profile", "records", "--format", "jsonl", path).stdout
+        return [json.loads(line)["name"] for line in text.splitlines()]
 
 
 class Damage(harness.TestCase):

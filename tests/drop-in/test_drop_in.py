@@ -1,5 +1,6 @@
 """Programs written for libundumpi, built against an installation."""
 
+import gzip
 import os
 import tempfile
 from pathlib import Path
@@ -60,6 +61,28 @@ class Installed(harness.TestCase):
         for libraries in BOTH, static(BOTH):
             self.assertEqual(self.stepwise("-DENABLE_CORTEX -DOWN_TOPOLOGY", libraries), TRANSLATED)
 
+    def test_gzipped_files_under_their_plain_names(self):
+        path = trace(self.folder, 2, greeting) / "t-0000.bin"
+        for plain in list(self.folder.glob("t*")):
+            Path(f"{plain}.gz").write_bytes(gzip.compress(plain.read_bytes()))
+            plain.unlink()
+        for libraries in BOTH, f"{static(BOTH)} -Wl,-u,cx_gzip -lz":
+            program = self.build(CC, "stepwise.c", "-DENABLE_CORTEX", libraries)
+            self.assertEqual(shell(f"{program} {path}").stdout.splitlines(), TRANSLATED)
+        program = self.build(CC, "stepwise.c", "-DENABLE_CORTEX", static(BOTH))
+        self.assertIn("linked without zlib; gunzip it", shell(f"! {program} {path}").stderr)
+
+    def test_threads_and_processes_inflate_at_once(self):
+        def program(r):
+            for _ in range(20):
+                r.Send(count=r.rank, dest=0)
+
+        for path in trace(self.folder, 300, program).glob("*.bin"):
+            path.write_bytes(gzip.compress(path.read_bytes(), 1))
+        together = self.build(CC, "together.c", "-pthread", "-lundumpi")
+        self.assertEqual(shell(f"{together} {self.folder}/*.bin").stdout.split(),
+                         [str(20 * sum(range(300)))] * 8)
+
     def test_a_missing_file_gives_no_handle(self):
         program = self.build(CC, "stepwise.c", "", "-lundumpi")
         self.assertIn("absent.bin", shell(f"! {program} {self.folder}/absent.bin").stderr)
@@ -86,6 +109,8 @@ class Installed(harness.TestCase):
         folder = trace(self.folder / "trace", size, program)
         damaged = folder / f"t-{cut}.bin"
         os.truncate(damaged, damaged.read_bytes().index(b"node") - 20)
+        for path in folder.glob("t-1*.bin"):
+            path.write_bytes(gzip.compress(path.read_bytes(), 1))
         fibers = self.build(CXX, "fibers.cc", "-std=c++14", "-lundumpi")
         result = shell(f"cd {folder} && ulimit -n 64 && {fibers} t-*.bin")
         for rank, line in enumerate(result.stdout.splitlines()):

@@ -103,11 +103,17 @@ START_TEST(failures_are_errors_and_not_crashes)
 }
 END_TEST
 
+static void more_than_a_buffer(struct rank *r)
+{
+    for (int i = 0; i < 10; i++)
+        thousand_sends(r);
+}
+
 START_TEST(a_file_that_shrinks_is_an_error)
 {
     struct seen seen = {0};
 
-    write_trace(1, thousand_sends);
+    write_trace(1, more_than_a_buffer);
     cortex_dumpi_profile *profile = open_rank(1, 0);
     ck_assert_int_eq(truncate("t-0000.bin", 100), 0);
     ck_assert_int_eq(cortex_undumpi_read_stream(profile, &sends, NULL, &seen), 0);
