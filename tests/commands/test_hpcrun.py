@@ -177,6 +177,19 @@ class Reading(Case):
             (2, 0, 0, 0, 0), (4, 2, 1, 16, 0), (-6, 2, 1, 32, 1), (-8, 4, 1, 48, 2)]))
         self.assertEqual(dumped(file).values[ROOT + (("/m", 16), ("/m", 48))], {"a": 2})
 
+    def test_text_has_six_digits(self):
+        chance = random.Random(SEED)
+        pairs = [(chance.randrange(1, 10**chance.randrange(1, 9)),
+                  chance.choice([3, 7, 8, 10]) * 10**chance.randrange(9)) for _ in range(3000)]
+        pairs += [(9999995, 10), (9999996, 10**6), (1, 10**4), (99999999, 10**12), (1000005, 10)]
+        file = self.write("x.hpcrun", dense_file([("r", "#1/#2"), ("a", ""), ("b", "")], "/m", [
+            (2, 0, 0, 0, 0, 0, 0),
+            *((-4 - 2 * i, 2, 1, 1 + i, 0, a, b) for i, (a, b) in enumerate(pairs))]))
+        lines = profile("table", "-m", "r", file).stdout.splitlines()
+        self.assertEqual(
+            [line.split()[-1] for line in lines[3:]],
+            [f"{a / b:.6g}" if a % b else str(a // b) for a, b in pairs])
+
     def test_formulas_are_worked_out_after_adding_up(self):
         metrics = [("ratio", "min(50, max(0, 100*#1/#2)) - 2^3^0 + -1"), ("a", ""), ("b", ""),
                    ("odd", "#9")]

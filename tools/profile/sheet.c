@@ -111,6 +111,28 @@ void seconds_cell(struct sheet *sheet, int64_t nanoseconds)
     end_cell(sheet);
 }
 
+/* As "%*.6g" does, which is slow. It is left the exponents, and the values that are near a tie. */
+static void write_six_digits(struct output *out, int width, double value)
+{
+    static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+    int decimals = 0;
+
+    while (decimals < 9 && value * powers[decimals] < 1e5)
+        decimals++;
+    double scaled = value * powers[decimals];
+    if (width < 0 || scaled < 1e5 || scaled > 999999 || fabs(scaled - floor(scaled) - 0.5) < 1e-6) {
+        write_format(out, "%*.6g", width, value);
+        return;
+    }
+    char text[32],
+        *end = put_seconds(text, (int64_t)(scaled + 0.5) * (int64_t)powers[9 - decimals]);
+    while (end[-1] == '0')
+        end--;
+    end -= end[-1] == '.';
+    write_spaces(out, width - (int)(end - text));
+    commit(out, put_bytes(reserve(out), text, (size_t)(end - text)));
+}
+
 void real_cell(struct sheet *sheet, double value)
 {
     int width = begin_cell(sheet);
@@ -122,7 +144,7 @@ void real_cell(struct sheet *sheet, double value)
     else if (width && fabs(value) < 1e12 && value == floor(value))
         write_aligned_integer(sheet->out, width, (int64_t)value);
     else if (width)
-        write_format(sheet->out, "%*.6g", width, value);
+        write_six_digits(sheet->out, width, value);
     end_cell(sheet);
 }
 

@@ -79,6 +79,14 @@ static int choose_metrics(struct work *work)
     return EXIT_FAILURE;
 }
 
+static bool has_own_numbers(const cortex_definitions *has)
+{
+    for (int id = 0; id < has->node_count; id++)
+        if (has->nodes[id].number != id)
+            return true;
+    return false;
+}
+
 int build_tree(struct work *work)
 {
     const struct request *request = work->request;
@@ -99,6 +107,7 @@ int build_tree(struct work *work)
         work->damaged |= cortex_tree_add(work->tree, work->sources[i]) != 0;
     }
     hide_progress();
+    work->renumbers = request->path_count == 1 && has_own_numbers(work->has);
     return work->damaged && work->has->node_count == 0 ? EXIT_FAILURE : choose_metrics(work);
 }
 
@@ -113,8 +122,7 @@ bool load_metric(struct work *work, int metric)
 
 int64_t number_of(const struct work *work, int node)
 {
-    return node == CORTEX_NONE || work->request->path_count > 1 ? node
-                                                                : work->has->nodes[node].number;
+    return node != CORTEX_NONE && work->renumbers ? work->has->nodes[node].number : node;
 }
 
 const char *label_of(const struct work *work, int node)

@@ -16,6 +16,7 @@ struct work {
     const cortex_definitions *has;
     int *metrics;
     int metric_count;
+    bool renumbers; /* whether number_of has to look at the node */
 
     int second_metrics; /* the first id of those that came with the second source */
 };
