@@ -10,20 +10,9 @@ static const enum cx_bl_family families[] = {[CX_BL_COUNTS] = CX_BL_BASE,
                                              [CX_BL_CALLS] = CX_BL_TRACE,
                                              [CX_BL_MESSAGES] = CX_BL_COMM};
 
-static int64_t size_of(enum cx_bl_kind kind, int real_size)
-{
-    static const int sizes[][2] = {[CX_BL_COUNTS] = {8, 8},
-                                   [CX_BL_TIMES] = {4, 8},
-                                   [CX_BL_REGION_EVENTS] = {12, 16},
-                                   [CX_BL_CALLS] = {32, 40},
-                                   [CX_BL_MESSAGES] = {20, 24}};
-
-    return sizes[kind][real_size == 8];
-}
-
 static int64_t length_of(const struct cx_bl_block *block, enum cx_bl_kind kind, int real_size)
 {
-    return size_of(kind, real_size) *
+    return cx_bl_size_of(kind, real_size) *
            (kind == CX_BL_REGION_EVENTS ? block->region_events : block->records);
 }
 
@@ -41,7 +30,7 @@ struct cx_bl_cursor cx_bl_start(const struct cx_bl_folder *folder, int rank, enu
                                  .folder = folder,
                                  .rank = rank,
                                  .kind = kind,
-                                 .size = (size_t)size_of(kind, folder->real_size)};
+                                 .size = (size_t)cx_bl_size_of(kind, folder->real_size)};
 }
 
 char *cx_bl_finish(struct cx_bl_cursor *cursor)

@@ -131,6 +131,14 @@ typedef struct cortex_event {
     int64_t time;
 } cortex_event;
 
+/* Calls of one node on one location, added up. Several may come for the same place. They cost far
+ * less than the events that they follow from. */
+typedef struct cortex_tally {
+    int location, node;
+    int64_t calls, inclusive, exclusive;
+    int64_t shortest, longest; /* exclusive time of one call */
+} cortex_tally;
+
 /* A named stretch of time, apart from the call tree. */
 typedef struct cortex_range {
     int location;
