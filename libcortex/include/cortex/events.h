@@ -144,6 +144,7 @@ typedef struct cortex_range {
     int location;
     const char *name;
     int64_t start, stop;
+    int number; /* what the file calls its name */
 } cortex_range;
 
 /* A format's raw record: see <cortex/records.h>. */
