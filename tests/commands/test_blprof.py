@@ -4,7 +4,9 @@
 import collections
 import gzip
 import random
+import re
 import shutil
+import struct
 
 import harness
 from harness import data, replay, rows, run
@@ -48,6 +50,11 @@ def tolerance(name):
     return 2e-6 if name == "np3-float" else 2e-8
 
 
+def is_lost(name, function):
+    """Whether the trace lacks its times, or those of a child."""
+    return name == "np3-quirks" and function in ("main()", "crossed A", "crossed B")
+
+
 def calls_of(events):
     calls, stack = [], []
     for event in events:
@@ -86,13 +93,27 @@ class Profile(harness.TestCase):
                         self.assertAlmostEqual(stop - start, duration, delta=tolerance(name))
 
     def test_trace_adds_up_to_the_base_profile(self):
-        for name in set(sets("bl_prof/bl_prof_H", "np*")) - {"np3-quirks"}:
+        for name in sets("bl_prof/bl_prof_H", "np*"):
             ours = by_function(folder(name))
-            for row in expected(name, "base.tsv.gz"):
+            stats = {(row.rank, row.name): row for row in profile("stats", folder(name))}
+            theirs = [row for row in expected(name, "base.tsv.gz") if row.ncalls != "0"]
+            self.assertLessEqual(set(stats) - {(row.rank, row.name) for row in theirs},
+                                 {(rank, "main()") for rank in "012" if name == "np3-quirks"})
+            for row in theirs:
                 with self.subTest(set=name, row=row):
-                    self.assertEqual(ours["visits", row.rank, row.name], int(row.ncalls))
-                    self.assertAlmostEqual(ours["time", row.rank, row.name], float(row.exclusive),
-                                           delta=tolerance(name))
+                    own = stats[row.rank, row.name]
+                    self.assertEqual((ours["visits", row.rank, row.name], own.calls),
+                                     (int(row.ncalls), row.ncalls))
+                    if is_lost(name, row.name):
+                        continue
+                    for time in ours["time", row.rank, row.name], float(own.exclusive):
+                        self.assertAlmostEqual(time, float(row.exclusive), delta=tolerance(name))
+
+    def test_all_sets_are_there(self):
+        self.assertEqual(len(sets()), 13)
+        for name in sets(pattern="public*"):
+            self.assertEqual(expected(name, "calls.tsv.gz"), [])
+            self.assertEqual(run("cortex-profile", "calls", folder(name), status=1).stdout, "")
 
     def test_only_doubtful_calls_get_a_notice(self):
         said = {name: run("cortex-profile", "flat", folder(name)).stderr for name in sets()}
@@ -151,6 +172,80 @@ class Analysis(harness.TestCase):
                                     tree["visits", row.rank, row.name]) for row in ours],
                                   [(float(row.exclusive), float(row.calls)) for row in ours])
 
+    def test_statistics_follow_from_the_calls(self):
+        for name in sets(pattern="np*"):
+            calls, path = collections.defaultdict(list), []
+            for row in expected(name, "calls.tsv.gz"):
+                path[int(row.depth):] = [row.name]
+                calls[row.rank, row.name].append((row, path.count(row.name) > 1))
+            untimed = {key[1] for key in calls if any(not float(row.inclusive)
+                                                      for row, _ in calls[key])}
+            repaired = set() if name == "np3-unfinished" else {
+                row.name for row in expected(name, "recursion_repair.tsv")}
+            ours = profile("stats", folder(name))
+            self.assertEqual({(row.rank, row.name) for row in ours}, set(calls))
+            for row in ours:
+                own = calls[row.rank, row.name]
+                times = [float(call.exclusive) for call, _ in own]
+                with self.subTest(set=name, row=row):
+                    self.assertEqual((int(row.calls), int(row.recursive), int(row.depth)),
+                                     (len(own), sum(inner for _, inner in own),
+                                      max(int(call.depth) for call, _ in own)))
+                    if row.name in untimed or is_lost(name, row.name):
+                        continue
+                    pairs = [(row.inclusive,
+                              sum(float(call.inclusive) for call, inner in own if not inner))]
+                    if row.name not in repaired:
+                        pairs += [(row.exclusive, sum(times)), (row.shortest, min(times)),
+                                  (row.longest, max(times))]
+                    for our, their in pairs:
+                        self.assertAlmostEqual(float(our), their, delta=tolerance(name))
+
+    def test_summary(self):
+        """AMReX prints the least, mean and greatest time and the deviation to four places."""
+        for name in sets("expected/ref/summary.txt"):
+            text = data("blprof", name, "expected", "ref", "summary.txt").read_text()
+            theirs = re.findall(r"^ *(\S+) +\d+" + r" +([\d.]+)" * 4 + r" +\S+ +\S+ %$",
+                                text.replace("\\", "\\\\"), re.MULTILINE)
+            flat = profile("flat", folder(name) / "bl_prof_H")
+            ours = {blanked(row.name): row[4:8] for row in flat}
+            names = collections.Counter(blanked(row.name) for row in flat)
+            self.assertEqual({row[0] for row in theirs}, set(ours))
+            for function, *values in theirs:
+                for our, their in zip(ours[function], values if names[function] == 1 else []):
+                    self.assertAlmostEqual(float(our), float(their), delta=5.1e-5, msg=function)
+
+    def filtered(self, text, **options):
+        file = self.folder / "RegionFilters.txt"
+        file.write_bytes(text.encode())
+        return run("cortex-profile", "stats", "--region-filters", file, folder("np8"), **options)
+
+    def test_filter_files_as_people_have_them(self):
+        wanted = run("cortex-profile", "stats", "--region=time loop", "--exclude-region",
+                     "exchange <&>", folder("np8")).stdout
+        for text in (
+                '//__IncludeAll__\n__IncludeNone__\n: "setup" 1\n+ "time loop" 2\n'
+                '- "exchange <&>" 3\n//- "compute" 4\n',
+                '\ufeff\r\n  __includenone__ // so\r\n\r\n\t+"time loop"2 \r\n-\t"exchange <&>"  3',
+                '__IncludeAll__\n- "exchange <&>" 3\n+ "time loop" 2\n__IncludeNone__\n',
+                '__IncludeNone__\n+ "time loop"\n- "exchange <&>" 99\n',
+                '__IncludeNone__\n+ "renamed" 2\n- "" 3\n'):
+            self.assertEqual(self.filtered(text).stdout, wanted, text)
+
+    def test_filter_files_include_all_by_default(self):
+        wanted = run("cortex-profile", "stats", folder("np8")).stdout
+        self.assertEqual(self.filtered('__IncludeAll__\n//__IncludeNone__\n: "setup" 1\n').stdout,
+                         wanted)
+        for start in "", "__IncludeNone__\n__IncludeAll__\n":
+            result = self.filtered(start + '+ "setup" 1\n')
+            self.assertEqual(result.stdout, wanted)
+            self.assertIn("no effect", result.stderr)
+
+    def test_doubtful_filter_files_are_refused(self):
+        for text, cause in (('- "setup" 2', "that of 'time loop'"), ('- "x" 99', "no region"),
+                            ('\n- "setup" one', "line 2: 'one'"), ("- setup 1", "quoted name")):
+            self.assertIn(cause, self.filtered(text, status=1).stderr)
+
     def test_options_equal_the_file(self):
         file = data("blprof", "np8", "expected", "ref", "RegionFilters.txt")
         self.assertEqual(profile("flat", "--region", "time loop", "--exclude-region",
@@ -175,17 +270,22 @@ class Analysis(harness.TestCase):
                  if row.name == "leaf"])
 
     def test_text_trace(self):
-        for file, options in ("trace_nocombine_rank7", []), ("trace_rank7", ["--combine"]):
-            text = gzip.decompress(data("blprof", "np8", "expected", "ref", file + ".txt.gz")
-                                   .read_bytes()).decode().replace("\\", "\\\\")
+        files = [file for file in sorted(data("blprof").glob("*/expected/ref/trace_*.txt.gz"))
+                 if file.parts[-4] != "np3-unfinished"]  # whose open calls have no times
+        self.assertGreater(len(files), 20)
+        for file in files:
+            name, rank = file.parts[-4], re.search(r"\d+", file.name)[0]
+            options = [] if "nocombine" in file.name else ["--combine"]
+            text = gzip.decompress(file.read_bytes()).decode().replace("\\", "\\\\")
             cells = [line.split("\t")[2:] for line in text.splitlines()[2:] if line]
-            ours = profile("calls", "--ranks=7", *options, folder("np8"))
-            self.assert_close(
-                [(blanked(row.name), row.inclusive, row.exclusive, row.calls, row.depth, row.start)
-                 for row in ours if row.name != "fib(int)"],
-                [(name, float(inclusive), float(exclusive), count, depth, float(start))
-                 for name, inclusive, exclusive, count, depth, start in cells
-                 if name != "fib(int)"])
+            ours = profile("calls", "--ranks", rank, *options, folder(name))
+            with self.subTest(file=file):
+                self.assert_close(
+                    [(blanked(row.name), row.inclusive, row.exclusive, row.calls, row.depth,
+                      row.start) for row in ours if row.name != "fib(int)"],
+                    [(function, float(inclusive), float(exclusive), count, depth, float(start))
+                     for function, inclusive, exclusive, count, depth, start in cells
+                     if function != "fib(int)"])
 
 
 class Messages(harness.TestCase):
@@ -201,12 +301,52 @@ class Messages(harness.TestCase):
             self.assertEqual([a.tag for a, b in zip(ours, theirs) if b.comm == 0],
                              [b.tag for b in theirs if b.comm == 0])
 
-    def test_clocks_are_aligned(self):
-        name = "np4-subcomm-dumpi"  # its ranks started up to 36 ms apart
-        ours = [row for row in rows(folder(name)) if row.algorithm == "-"]
-        gaps = [float(call.dumpi_enter) - float(row.time)
-                for row, call in zip(ours, expected(name, "messages.tsv.gz"))]
-        self.assertLess(max(gaps) - min(gaps), 0.036 / 2)
+    def test_collectives_against_dumpi(self):
+        """DUMPI also has those that bypass AMReX's wrappers."""
+        def calls(path, function):
+            return [(rank, getattr(call, "root", None)) for rank, own in
+                    sorted(harness.events("none", path).items()) for call in own
+                    if call.call == function]
+
+        for function, unrecorded in (("MPI_Gather", 0), ("MPI_Scatter", 0), ("MPI_Bcast", 4),
+                                     ("MPI_Barrier", 4), ("MPI_Allgather", 4)):
+            ours, theirs = (calls(data("blprof", "np4-dumpi", kind), function)
+                            for kind in ("bl_prof", "dumpi"))
+            self.assertEqual(len(theirs) - len(ours), unrecorded)
+            rest = iter(theirs)
+            self.assertTrue(ours and all(call in rest for call in ours), function)
+
+    def test_clocks_agree_with_dumpi(self):
+        """Ranks started up to 8 and 36 ms apart, and took turns on two cores every 4 ms."""
+        for name in "np4-dumpi", "np4-subcomm-dumpi":
+            ours = [row for row in rows(folder(name)) if row.algorithm == "-"]
+            gaps = [float(call.dumpi_enter) - float(row.time)
+                    for row, call in zip(ours, expected(name, "messages.tsv.gz"), strict=True)]
+            self.assertLess(max(gaps) - min(gaps), 0.0021)
+
+    def test_nothing_arrives_before_it_is_sent(self):
+        for name in set(sets(pattern="np*")) - {"np1", "np4-subcomm-dumpi"}:
+            barriers, sent, received = (collections.defaultdict(list) for _ in range(3))
+            for rank, calls in harness.events("none", folder(name)).items():
+                posted = {}
+                for call in calls:
+                    if call.call == "MPI_Barrier":
+                        barriers[rank].append(call)
+                    elif call.call in ("MPI_Send", "MPI_Isend"):
+                        sent[rank, call.dest, call.tag].append(call.start)
+                    elif call.call == "MPI_Recv":
+                        received[call.source, rank, call.tag].append(call.stop)
+                    elif call.call == "MPI_Irecv":
+                        posted[call.request] = call.source, rank, call.tag
+                    elif call.call == "MPI_Waitall":
+                        for request in posted.keys() & call.requests:
+                            received[posted[request]].append(call.stop)
+            delays = [stop - start for channel in sent
+                      for start, stop in zip(sent[channel], received[channel])]
+            self.assertGreaterEqual(min(delays), 0, name)
+            for stays in zip(*barriers.values(), strict=True):
+                self.assertLessEqual(max(stay.start for stay in stays),
+                                     min(stay.stop for stay in stays), name)
 
     def test_streams_run_to_the_end(self):
         for name in "np1", "np4-dumpi", "np8", "np8-flush-4files", "np3-float", "np3-quirks":
@@ -247,6 +387,29 @@ class Input(harness.TestCase):
         for name in "np3-float", "np4-boxlib2016":
             self.assertEqual(profile("events", folder(name) / "bl_call_stats_H"),
                              profile("events", folder(name)))
+
+    def test_other_byte_order(self):
+        for name, real, event in (("np3-flush-2files", "d", "Rii"), ("np3-float", "f", "Rii"),
+                                  ("np4-boxlib2016", "d", "4siR")):
+            copy = self.copy(name)
+            call = "iiqRRR" + ("4x" if real == "f" else "")
+            functions = (copy / "bl_prof_H").read_text().count("phFName")
+            for header in copy.glob("*_H*"):
+                for kind, counts, file, offset in re.findall(
+                        r"^(\w+)Proc +\d+ (.*)datafile +(\S+) +seekpos +(\d+)", header.read_text(),
+                        re.MULTILINE):
+                    fields = {"BLProf": "qR", "CallStats": [event, call], "CommProf": ["iiiiR"]}
+                    counts = re.findall(r"\d+", counts) or [functions] * 2
+                    layout = "".join(record * int(count) for record, count
+                                     in zip(fields[kind], counts)).replace("R", real)
+                    content = bytearray((copy / file).read_bytes())
+                    struct.pack_into(">" + layout, content, int(offset),
+                                     *struct.unpack_from("<" + layout, content, int(offset)))
+                    (copy / file).write_bytes(content)
+            for command, part in ("stats", ""), ("regions", ""), ("flat", "bl_prof_H"):
+                self.assertEqual(profile(command, copy / part),
+                                 profile(command, folder(name) / part))
+            self.assertEqual(rows(copy / "bl_comm_prof_H"), rows(folder(name)))
 
     def test_name_cannot_leave_the_folder(self):
         header = self.copy() / "bl_prof_H"
