@@ -149,7 +149,7 @@ static bool note_receive(struct traffic *all, const struct cx_call *call,
 
 static bool note_request(struct traffic *all, dumpi_request request, bool is_receive)
 {
-    if (!CX_REACH(all->is_receive, (size_t)request))
+    if (!CX_REACH(all->is_receive, (size_t)request) || !all->is_receive.items)
         return false;
     all->is_receive.items[request] = is_receive;
     return true;
@@ -158,7 +158,7 @@ static bool note_request(struct traffic *all, dumpi_request request, bool is_rec
 static bool note_wait(struct traffic *all, const struct cx_call *call, int count,
                       const dumpi_request *requests, const dumpi_status *statuses)
 {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count && all->is_receive.items; i++)
         if (all->is_receive.items[requests[i]] && !note_receive(all, call, &statuses[i]))
             return false;
     return true;

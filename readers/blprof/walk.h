@@ -30,11 +30,11 @@ struct cx_bl_walk {
     const struct cx_bl_folder *folder;
     int rank;
 
+    bool exhausted;                       /* whether memory ran out */
     CX_VECTOR(struct cx_bl_path *) paths; /* in the order of their first calls */
     struct cx_arena arena;                /* which holds them */
     struct cx_bl_doubts doubts;
     char *error; /* from cx_text; the calls before the damage still count */
-    bool exhausted;
 };
 
 /* Adds up the calls in the tallies. It touches nothing but the walk, so any thread may do it. */

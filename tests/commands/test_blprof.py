@@ -436,7 +436,8 @@ class Input(harness.TestCase):
                 replay(copy, status=None, errors="replace")
             else:
                 source = copy / "bl_prof_H" if path.name.startswith("bl_prof") else copy
-                run("cortex-profile", "flat", source, status=None, errors="replace")
+                run("cortex-profile", chance.choice(["flat", "stats", "events"]), source,
+                    status=None, errors="replace")
             path.write_bytes(intact)
 
 
