@@ -12,7 +12,6 @@ LIBRARY_LDFLAGS = -version-info 1:0:0 -no-undefined \
 	-export-symbols-regex '^(cortex|CORTEX|dumpi|undumpi|libundumpi|dragonfly_dally_cortex)_'
 
 pkgconfigdir = $(libdir)/pkgconfig
-dist_doc_DATA = README.md NEWS $(wildcard $(srcdir)/docs/*)
 EXTRA_DIST = bootstrap
 
 include libcortex/Makefile.inc
@@ -32,3 +31,8 @@ include libcortex-python/Makefile.inc
 include bench/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/damage/Makefile.inc
+include packaging/Makefile.inc
+
+# Automake makes BUILT_SOURCES first only for all, check and install, and not for a named program.
+EVERY_OBJECT = $(foreach name,$(filter %_OBJECTS,$(.VARIABLES)),$($(name)))
+$(EVERY_OBJECT): | $(BUILT_SOURCES)

@@ -6,18 +6,29 @@ AC_CONFIG_SRCDIR([libcortex/calls/calls.txt])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+# CORTEX_SUMMARY(PART, YES-OR-NO, WHAT-TURNS-IT-ON) adds a line to what configure ends with.
+AC_DEFUN([CORTEX_SUMMARY], [
+    AS_IF([test "$2" = no], [state="no  ($3)"], [state=$2])
+    summary="$summary$(printf '\n  %-30s %s' "$1:" "$state")"])
+summary=
+
 AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AR
 AC_SYS_LARGEFILE
 LT_INIT
 PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing])])
+CORTEX_SUMMARY([shared libraries], [$enable_shared], [--enable-shared])
+CORTEX_SUMMARY([static libraries], [$enable_static], [--enable-static])
 
 # Only a checkout needs Python: a tarball holds what the generator writes.
-AM_PATH_PYTHON([3.10], [], [PYTHON=false])
-AS_IF([test "$PYTHON" = false && test ! -f "$srcdir/libcortex/calls/descriptions.inc"],
+AM_PATH_PYTHON([3.10], [have_interpreter=yes], [have_interpreter=no])
+AS_IF([test "$have_interpreter" = no && test ! -f "$srcdir/libcortex/calls/descriptions.inc"],
       [AC_MSG_ERROR([building from a checkout needs Python 3.10 or later])])
+AM_CONDITIONAL([HAVE_INTERPRETER], [test "$have_interpreter" = yes])
 
+AC_CHECK_HEADER([argp.h], [], [AC_MSG_ERROR([argp.h is missing: Cortex needs the GNU C library])])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing (Debian: uthash-dev)])])
 AC_SEARCH_LIBS([pthread_once], [pthread])
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [AC_MSG_ERROR([zlib is missing (Debian: zlib1g-dev)])])
@@ -25,34 +36,22 @@ PKG_CHECK_MODULES([ZLIB], [zlib], [], [AC_MSG_ERROR([zlib is missing (Debian: zl
 # A static link that does not use cortex_open gets zlib only on request: see libcortex/stream/input.c.
 AC_SUBST([WITH_GZIP], ["-Wl,-u,cx_gzip"])
 
-PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
-AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
-
-# The test oracle reaches into one build of MPICH.
-PKG_CHECK_MODULES([MPICH], [mpich = 4.0.2], [have_oracle=yes], [have_oracle=no])
-AC_PATH_PROGS([MPIEXEC], [mpiexec.mpich mpiexec.hydra])
-AC_SUBST([STATIC_MPICH], ["-l:libmpich.a -lucp -lucs -lhwloc -lpthread -lm"])
-other_libs=$LIBS
-LIBS=$STATIC_MPICH
-AC_CHECK_FUNC([MPIDI_UCX_mpi_comm_commit_pre_hook], [], [have_oracle=no])
-LIBS=$other_libs
-AS_IF([test -z "$MPIEXEC"], [have_oracle=no])
-AM_CONDITIONAL([HAVE_ORACLE], [test "$have_oracle" = yes])
-
 AC_ARG_WITH([otf2], [AS_HELP_STRING([--without-otf2], [leave out cortex-replay's OTF2 writer])])
 have_otf2=no
 AS_IF([test "$with_otf2" != no],
       [PKG_CHECK_MODULES([OTF2], [otf2 >= 3], [have_otf2=yes], [have_otf2=no])])
-AS_IF([test "$with_otf2,$have_otf2" = yes,no], [AC_MSG_ERROR([OTF2 3 is missing])])
+AS_IF([test "$with_otf2,$have_otf2" = yes,no],
+      [AC_MSG_ERROR([OTF2 3 is missing (Debian: libotf2-trace-dev)])])
 AM_CONDITIONAL([HAVE_OTF2], [test "$have_otf2" = yes])
 AM_COND_IF([HAVE_OTF2], [AC_DEFINE([HAVE_OTF2])])
+CORTEX_SUMMARY([OTF2 writer], [$have_otf2], [--with-otf2])
 
 m4_include([readers/dumpi/configure.m4])
 m4_include([readers/cube/configure.m4])
-m4_include([readers/caliper/configure.m4])
 m4_include([readers/hpcrun/configure.m4])
-
 m4_include([libcortex-python/configure.m4])
+m4_include([packaging/configure.m4])
+m4_include([tests/configure.m4])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
@@ -64,9 +63,6 @@ AC_OUTPUT
 
 AC_MSG_NOTICE([
 
-  prefix:              $prefix
-  OTF2 writer:         $have_otf2
-  Python translators:  $have_python
-  tests (Check):       $have_check
-  tests (real MPICH):  $have_oracle
+$PACKAGE_STRING will be built by $CC $CFLAGS, and installed in $prefix.
+$summary
 ])

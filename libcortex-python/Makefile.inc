@@ -1,4 +1,4 @@
-EXTRA_DIST += examples/ring-bcast.py tests/commands/test_python.py
+EXTRA_DIST += tests/commands/test_python.py
 cortex_replay_SOURCES += tools/replay/python.c tools/replay/python.h
 
 if HAVE_PYTHON

@@ -13,3 +13,4 @@ AS_IF([test "$have_python" = yes], [
     AC_CONFIG_FILES([libcortex-python/cortex-python.pc])
 ])
 AM_CONDITIONAL([HAVE_PYTHON], [test "$have_python" = yes])
+CORTEX_SUMMARY([translators in Python], [$have_python], [--with-python])

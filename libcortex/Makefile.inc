@@ -84,5 +84,7 @@ BUILT_SOURCES = $(GENERATED)
 MAINTAINERCLEANFILES = $(GENERATED)
 EXTRA_DIST += libcortex/calls/generate.py libcortex/calls/calls.txt $(GENERATED_CODE)
 
+if HAVE_INTERPRETER
 $(GENERATED): $(GENERATOR)
 	$(AM_V_GEN)$(PYTHON) $(GENERATOR) $@
+endif

@@ -1,5 +1,9 @@
 TEST_EXTENSIONS = .py
+if HAVE_INTERPRETER
 PY_LOG_COMPILER = $(PYTHON)
+else
+PY_LOG_COMPILER = sh -c 'exit 77'
+endif
 AM_TESTS_ENVIRONMENT = export PYTHONDONTWRITEBYTECODE=1 \
 	PYTHONPATH='$(abs_srcdir)/tests/common:$(abs_srcdir)/tests/samples' \
 	CORTEX_BUILD='$(abs_builddir)' CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' MPIEXEC='$(MPIEXEC)';

@@ -10,3 +10,4 @@ AC_SUBST([DUMPI_CFLAGS])
 AM_CONDITIONAL([INSTALL_UNDUMPI], [test "$enable_undumpi" != no])
 AC_PROG_LN_S
 AC_CONFIG_FILES([readers/dumpi/undumpi.pc])
+CORTEX_SUMMARY([libundumpi], [${enable_undumpi-yes}], [--enable-undumpi])

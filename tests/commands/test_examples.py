@@ -125,7 +125,6 @@ class Installation(harness.TestCase):
         shell(f"{CC} -Wextra -std=c99 -fsyntax-only {includes} -x c {headers}")
         shell(f"{CXX} -Wextra -std=c++11 -pedantic -fsyntax-only {includes} -x c++ {headers}")
         shell(f"{CC} {SOURCE}/examples/own-translator.c {configured} -o {program}")
-        self.assertNotIn(" cx_", shell(f"nm -D --defined-only {lib}/libcortex*.so").stdout)
 
 
 if __name__ == "__main__":

@@ -128,7 +128,8 @@ class BesideTheOriginal(harness.TestCase):
         original.parent.mkdir(parents=True)
         original.write_text("the original")
         original.with_name("libcortex.so").touch()  # spares the test a build
-        shell(f"mkdir {build} && cd {build} && {SOURCE}/configure --disable-undumpi --prefix=/site")
+        shell(f"mkdir {build} && cd {build} && "
+              f"{SOURCE}/configure --disable-undumpi --prefix=/site HELP2MAN=no")
         site = install(root, build, "install-data install-exec-hook uninstall-hook")
 
         self.assertEqual(original.read_text(), "the original")

@@ -1,0 +1,3 @@
+repo:
+  namespace: cortex
+  api: v2.0
