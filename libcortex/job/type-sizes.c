@@ -41,7 +41,7 @@ static cortex_datatype spread(cortex_datatype old, int64_t elements, int64_t spa
     return (cortex_datatype){times(elements, old.size), times(span, old.extent)};
 }
 
-static cortex_datatype strided(cortex_datatype old, int count, int length, int64_t stride_bytes)
+static cortex_datatype strided(cortex_datatype old, int64_t count, int length, int64_t stride_bytes)
 {
     cortex_datatype made = spread(old, times(count, length), length);
 

@@ -77,6 +77,11 @@ static bool try_only_set(struct cx_dumpi_trace *trace, const char *meta)
     return only;
 }
 
+static bool leaves_folder(const char *prefix)
+{
+    return *prefix == '/' || strncmp(prefix, "../", 3) == 0 || strstr(prefix, "/../");
+}
+
 /* Traces get renamed and moved, so the recorded prefix is only one hint of several. */
 static char *from_meta(struct cx_dumpi_trace *trace, const char *path)
 {
@@ -88,8 +93,14 @@ static char *from_meta(struct cx_dumpi_trace *trace, const char *path)
     if (error || try_prefix(trace, path, stem, "") ||
         try_prefix(trace, path, folder, meta.prefix + cx_folder_length(meta.prefix)) ||
         try_only_set(trace, path) ||
-        (*meta.prefix && try_prefix(trace, path, *meta.prefix == '/' ? 0 : folder, meta.prefix)))
+        (*meta.prefix && !leaves_folder(meta.prefix) &&
+         try_prefix(trace, path, folder, meta.prefix)))
         return error;
+    if (leaves_folder(meta.prefix))
+        return cx_text(
+            "%s: its rank files are missing from its folder, and a fileprefix that leads "
+            "out of there is not followed; put it beside %s-0000.bin",
+            path, meta.prefix);
     return cx_text("%s: its rank files are missing: there is no %.*s-0000.bin or the like", path,
                    (int)stem, path);
 }

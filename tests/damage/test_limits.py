@@ -1,12 +1,17 @@
 #!/usr/bin/env python3
 """Files that ask for too much, or for what lies outside their folder: docs/limits.md."""
 
+import contextlib
+import ctypes
 import gzip
+import os
+from unittest import mock
 
 import harness
 import samples
 from harness import run
-from samples import cubefile
+from samples import cubefile, dumpi_samples, hpcrun_samples
+from tracefile import CALLS
 
 
 class Case(harness.TestCase):
@@ -14,6 +19,13 @@ class Case(harness.TestCase):
         folder = samples.save(self.folder / "made", files)
         result = run(*command, folder, status=1, preexec_fn=harness.limit_resources)
         self.assertIn(cause, result.stderr)
+
+
+class Dumpi(Case):
+    def test_the_lowest_count_of_a_vector(self):
+        program = dumpi_samples.calling([CALLS["MPI_Type_vector"]], count=-2**31)
+        self.refused(dumpi_samples.folder(dumpi_samples.play(2, program)),
+                     "size of datatype 30 is not known", ["cortex-replay"])
 
 
 class Cube(Case):
@@ -40,6 +52,94 @@ class Cube(Case):
 
     def test_gzip_data_that_is_wrong_from_the_start(self):
         self.refused({"anchor.xml": gzip.compress(b"")[:10] + b"\xff" * 20}, "gzip data is damaged")
+
+
+class Hpcrun(Case):
+    def test_many_metrics_of_one_name(self):
+        with mock.patch.object(hpcrun_samples, "METRICS", [("same", 1, "")] * 30000):
+            folder = samples.save(self.folder, {"many.hpcrun": hpcrun_samples.sparse(4, 0)})
+        result = run("cortex-profile", "info", folder, preexec_fn=harness.limit_resources)
+        self.assertIn("same.29999", result.stdout)
+
+    def test_entities_that_multiply(self):
+        entities = '<!ENTITY e0 "laugh">' + "".join(
+            f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(12))
+        files = {**samples.first("hpcrun"), "structs/program.hpcstruct":
+                 f'<!DOCTYPE s [{entities}]><s><LM n="&e12;"/></s>'.encode()}
+        result = run("cortex-profile", "flat", samples.save(self.folder, files),
+                     preexec_fn=harness.limit_resources)
+        self.assertIn("the XML is unreadable", result.stderr)
+
+
+class Outside(Case):
+    """Each names something in `outside`, which inotify watches."""
+
+    def setUp(self):
+        super().setUp()
+        self.outside = self.folder / "outside"
+        self.outside.mkdir()
+
+    @contextlib.contextmanager
+    def untouched(self):
+        any_event, libc = 0xfff, ctypes.CDLL(None)
+        with open(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as events:
+            libc.inotify_add_watch(events.fileno(), bytes(self.outside), any_event)
+            yield
+            self.assertIsNone(events.read(4096))
+            os.listdir(self.outside)
+            self.assertTrue(events.read(4096), "the watch does not work")
+
+    def ways_to(self, name):
+        return [f"{self.outside}/{name}", f"../outside/{name}", f"./../outside/{name}"]
+
+    def test_the_prefix_of_a_trace(self):
+        samples.save(self.outside, samples.first("dumpi"))
+        for prefix in self.ways_to("t"):
+            with self.untouched():
+                self.refused({"t.meta": f"numprocs=3\nfileprefix={prefix}\n".encode()},
+                             f"not followed; put it beside {prefix}-0000.bin")
+        (self.folder / "above.meta").write_text("numprocs=3\nfileprefix=outside/t\n")
+        run("cortex-replay", "--check", self.folder / "above.meta")
+
+    def test_the_files_of_a_bl_prof_folder(self):
+        files = samples.first("blprof")
+        samples.save(self.outside, files)
+        for header, word, name in (("bl_prof_H", "datafile", "base"),
+                                   ("calls_H", "datafile", "calls"),
+                                   ("bl_comm_prof_H", "HeaderFile", "messages_H")):
+            for path in self.ways_to(name):
+                changed = files[header].decode().replace(f"{word} {name}", f"{word} {path}")
+                with self.untouched():
+                    self.refused({**files, header: changed.encode()}, "of a file in this folder")
+
+    def test_the_members_of_an_archive(self):
+        files = samples.first("cube")
+        samples.save(self.outside, {"0.data": files["0.data"]})
+        for path in self.ways_to("0.data"):
+            with self.untouched():
+                self.refused({path if name == "0.data" else name: content
+                              for name, content in files.items()}, "(metric time): it is missing")
+
+    def test_the_paths_in_a_database(self):
+        (self.outside / "a").touch()
+        files = samples.first("hpcdb")
+        self.assertIn(b"/bin/program", files["meta.db"])
+        files["meta.db"] = files["meta.db"].replace(b"/bin/program", b"../outside/a")
+        with self.untouched():
+            run("cortex-profile", "report", samples.save(self.folder / "made", files),
+                cwd=self.folder / "made")
+
+    def test_external_entities(self):
+        (self.outside / "text").write_text("<!-- nothing -->")
+        url = (self.outside / "text").as_uri()
+        for doctype in (f'SYSTEM "{url}" [<!ENTITY e "">]', f'[<!ENTITY e SYSTEM "{url}">]',
+                        f'[<!ENTITY % p SYSTEM "{url}"> %p;]'):
+            xml = f'<!DOCTYPE cube {doctype}><cube version="4.4">&e;</cube>'.encode()
+            hpcrun = {**samples.first("hpcrun"), "structs/program.hpcstruct": xml}
+            with self.untouched():
+                self.refused({"anchor.xml": xml}, "has no DOCTYPE")
+                result = run("cortex-profile", "flat", samples.save(self.folder / "run", hpcrun))
+                self.assertIn("program+0x10", result.stdout)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from tracefile import ANY, CALLS, DOUBLE, INT, MAGIC, NULL, SUM, WORLD, Rank, st
 META = b"numprocs=%d\nfileprefix=t\nversion=%d\nsubversion=%d\nsubsubversion=%d\n"
 
 
-def plausible(call, size, **given):
+def plausible(call, size, /, **given):
     """Arguments with one array element for each rank."""
     usual = {"status": status(0, 0), "string": "text", "comm": WORLD,
              "datatype": INT, "group": 2, "request": 2, "op": SUM}
@@ -22,12 +22,13 @@ def plausible(call, size, **given):
     return {name: given.get(name, value) for name, value in arguments.items()}
 
 
-def calling(calls):
+def calling(calls, **given):
     def program(r):
         r.Comm_group(group=2)
         for call in calls:
-            r.record(call, **plausible(call, r.size, commrank=r.rank, ranks=list(range(r.size)),
-                                       ranges=[[rank, rank, 1] for rank in range(r.size)]))
+            usual = {"commrank": r.rank, "ranks": list(range(r.size)),
+                     "ranges": [[rank, rank, 1] for rank in range(r.size)]}
+            r.record(call, **plausible(call, r.size, **{**usual, **given}))
             if call.role == "datatype":
                 r.Bcast(count=2, datatype=30)
             if call.role == "group":
@@ -139,3 +140,13 @@ def jobs():
         yield folder(play(4, across(call)))
     for call in with_roles("constructor", "group", "datatype", "message", "comm"):
         yield folder(play(2, calling([call])))
+
+
+def extreme_jobs():
+    """Each integer of each call that Cortex interprets, at both ends of its range."""
+    for call in with_roles("collective", "constructor", "group", "datatype", "message", "comm"):
+        for field in call.fields:
+            for end in (-2**31, 2**31 - 1) if field.encoding in ("i32", "range") else ():
+                value = [0, 1, end] if field.encoding == "range" else end
+                given = {field.name: value if field.shape == "VALUE" else [value] * 2}
+                yield folder(play(2, calling([call], **given)))
