@@ -18,6 +18,7 @@
 enum { MOST_LARGE = 32, LARGE_BUFFER = 128 << 10, SMALL_BUFFER = 8 << 10, SHORT_HEAD = 16 };
 
 const char cx_no_such_file[] = "No such file or directory";
+const char cx_file_shrank[] = "the file shrank while it was being read";
 
 static atomic_int large_inputs;
 static const uint8_t nothing[CX_INPUT_SLACK];
@@ -142,7 +143,7 @@ static const char *read_file(const struct cx_input *input, int64_t offset, char 
             offset += got;
             size -= (size_t)got;
         } else if (got == 0) {
-            error = "the file shrank while it was being read";
+            error = cx_file_shrank;
         } else if (errno != EINTR) {
             error = strerror(errno);
         }

@@ -31,8 +31,8 @@ struct cx_input {
     size_t head_size;
 };
 
-/* The functions that return a string give NULL on success, or else the cause, which may be this: */
-extern const char cx_no_such_file[];
+/* The functions that return a string give NULL on success, or else the cause, such as these: */
+extern const char cx_no_such_file[], cx_file_shrank[];
 
 /* An input that did not open is empty, and need not be closed. */
 const char *cx_input_open(struct cx_input *input, const char *path);

@@ -36,6 +36,11 @@ void cx_text_free(char *text)
         free(text);
 }
 
+char *cx_exact(char *text)
+{
+    return text == out_of_memory ? NULL : text;
+}
+
 char *cx_trim(char *text)
 {
     static const char white[] = " \t\n\v\f\r";

@@ -13,6 +13,9 @@ char *cx_text(const char *format, ...) CORTEX_PRINTF(1, 2);
 char *cx_vtext(const char *format, va_list arguments) CORTEX_PRINTF(1, 0);
 void cx_text_free(char *text);
 
+/* For a text that is a name or a path, and no message: NULL if memory ran out, or else `text`. */
+char *cx_exact(char *text);
+
 /* Cuts the white space off both ends, in place. */
 char *cx_trim(char *text);
 

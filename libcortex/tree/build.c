@@ -86,6 +86,8 @@ static void on_node(const cortex_node *given, void *user)
     node.parameters = keep(tree, node.parameters);
     if (CX_TREE_ADD(tree, tree->links, unlinked) && CX_TREE_ADD(tree, tree->nodes, node))
         link_node(tree, &node);
+    else
+        part->nodes.count--;
 }
 
 /* ---- Metrics ---- */
@@ -135,6 +137,8 @@ static const char *free_name(cortex_tree *tree, const char *name)
         if (strcmp(tree->metrics.items[id].name, name) != 0)
             continue;
         char *numbered = cx_text("%s (%zu)", name, tree->parts.count);
+        if (!cx_exact(numbered))
+            cx_tree_exhausted(tree);
         name = keep(tree, numbered);
         cx_text_free(numbered);
         break;

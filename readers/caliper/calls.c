@@ -20,7 +20,8 @@ struct requests {
 struct rank_reader {
     struct cx_reader base;
     struct cx_cali_survey *survey;
-    size_t part;
+    const struct cx_cali_part *part;
+    size_t part_index;
     int rank;
 
     struct progress {
@@ -296,8 +297,10 @@ static bool refill(struct rank_reader *reader)
             make_wait(at);
         }
     }
-    if (at->call.file.error && !reader->base.error)
-        reader->base.error = cx_text("%s", at->call.file.error);
+
+    const char *error = at->call.file.error ? at->call.file.error : cx_cali_mishap(&at->ahead.file);
+    if (error && !reader->base.error)
+        reader->base.error = cx_text("%s", error);
     return at->made.count > 0 && !reader->base.error;
 }
 
@@ -329,8 +332,8 @@ static void start(struct rank_reader *reader)
 {
     reader->at = (struct progress){.member.rank = reader->rank,
                                    .last_request = DUMPI_FIRST_USER_REQUEST - 1};
-    cx_cali_operations_open(&reader->at.call, reader->base.path);
-    cx_cali_operations_open(&reader->at.ahead, reader->base.path);
+    cx_cali_operations_open(&reader->at.call, reader->part);
+    cx_cali_operations_open(&reader->at.ahead, reader->part);
 }
 
 static void stop(struct rank_reader *reader)
@@ -370,7 +373,7 @@ static bool count_calls(struct cx_reader *base, dumpi_footer *counts)
 {
     const struct rank_reader *reader = (const struct rank_reader *)base;
 
-    cx_cali_count_untraced(reader->survey, reader->part, counts);
+    cx_cali_count_untraced(reader->survey, reader->part_index, counts);
     return true;
 }
 
@@ -446,18 +449,19 @@ struct cx_reader *cx_cali_open_rank(struct cx_run *base, int rank, char **error)
         return NULL;
     }
     pthread_mutex_lock(&run->lock);
-    struct cx_cali_survey *survey = run->survey ? run->survey : cx_cali_survey_new(run);
-    run->survey = survey;
+    if (!run->survey && !run->survey_error)
+        run->survey = cx_cali_survey_new(run, &run->survey_error);
     pthread_mutex_unlock(&run->lock);
 
-    struct rank_reader *reader = survey ? calloc(1, sizeof *reader) : NULL;
+    struct rank_reader *reader = run->survey ? calloc(1, sizeof *reader) : NULL;
     if (!reader) {
-        *error = cx_text("%s: out of memory", part->path);
+        *error = cx_text("%s", run->survey ? "out of memory" : run->survey_error);
         return NULL;
     }
     reader->base = (struct cx_reader){.next = next_call, .methods = &methods, .path = part->path};
-    reader->survey = survey;
-    reader->part = (size_t)(part - run->parts.items);
+    reader->survey = run->survey;
+    reader->part = part;
+    reader->part_index = (size_t)(part - run->parts.items);
     reader->rank = rank;
     start(reader);
     return &reader->base;

@@ -32,6 +32,7 @@ bool cx_cali_fail(struct cx_cali_file *file, const char *format, ...)
 
 bool cx_cali_out_of_memory(struct cx_cali_file *file)
 {
+    file->lines.mishap |= !file->error;
     return cx_cali_fail(file, "out of memory");
 }
 
@@ -306,10 +307,10 @@ bool cx_cali_get_time(struct cx_cali_file *file, enum cx_cali_role role, int64_t
     return true;
 }
 
-void cx_cali_open(struct cx_cali_file *file, const char *path)
+void cx_cali_open(struct cx_cali_file *file, const char *path, int64_t earlier_size)
 {
     *file = (struct cx_cali_file){.path = path, .index = -1};
-    const char *cause = cx_cali_lines_open(&file->lines, path);
+    const char *cause = cx_cali_lines_open(&file->lines, path, earlier_size);
 
     if (cause)
         file->error = cx_text("%s: %s", path, cause);

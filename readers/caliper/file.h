@@ -54,9 +54,17 @@ struct cx_cali_file {
     CX_VECTOR(struct cx_cali_node *) unlinked;
 };
 
-/* `path` must outlive the file. A failure shows when it is read. */
-void cx_cali_open(struct cx_cali_file *file, const char *path);
+/* `path` must outlive the file. A failure shows when it is read, and one is to be shorter than
+ * `earlier_size`. */
+void cx_cali_open(struct cx_cali_file *file, const char *path, int64_t earlier_size);
 void cx_cali_close(struct cx_cali_file *file);
+
+/* A reading that only looks ahead passes over damage, which the reading proper will report. It must
+ * not pass over this: a failure that may not come again, such as a lack of memory. Or NULL. */
+static inline const char *cx_cali_mishap(const struct cx_cali_file *file)
+{
+    return file->lines.mishap ? file->error : NULL;
+}
 
 /* Moves to the next snapshot or globals. False at the end, and on failure, which sets `error`. */
 bool cx_cali_next(struct cx_cali_file *file);

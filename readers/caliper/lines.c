@@ -4,6 +4,8 @@
 #include "stream/gzip.h"
 #include "support/text.h"
 
+#include <errno.h>
+
 enum { LONGEST_RECORD = 256 << 20 };
 
 static const char no_memory[] = "out of memory";
@@ -22,6 +24,7 @@ static const char *fill(struct cx_cali_lines *lines, size_t wanted)
     const char *cause = cx_input_fill(&lines->input, wanted);
     char *at = (char *)lines->input.at, *end = (char *)lines->input.end;
 
+    lines->mishap = cause != NULL;
     if (lines->ending == '\0' && memchr(at, '\n', (size_t)(end - at)))
         lines->ending = '\n';
     for (; lines->ending != '\n' && (at = memchr(at, '\r', (size_t)(end - at))); *at = '\n')
@@ -29,10 +32,16 @@ static const char *fill(struct cx_cali_lines *lines, size_t wanted)
     return cause;
 }
 
-const char *cx_cali_lines_open(struct cx_cali_lines *lines, const char *path)
+const char *cx_cali_lines_open(struct cx_cali_lines *lines, const char *path, int64_t earlier_size)
 {
     *lines = (struct cx_cali_lines){.next_number = 1};
-    return open_whole(&lines->input, path);
+    errno = 0;
+
+    const char *cause = open_whole(&lines->input, path);
+    if (!cause && lines->input.size < earlier_size)
+        cause = cx_file_shrank;
+    lines->mishap = cause && (cause == cx_file_shrank || errno == ENOMEM);
+    return cause;
 }
 
 void cx_cali_lines_close(struct cx_cali_lines *lines)
@@ -203,8 +212,11 @@ const char *cx_cali_next_line(struct cx_cali_lines *lines)
         char *end, *start = take_record(lines, &end);
         if (start && (*start != '_' || end[-1] == ' ' || end[-1] == '\t'))
             start = trim(lines, start, &end);
-        if (start && start < end)
-            return parse(lines, start, end);
+        if (start && start < end) {
+            const char *fault = parse(lines, start, end);
+            lines->mishap = fault == no_memory;
+            return fault;
+        }
         if (start)
             continue;
         size_t held = (size_t)(input->end - input->at);
@@ -233,13 +245,13 @@ bool cx_cali_recognise(const char *path)
                      (STARTS(start, "id=") || STARTS(start, "attr=") || STARTS(start, "data="))));
 }
 
-bool cx_cali_mentions(const char *path, const char *text)
+bool cx_cali_mentions(const char *path, const char *text, const char **cause)
 {
     struct cx_input input;
     size_t length = strlen(text);
     bool found = false;
 
-    for (bool open = !open_whole(&input, path); open && !cx_input_fill(&input, 0);) {
+    for (*cause = open_whole(&input, path); !*cause && !(*cause = cx_input_fill(&input, 0));) {
         found = memmem(input.at, (size_t)(input.end - input.at), text, length) != NULL;
         if (found || input.next == input.limit)
             break;

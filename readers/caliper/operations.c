@@ -1,13 +1,11 @@
 #include "readers/caliper/operations.h"
 
-#include <fnmatch.h>
-
 enum { LAST_DATA_COLLECTIVE = 4 }; /* mpi.coll.type goes on with MPI_Init and MPI_Finalize */
 
-void cx_cali_operations_open(struct cx_cali_operations *operations, const char *path)
+void cx_cali_operations_open(struct cx_cali_operations *operations, const struct cx_cali_part *part)
 {
     *operations = (struct cx_cali_operations){0};
-    cx_cali_open(&operations->file, path);
+    cx_cali_open(&operations->file, part->path, part->size);
 }
 
 void cx_cali_operations_close(struct cx_cali_operations *operations)
@@ -18,8 +16,14 @@ void cx_cali_operations_close(struct cx_cali_operations *operations)
 
 static bool is_newer_collective(const char *name)
 {
-    return fnmatch("MPI_@(Neighbor_|I@(all|barrier|bcast|exscan|gather|neighbor_|reduce|sca))*",
-                   name, FNM_EXTMATCH) == 0;
+    static const char *const starts[] = {"MPI_Neighbor_", "MPI_Ineighbor_", "MPI_Iall",
+                                         "MPI_Ibarrier",  "MPI_Ibcast",     "MPI_Iexscan",
+                                         "MPI_Igather",   "MPI_Ireduce",    "MPI_Isca"};
+
+    for (size_t i = 0; i < CX_COUNT(starts); i++)
+        if (strncmp(name, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
 }
 
 static dumpi_function function_named(const struct cx_cali_value *name)

@@ -3,7 +3,7 @@
 #define CX_CALIPER_OPERATIONS_H
 
 #include "readers/caliper/file.h"
-#include "stream/reader.h"
+#include "readers/caliper/run.h"
 
 enum cx_cali_way { CX_CALI_SENT, CX_CALI_RECEIVED, CX_CALI_JOINED /* a collective */ };
 
@@ -25,7 +25,8 @@ struct cx_cali_operations {
     CX_VECTOR(struct cx_cali_message) messages;
 };
 
-void cx_cali_operations_open(struct cx_cali_operations *operations, const char *path);
+void cx_cali_operations_open(struct cx_cali_operations *operations,
+                             const struct cx_cali_part *part);
 void cx_cali_operations_close(struct cx_cali_operations *operations);
 
 /* False at the end, and on failure, which is then the file's. */

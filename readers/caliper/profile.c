@@ -60,6 +60,8 @@ static int define_metric(struct reading *reading, const struct cx_cali_key *key,
     cortex_metric metric = cx_cali_metric(key);
     char *name = cx_text(tree == BY_STACK ? "%s@stack" : "%s", metric.name);
 
+    if (!cx_exact(name))
+        cx_profile_out_of_memory(reading->profile);
     metric.name = name;
     metric.arithmetic = key->column->arithmetic;
     metric.preferred |= key == &reading->samples;
@@ -276,7 +278,7 @@ static void read_part(struct reading *reading, const struct cx_cali_run *run,
     struct cx_cali_file *file = &reading->file;
     bool as_attributes = !reading->has_attributes;
 
-    cx_cali_open(file, part->path);
+    cx_cali_open(file, part->path, part->size);
     reading->threads = (struct cx_cali_threads){
         .profile = profile,
         .rank = part->rank,

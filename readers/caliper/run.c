@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
 
@@ -15,7 +16,7 @@ enum { RECORDS_GLANCED_AT = 1 << 14, ENOUGH_WITH_RANK = 64 };
 
 static bool add_part(struct cx_cali_run *run, char *path)
 {
-    if (path && CX_APPEND(run->parts, ((struct cx_cali_part){path, CORTEX_NONE})))
+    if (path && CX_APPEND(run->parts, ((struct cx_cali_part){.path = path, .rank = CORTEX_NONE})))
         return true;
     free(path);
     return false;
@@ -23,7 +24,8 @@ static bool add_part(struct cx_cali_run *run, char *path)
 
 static int is_named_cali(const struct dirent *entry)
 {
-    return fnmatch("*.@(cali|CALI)?(.gz)", entry->d_name, FNM_PERIOD | FNM_EXTMATCH) == 0;
+    return fnmatch("*.cali", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0 ||
+           fnmatch("*.cali.gz", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0;
 }
 
 /* `gzip --keep` leaves a file twice, and the names sort next to each other. */
@@ -41,7 +43,7 @@ static bool find_parts(struct cx_cali_run *run, const char *path)
     bool room = true;
 
     if (count < 0)
-        return add_part(run, strdup(path));
+        return errno != ENOMEM && add_part(run, strdup(path));
     for (int i = 0; i < count; i++) {
         const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
         char *joined;
@@ -75,8 +77,8 @@ static int bid(const char *path)
 }
 
 /* Notes the rank of a trace, and the size of the world. A profile may hold many ranks, so it gets
- * none. Damage is reported when the file is read. */
-static void glance(struct cx_cali_run *run, struct cx_cali_part *part)
+ * none. Damage is reported when the file is read. Gives NULL, or a mishap from cx_text. */
+static char *glance(struct cx_cali_run *run, struct cx_cali_part *part)
 {
     const uint32_t traced = 1 << CX_CALI_BEGIN | 1 << CX_CALI_FINISH | 1 << CX_CALI_OFFSET |
                             1 << CX_CALI_SAMPLE | 1 << CX_CALI_TAG | 1 << CX_CALI_COLLECTIVE;
@@ -84,7 +86,8 @@ static void glance(struct cx_cali_run *run, struct cx_cali_part *part)
     int rank = CORTEX_NONE, with_rank = 0, size = 0;
     bool is_trace = false, several = false;
 
-    cx_cali_open(&file, part->path);
+    cx_cali_open(&file, part->path, 0);
+    part->size = file.lines.input.size;
     while (file.index < RECORDS_GLANCED_AT && with_rank < ENOUGH_WITH_RANK && cx_cali_next(&file)) {
         int before = rank;
         cx_cali_get_int(&file, CX_CALI_RANK, 0, CX_MOST_RANKS - 1, &rank);
@@ -93,10 +96,13 @@ static void glance(struct cx_cali_run *run, struct cx_cali_part *part)
         is_trace |= (file.roles & traced) != 0;
         with_rank += rank >= 0 && is_trace;
     }
+
+    char *mishap = cx_cali_mishap(&file) ? cx_text("%s", file.error) : NULL;
     cx_cali_close(&file);
     part->rank = is_trace && !several ? rank : CORTEX_NONE;
     if (size > run->base.size)
         run->base.size = size;
+    return mishap;
 }
 
 static int by_rank_and_name(const void *first, const void *second)
@@ -120,6 +126,7 @@ static void close_run(struct cx_run *base)
     struct cx_cali_run *run = (struct cx_cali_run *)base;
 
     cx_cali_survey_free(run->survey);
+    cx_text_free(run->survey_error);
     pthread_mutex_destroy(&run->lock);
     forget_parts(run);
     free(run);
@@ -133,11 +140,18 @@ static const struct cx_run_methods without_calls = {PROFILE_METHODS},
                                    with_calls = {PROFILE_METHODS, .open_rank = cx_cali_open_rank};
 
 /* Only message records refer to a communicator. */
-static bool has_messages(const struct cx_cali_run *run)
+static bool has_messages(const struct cx_cali_run *run, char **error)
 {
-    CX_EACH (part, run->parts)
-        if (part->rank >= 0 && cx_cali_mentions(part->path, "data=mpi.comm.size"))
+    const char *cause = NULL;
+
+    CX_EACH (part, run->parts) {
+        if (part->rank >= 0 && cx_cali_mentions(part->path, "data=mpi.comm.size", &cause))
             return true;
+        if (cause) {
+            *error = cx_text("%s: %s", part->path, cause);
+            break;
+        }
+    }
     return false;
 }
 
@@ -153,12 +167,16 @@ static struct cx_run *open_run(const char *path, int *only_rank, char **error)
             close_run(&run->base);
         return NULL;
     }
-    CX_EACH (part, run->parts)
-        glance(run, part);
+    for (size_t i = 0; i < run->parts.count && !*error; i++)
+        *error = glance(run, &run->parts.items[i]);
     qsort(run->parts.items, run->parts.count, sizeof *run->parts.items, by_rank_and_name);
 
     const struct cx_cali_part *last = &run->parts.items[run->parts.count - 1];
-    run->base.methods = has_messages(run) ? &with_calls : &without_calls;
+    run->base.methods = !*error && has_messages(run, error) ? &with_calls : &without_calls;
+    if (*error) {
+        close_run(&run->base);
+        return NULL;
+    }
     if (run->base.methods == &with_calls && strcmp(last->path, path) == 0)
         *only_rank = last->rank;
     else if (last->rank >= run->base.size && (run->base.size || run->base.methods == &with_calls))

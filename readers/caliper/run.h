@@ -9,7 +9,8 @@
 
 struct cx_cali_part {
     char *path;
-    int rank; /* CORTEX_NONE unless its records name one rank */
+    int rank;     /* CORTEX_NONE unless its records name one rank */
+    int64_t size; /* when the run was opened */
 };
 
 struct cx_cali_run {
@@ -18,6 +19,7 @@ struct cx_cali_run {
 
     pthread_mutex_t lock;
     struct cx_cali_survey *survey; /* made when the first rank is opened */
+    char *survey_error;
 };
 
 void cx_cali_read_profile(struct cx_run *base, struct cx_profile *profile);

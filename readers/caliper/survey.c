@@ -1,5 +1,7 @@
 #include "readers/caliper/survey.h"
 
+#include "support/text.h"
+
 #include <cortex/log.h>
 
 #include <ctype.h>
@@ -205,13 +207,14 @@ static bool is_untraced(const struct cx_cali_operations *call)
            role == CORTEX_ROLE_ONE_SIDED;
 }
 
-static void survey_part(struct cx_cali_survey *survey, const struct cx_cali_part *part,
-                        uint32_t *untraced)
+/* Gives NULL, or a mishap from cx_text. */
+static char *survey_part(struct cx_cali_survey *survey, const struct cx_cali_part *part,
+                         uint32_t *untraced)
 {
     struct cx_cali_operations call;
     struct cx_cali_member member = {.rank = part->rank};
 
-    cx_cali_operations_open(&call, part->path);
+    cx_cali_operations_open(&call, part);
     while (cx_cali_next_operation(&call)) {
         if (is_untraced(&call))
             untraced[call.function]++;
@@ -222,8 +225,11 @@ static void survey_part(struct cx_cali_survey *survey, const struct cx_cali_part
                 note_size(survey, call.function, membership, message);
         }
     }
+
+    char *mishap = cx_cali_mishap(&call.file) ? cx_text("%s", call.file.error) : NULL;
     cx_cali_operations_close(&call);
     free(member.by_number.items);
+    return mishap;
 }
 
 void cx_cali_count_untraced(const struct cx_cali_survey *survey, size_t part, dumpi_footer *counts)
@@ -266,21 +272,25 @@ static void say_gaps(const struct cx_cali_survey *survey, size_t files)
                    (size_t)survey->size - files, survey->size);
 }
 
-struct cx_cali_survey *cx_cali_survey_new(const struct cx_cali_run *run)
+struct cx_cali_survey *cx_cali_survey_new(const struct cx_cali_run *run, char **error)
 {
     struct cx_cali_survey *survey = calloc(1, sizeof *survey);
 
-    if (!survey)
+    if (!survey) {
+        *error = cx_text("out of memory");
         return NULL;
+    }
     survey->size = run->base.size;
     survey->ranks = calloc((size_t)survey->size, sizeof *survey->ranks);
     survey->untraced = calloc(run->parts.count, sizeof *survey->untraced);
     survey->exhausted = !survey->ranks || !survey->untraced || !add_world(survey);
-    for (size_t i = 0; i < run->parts.count && !survey->exhausted; i++)
+    for (size_t i = 0; i < run->parts.count && !survey->exhausted && !*error; i++)
         if (run->parts.items[i].rank >= 0)
-            survey_part(survey, &run->parts.items[i], survey->untraced[i]);
+            *error = survey_part(survey, &run->parts.items[i], survey->untraced[i]);
     survey->finished = true;
-    if (survey->exhausted) {
+    if (survey->exhausted && !*error)
+        *error = cx_text("out of memory");
+    if (*error) {
         cx_cali_survey_free(survey);
         return NULL;
     }

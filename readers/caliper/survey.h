@@ -31,8 +31,9 @@ struct cx_cali_member {
 
 struct cx_cali_survey;
 
-/* Reads all files of a run. Damage is left for those who read it again. NULL if memory runs out. */
-struct cx_cali_survey *cx_cali_survey_new(const struct cx_cali_run *run);
+/* Reads all files of a run. Damage is left for those who read it again. After a mishap it gives
+ * NULL, and a message from cx_text. */
+struct cx_cali_survey *cx_cali_survey_new(const struct cx_cali_run *run, char **error);
 void cx_cali_survey_free(struct cx_cali_survey *survey);
 
 /* NULL on failure, which is then the file's. It lives until the member joins another. */

@@ -34,9 +34,9 @@ static enum content content_of(const char *path)
 /* Score-P leaves its profile in an experiment folder. Gives the file's path, from cx_text. */
 static char *profile_at(const char *path)
 {
-    char *inside = cx_text("%s/profile.cubex", path);
+    char *inside = cx_exact(cx_text("%s/profile.cubex", path));
 
-    if (content_of(inside) == ARCHIVE)
+    if (inside && content_of(inside) == ARCHIVE)
         return inside;
     cx_text_free(inside);
     return cx_text("%s", path);
@@ -155,6 +155,8 @@ static bool open_file(struct cube *cube)
 
     if (cause || stat(cube->path, &status) != 0)
         return cx_cube_fail(cube, "%s", cause ? cause : "it has gone");
+    if (content == FOREIGN) /* the bid took it for a profile */
+        return cx_cube_fail(cube, "its start can no longer be read");
     if (content == ZIPPED_ARCHIVE)
         return cx_cube_fail(cube, "the whole archive is gzipped; unpack it with gunzip first");
     cube->device = status.st_dev;

@@ -97,6 +97,8 @@ static int define_region(struct cx_hpcdb_file *meta, struct place place)
                             .module = path_at(meta, place.module),
                             .address = place.address};
     char *description = *name ? NULL : describe(&region, place.type);
+    if (description && !cx_exact(description))
+        cx_profile_out_of_memory(meta->profile);
     region.name = description ? description : name;
     int id = cx_define_region(meta->profile, region);
     cx_text_free(description);

@@ -3,11 +3,16 @@
 #include "readers/hpcrun/reading.h"
 #include "support/text.h"
 
+#include <errno.h>
+
 struct known {
     struct cx_entry entry;
     int id;
     int table; /* the latest one that has it */
     bool real, derived;
+    struct {
+        int table, last[2][2]; /* by the two flags */
+    } repeats;                 /* of its name, so that they are not tried again in that table */
     char name[];
 };
 
@@ -28,20 +33,30 @@ static struct known *add_known(struct cx_hpcrun_reading *reading,
     return NULL;
 }
 
+static struct known *named(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_metric *metric,
+                           const char *name)
+{
+    struct known *known = cx_table_find(&reading->known_metrics, name, strlen(name));
+
+    return known ? known : add_known(reading, metric, name);
+}
+
 /* A name that is taken, by the same table or by values of another type, gets ".1", ".2"... */
 static struct known *match(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_metric *metric)
 {
-    for (int repeat = 0;; repeat++) {
-        char *numbered = repeat ? cx_text("%s.%d", metric->name, repeat) : NULL;
-        const char *name = numbered ? numbered : metric->name;
-        struct known *known = cx_table_find(&reading->known_metrics, name, strlen(name));
+    struct known *first = named(reading, metric, metric->name), *known = first;
+    bool derived = *metric->formula != '\0';
 
-        known = known ? known : add_known(reading, metric, name);
-        cx_text_free(numbered);
-        if (!known || (known->table != reading->table_count && known->real == metric->real &&
-                       known->derived == (*metric->formula != '\0')))
-            return known;
+    if (first && first->repeats.table != reading->table_count)
+        first->repeats = (__typeof__(first->repeats)){.table = reading->table_count};
+    while (known && (known->table == reading->table_count || known->real != metric->real ||
+                     known->derived != derived)) {
+        char *name = cx_text("%s.%d", metric->name, ++first->repeats.last[metric->real][derived]);
+
+        known = cx_exact(name) ? named(reading, metric, name) : NULL;
+        cx_text_free(name);
     }
+    return known;
 }
 
 /* The unit is only in the name, as in "CPUTIME (sec)". */
@@ -53,11 +68,14 @@ static const char *unit_of(const char *name)
 static void define(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_metric *metric,
                    const char *name)
 {
+    errno = 0;
+
     const cortex_formula *formula =
         *metric->formula ? cx_hpcrun_formula(reading->lasting, metric->formula,
                                              reading->metrics.items, reading->metrics.count)
                          : NULL;
-
+    if (!formula && errno == ENOMEM)
+        cx_profile_out_of_memory(reading->profile);
     cx_define_metric(
         reading->profile,
         (cortex_metric){

@@ -2,6 +2,7 @@
 
 #include <cortex/log.h>
 
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -68,19 +69,35 @@ static const char *placeholder_name(uint64_t address, char spare[CX_HPCRUN_NAME_
 
 const char *cx_hpcrun_keep(struct cx_hpcrun_names *names, const char *text)
 {
-    return cx_arena_copy(&names->texts, text, strlen(text) + 1);
+    const char *kept = cx_arena_copy(&names->texts, text, strlen(text) + 1);
+
+    if (!kept)
+        names->exhausted = true;
+    return kept;
+}
+
+bool cx_hpcrun_add_span(struct cx_hpcrun_names *names, struct cx_hpcrun_code *code,
+                        enum cx_hpcrun_detail detail, struct cx_hpcrun_span span)
+{
+    bool added = span.function && CX_APPEND(code->spans[detail], span);
+
+    if (!added)
+        names->exhausted = true;
+    return added;
 }
 
 struct cx_hpcrun_code *cx_hpcrun_code_of(struct cx_hpcrun_names *names, const char *module)
 {
     struct cx_hpcrun_code *code = cx_table_find(&names->modules, module, strlen(module));
 
-    if (code || !(code = calloc(1, sizeof *code)))
+    if (code)
         return code;
-    code->path = cx_hpcrun_keep(names, module);
-    if (code->path && cx_table_add(&names->modules, code, code->path, strlen(module)))
+    code = calloc(1, sizeof *code);
+    if (code && (code->path = cx_hpcrun_keep(names, module)) &&
+        cx_table_add(&names->modules, code, code->path, strlen(module)))
         return code;
     free(code);
+    names->exhausted = true;
     return NULL;
 }
 
@@ -232,7 +249,9 @@ static void find_structures(struct cx_hpcrun_names *names, const char *folder)
     }
     for (size_t i = 0; i < CX_COUNT(places); i++) {
         memcpy(end, places[i], strlen(places[i]) + 1);
-        glob(pattern, i ? GLOB_APPEND : 0, NULL, &names->structures);
+        errno = 0;
+        if (glob(pattern, i ? GLOB_APPEND : 0, NULL, &names->structures) != 0 && errno == ENOMEM)
+            names->exhausted = true;
     }
 }
 

@@ -10,6 +10,7 @@
 
 #include <glob.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 
 enum { CX_HPCRUN_NAME_ROOM = 288 };
@@ -43,6 +44,8 @@ struct cx_hpcrun_names {
     int users;
     glob_t structures;
 
+    atomic_bool exhausted; /* memory has run out, so names are missing */
+
     pthread_mutex_t lock; /* of the rest */
     bool structures_read, binaries_noted;
     bool some_absent, some_confirmed, some_refuted; /* among the binaries */
@@ -71,9 +74,12 @@ cortex_region cx_hpcrun_describe(struct cx_hpcrun_names *names, time_t measured,
 bool cx_hpcrun_call_differs(struct cx_hpcrun_names *names, time_t measured, const char *module,
                             uint64_t address);
 
-/* ---- For the sources of names. Those that give a pointer give NULL when memory runs out. ---- */
+/* ---- For the sources of names. When memory runs out, these give NULL or false and set
+ * `exhausted`. ---- */
 
 struct cx_hpcrun_code *cx_hpcrun_code_of(struct cx_hpcrun_names *names, const char *module);
+bool cx_hpcrun_add_span(struct cx_hpcrun_names *names, struct cx_hpcrun_code *code,
+                        enum cx_hpcrun_detail detail, struct cx_hpcrun_span span);
 const char *cx_hpcrun_keep(struct cx_hpcrun_names *names, const char *text);
 
 /* A damaged file gives a notice, and the names before the damage. */

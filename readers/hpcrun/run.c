@@ -99,13 +99,13 @@ static bool add_folder(struct run *run, const char *folder)
 {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_measurement, by_name);
-    bool fits = true;
+    bool fits = count >= 0;
 
     for (int i = 0; i < count; i++) {
         char *path = cx_text("%s/%s", folder, entries[i]->d_name), partner[PATH_MAX];
         enum kind kind = kind_by_name(entries[i]->d_name);
         if (kind == PROFILE || !find_partner(path, kind, partner))
-            fits = fits && add_thread(run, path, kind);
+            fits = fits && cx_exact(path) && add_thread(run, path, kind);
         cx_text_free(path);
         free(entries[i]);
     }
@@ -255,6 +255,8 @@ static void read_profile(struct cx_run *base, struct cx_profile *profile)
         error = first_of(cx_text("%s (%zu files are damaged in all)", error, damaged), error);
     if (error)
         cx_profile_fail(profile, error);
+    if (run->names->exhausted)
+        cx_profile_out_of_memory(profile);
 
     cx_table_clear(&reading.known_metrics, free);
     cx_table_clear(&reading.known_modules, free);
@@ -348,7 +350,7 @@ static struct cx_run *open_run(const char *path, int *only_rank, char **error)
     enum kind kind = is_folder ? NEITHER : kind_by_content(path);
     char *copy = cx_text("%s", path);
 
-    if (run)
+    if (run && cx_exact(copy))
         run->names = cx_hpcrun_names_open(is_folder ? path : dirname(copy));
     cx_text_free(copy);
     if (run && run->names &&

@@ -30,8 +30,8 @@ static bool take_text(struct cx_hpcrun_names *names, const char *value, const ch
 }
 
 /* Ranges look like "{[0xa-0xb) [0xc-0xd)}". */
-static bool add_spans(xmlTextReader *reader, const struct scope *scope,
-                      enum cx_hpcrun_detail detail)
+static bool add_spans(struct cx_hpcrun_names *names, xmlTextReader *reader,
+                      const struct scope *scope, enum cx_hpcrun_detail detail)
 {
     const char *text = attribute(reader, "l");
     long line = text ? strtol(text, NULL, 10) : 0;
@@ -43,7 +43,7 @@ static bool add_spans(xmlTextReader *reader, const struct scope *scope,
     for (char *end; text && (text = strchr(text, '[')); text = end) {
         span.start = strtoull(text + 1, &end, 16);
         span.end = *end == '-' ? strtoull(end + 1, &end, 16) : 0;
-        if (span.start < span.end && !CX_APPEND(scope->code->spans[detail], span))
+        if (span.start < span.end && !cx_hpcrun_add_span(names, scope->code, detail, span))
             return false;
     }
     return true;
@@ -57,10 +57,10 @@ static bool take_element(struct cx_hpcrun_names *names, xmlTextReader *reader, s
     if (!tag)
         return false;
     if (strcmp(tag, "S") == 0 || strcmp(tag, "C") == 0)
-        return add_spans(reader, scope, CX_STATEMENTS);
+        return add_spans(names, reader, scope, CX_STATEMENTS);
     if (strcmp(tag, "P") == 0)
         return take_text(names, attribute(reader, "n"), &scope->function) &&
-               add_spans(reader, scope, CX_PROCEDURES);
+               add_spans(names, reader, scope, CX_PROCEDURES);
     if (strcmp(tag, "LM") == 0) {
         const char *path = attribute(reader, "n");
         return !path || (scope->code = cx_hpcrun_code_of(names, path));
@@ -77,8 +77,10 @@ static bool take_elements(struct cx_hpcrun_names *names, xmlTextReader *reader)
         if (xmlTextReaderNodeType(reader) != XML_READER_TYPE_ELEMENT)
             continue;
         size_t depth = (size_t)xmlTextReaderDepth(reader);
-        if (!CX_REACH(scopes, depth + 1))
+        if (!CX_REACH(scopes, depth + 1)) {
+            names->exhausted = true;
             break;
+        }
         scopes.items[depth + 1] = scopes.items[depth];
         if (!take_element(names, reader, &scopes.items[depth + 1]))
             break;
@@ -95,6 +97,13 @@ static int read_some(void *descriptor, char *buffer, int size)
     return count < 0 ? 0 : (int)count;
 }
 
+/* libxml2 goes on without what it has no memory for, and says so only here. */
+static void on_error(void *names, xmlError *error)
+{
+    if (error->code == XML_ERR_NO_MEMORY)
+        ((struct cx_hpcrun_names *)names)->exhausted = true;
+}
+
 void cx_hpcrun_read_structure(struct cx_hpcrun_names *names, const char *path)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -103,13 +112,19 @@ void cx_hpcrun_read_structure(struct cx_hpcrun_names *names, const char *path)
         cortex_log(CORTEX_LOG_NOTICE, "%s: %m; its names are left out", path);
         return;
     }
+    xmlStructuredErrorFunc usual_handler = xmlStructuredError;
+    void *usual_context = xmlStructuredErrorContext;
+    xmlSetStructuredErrorFunc(names, (xmlStructuredErrorFunc)on_error);
     xmlTextReader *reader =
         xmlReaderForIO(read_some, NULL, &descriptor, NULL, NULL,
                        XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
-    if (!reader || !take_elements(names, reader))
+    if (!reader)
+        names->exhausted = true;
+    else if (!take_elements(names, reader) && !names->exhausted)
         cortex_log(CORTEX_LOG_NOTICE,
                    "%s: line %d: the XML is unreadable; later names are left out", path,
-                   reader ? xmlTextReaderGetParserLineNumber(reader) : 1);
+                   xmlTextReaderGetParserLineNumber(reader));
     xmlFreeTextReader(reader);
+    xmlSetStructuredErrorFunc(usual_context, usual_handler);
     close(descriptor);
 }

@@ -5,6 +5,7 @@
 #ifdef CX_HAVE_LIBDW
 
 #include <elfutils/libdwfl.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -38,7 +39,7 @@ static void add_functions(struct cx_hpcrun_names *names, struct cx_hpcrun_code *
             continue;
         struct cx_hpcrun_span span = {start, start + symbol.st_size, keep_readable(names, name), "",
                                       CORTEX_NONE};
-        if (!span.function || !CX_APPEND(code->spans[CX_SYMBOLS], span))
+        if (!cx_hpcrun_add_span(names, code, CX_SYMBOLS, span))
             return;
     }
 }
@@ -48,10 +49,14 @@ void cx_hpcrun_read_symbols(struct cx_hpcrun_names *names, struct cx_hpcrun_code
     /* This finder looks on the disk only, where the standard one may ask a server. */
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_build_id_find_debuginfo,
                                              .section_address = dwfl_offline_section_address};
+
+    errno = 0;
     Dwfl *session = dwfl_begin(&callbacks);
     Dwfl_Module *module = session ? dwfl_report_elf(session, "", code->path, -1, 0, true) : NULL;
     if (module && dwfl_report_end(session, NULL, NULL) == 0)
         add_functions(names, code, module);
+    if (!code->spans[CX_SYMBOLS].count && errno == ENOMEM)
+        names->exhausted = true;
     dwfl_end(session);
 }
 

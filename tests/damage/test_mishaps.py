@@ -80,7 +80,7 @@ class Case(harness.TestCase):
     def points(self, command, fault, **more):
         """The undisturbed result, and some of the occasions for a fault."""
         whole = self.with_fault(command, fault, **more)
-        count = int(re.search(r"occasions: (\d+)", whole.stderr)[1])
+        whole.occasions = count = int(re.search(r"occasions: (\d+)", whole.stderr)[1])
         rng = random.Random(f"{SEED} {command[:-1]} {fault}")
         return whole, sorted(rng.sample(range(1, count + 1), min(count, POINTS)))
 
@@ -149,6 +149,45 @@ class Interrupt(Case):
         subprocess.run(command, env={**os.environ, **variables}, stdin=subprocess.DEVNULL,
                        capture_output=True, check=True)
 
+
+class Shrinking(Case):
+    def shrink(self, kind):
+        """The result is that of the whole file or of the cut one, and never a mixture."""
+        path = self.sample(kind)
+        commands = [["cortex-profile", "table", path], ["cortex-profile", "report", path]]
+        commands += [["cortex-replay", "--check", "--format=tsv", path]] * (
+            kind in samples.WITH_CALLS)
+        for file in sorted(file for file in path.rglob("*") if file.is_file()):
+            content = file.read_bytes()
+            half = len(content) // 2
+            size = content.rfind(b"\n", 0, half) + 1 or half
+            for command in commands:
+                file.write_bytes(content[:size])
+                cut = self.attempt(command)
+                file.write_bytes(content)
+                whole, points = self.points(command, "shrinking", FAULT_FILE=file)
+                for at in points:
+                    with self.subTest(command, file=file.name, at=at):
+                        result = self.with_fault(command, "shrinking", at, FAULT_FILE=file,
+                                                 FAULT_SIZE=size)
+                        file.write_bytes(content)
+                        if result.returncode == 0:
+                            self.assertIn(result.outputs, [whole.outputs, cut.outputs])
+                        else:
+                            self.assert_failed(result, re.escape(str(path)))
+
+    def test_the_message(self):
+        for kind, name in (("dumpi", "t-0001.bin"), ("cube", "*.cubex"), ("caliper", "1.cali"),
+                           ("hpcrun", "*-000001-*"), ("hpcdb", "profile.db"), ("blprof", "calls")):
+            file, = self.sample(kind).glob(name)
+            command = ["cortex-profile", "table", file.parent]
+            last = self.points(command, "shrinking", FAULT_FILE=file)[0].occasions
+            self.assert_failed(self.with_fault(command, "shrinking", last, FAULT_FILE=file),
+                               f"{file.name}: .*shrank while it was being read")
+
+
+for each in samples.SAMPLES:
+    setattr(Shrinking, f"test_{each}", lambda self, kind=each: self.shrink(kind))
 
 if __name__ == "__main__":
     harness.main()

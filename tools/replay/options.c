@@ -4,6 +4,7 @@
 
 #include <cortex/cortex-mpich.h>
 
+#include <errno.h>
 #include <strings.h>
 
 enum {
@@ -162,7 +163,7 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         break;
     case ARGP_KEY_INIT:
         if (cortex_mpich_reset() != 0)
-            exit(EXIT_USAGE);
+            exit(errno == ENOMEM ? EXIT_FAILURE : EXIT_USAGE);
         break;
     case ARGP_KEY_ARG:
         if (options->trace)
