@@ -23,7 +23,7 @@ bool cx_asks_for_profile(const cortex_callbacks *c)
 {
     return c->on_attribute || c->on_module || c->on_location || c->on_region || c->on_node ||
            c->on_metric || c->on_values || c->on_enter || c->on_leave || c->on_sample ||
-           c->on_range || c->on_record;
+           c->on_range || c->on_record || c->on_tally;
 }
 
 static void read_all(struct cx_profile *profile)

@@ -8,6 +8,7 @@ struct cx_frame {
     int node;
     bool counts; /* whether it passes the region filter */
     int64_t start;
+    uint64_t in_children;
     uint64_t correction; /* what the filter changes in the time of its children */
 };
 

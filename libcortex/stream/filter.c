@@ -5,6 +5,9 @@
 #include "stream/source.h"
 #include "support/text.h"
 
+#include <limits.h>
+#include <strings.h>
+
 /* Both ends belong to it. */
 struct window {
     int location;
@@ -22,8 +25,10 @@ struct cx_filter {
 struct rule {
     char *name;
     bool excludes;
+    int number;          /* that a file gives beside the name, or CORTEX_NONE */
+    char *numbered_name; /* of the ranges that have this number, if they are named otherwise */
     bool has_ranges, has_calls;
-    window_list ranges, calls;
+    window_list ranges, calls, numbered;
 };
 
 /* How deep a location is in the calls of a rule's function, and since when. */
@@ -33,16 +38,16 @@ struct stay {
 
 struct search {
     CX_VECTOR(struct rule) rules;
-    bool includes_all, includes_none; /* as a file says */
+    bool includes_none; /* as a file says */
     bool has_events, out_of_memory;
     CX_VECTOR(bool) names_region;  /* by region and rule */
     CX_VECTOR(int) region_of_node; /* by node */
     CX_VECTOR(struct stay) stays;  /* by location and rule */
 };
 
-static void add_rule(struct search *search, const char *name, bool excludes)
+static void add_rule(struct search *search, const char *name, int number, bool excludes)
 {
-    struct rule rule = {.name = strdup(name), .excludes = excludes};
+    struct rule rule = {.name = strdup(name), .excludes = excludes, .number = number};
 
     if (!rule.name || !CX_APPEND(search->rules, rule)) {
         free(rule.name);
@@ -50,24 +55,58 @@ static void add_rule(struct search *search, const char *name, bool excludes)
     }
 }
 
-/* A line of AMReX's RegionFilters.txt. */
+/* Without its comment. */
+static char *bare(char *text)
+{
+    char *comment = strstr(text, "//");
+
+    if (comment)
+        *comment = '\0';
+    return cx_trim(text);
+}
+
+/* A line of AMReX's RegionFilters.txt. A name runs from the first quote to the last. */
 static char *take_line(char *line, void *context)
 {
     struct search *search = context;
     char *open = strchr(line, '"'), *close = strrchr(line, '"');
+    int number = CORTEX_NONE;
 
-    if (strcmp(line, "__IncludeAll__") == 0) {
-        search->includes_all = true;
-    } else if (strcmp(line, "__IncludeNone__") == 0) {
+    if (open != close && strchr("+-:", *line)) {
+        const char *rest = bare(close + 1);
+        *close = '\0';
+        if (*rest && !cx_parse_int(rest, 0, INT_MAX, &number))
+            return cx_text("'%s' is not the number of a region", rest);
+        if (*line != ':')
+            add_rule(search, open + 1, number, *line == '-');
+    } else if (strcasecmp(bare(line), "__IncludeAll__") == 0) {
+        search->includes_none = false;
+    } else if (strcasecmp(line, "__IncludeNone__") == 0) {
         search->includes_none = true;
-    } else if (open == close || !strchr("+-:", *line)) {
+    } else if (*line) {
         return cx_text(
             "expected __IncludeAll__, __IncludeNone__, or one of + - : and a quoted name");
-    } else if (*line == '-' || (*line == '+' && !search->includes_all)) {
-        *close = '\0';
-        add_rule(search, open + 1, *line == '-');
     }
     return NULL;
+}
+
+/* As in AMReX, a file includes all unless its last word on that says otherwise. */
+static char *read_rules(struct search *search, const char *path)
+{
+    char *error = cx_read_lines(path, take_line, search);
+    size_t kept = 0;
+
+    CX_EACH (rule, search->rules) {
+        if (rule->excludes || search->includes_none)
+            search->rules.items[kept++] = *rule;
+        else
+            free(rule->name);
+    }
+    if (!error && kept < search->rules.count)
+        cortex_log(CORTEX_LOG_NOTICE, "%s: lines with + have no effect without __IncludeNone__",
+                   path);
+    search->rules.count = kept;
+    return error;
 }
 
 static void on_location(const cortex_location *location, void *context)
@@ -100,12 +139,16 @@ static void on_range(const cortex_range *range, void *context)
     struct search *search = context;
 
     CX_EACH (rule, search->rules) {
-        if (strcmp(rule->name, range->name) != 0)
-            continue;
         struct window window = {range->location, range->start + rule->excludes,
                                 range->stop - rule->excludes};
-        rule->has_ranges = true;
-        search->out_of_memory |= !CX_APPEND(rule->ranges, window);
+        if (strcmp(rule->name, range->name) == 0) {
+            rule->has_ranges = true;
+            search->out_of_memory |= !CX_APPEND(rule->ranges, window);
+        } else if (rule->number != CORTEX_NONE && rule->number == range->number) {
+            if (!rule->numbered_name)
+                rule->numbered_name = strdup(range->name);
+            search->out_of_memory |= !rule->numbered_name || !CX_APPEND(rule->numbered, window);
+        }
     }
 }
 
@@ -166,6 +209,23 @@ static void merge_windows(window_list *list)
     list->count = (size_t)(kept - list->items) + 1;
 }
 
+/* AMReX goes by a rule's number, and people by its name. Either will do unless they disagree. */
+static char *find_windows(const struct rule *rule, const window_list **found)
+{
+    bool is_known = rule->has_ranges || rule->has_calls;
+
+    *found = rule->has_ranges ? &rule->ranges : rule->has_calls ? &rule->calls : &rule->numbered;
+    if (!rule->numbered_name)
+        return is_known ? NULL : cx_text("there is no region or function '%s'", rule->name);
+    if (is_known)
+        return cx_text("the filter file gives '%s' the number %d, which is that of '%s' in this "
+                       "run: correct the number, or leave it out",
+                       rule->name, rule->number, rule->numbered_name);
+    cortex_log(CORTEX_LOG_NOTICE, "there is no region '%s', so number %d is taken, which is '%s'",
+               rule->name, rule->number, rule->numbered_name);
+    return NULL;
+}
+
 static char *make_filter(const struct search *search, struct cx_filter *filter)
 {
     if (search->out_of_memory || !filter)
@@ -174,10 +234,11 @@ static char *make_filter(const struct search *search, struct cx_filter *filter)
         return cx_text("regions cannot be chosen, as the source has no timed calls");
     filter->includes_all = !search->includes_none;
     CX_EACH (rule, search->rules) {
-        const window_list *found = rule->has_ranges ? &rule->ranges : &rule->calls;
+        const window_list *found;
+        char *error = find_windows(rule, &found);
         window_list *list = rule->excludes ? &filter->excluded : &filter->included;
-        if (!rule->has_ranges && !rule->has_calls)
-            return cx_text("there is no region or function '%s'", rule->name);
+        if (error)
+            return error;
         filter->includes_all &= rule->excludes;
         CX_EACH (window, *found)
             if (window->first <= window->last && !CX_APPEND(*list, *window))
@@ -192,6 +253,8 @@ static void end_search(struct search *search)
 {
     CX_EACH (rule, search->rules) {
         free(rule->name);
+        free(rule->numbered_name);
+        free(rule->numbered.items);
         free(rule->ranges.items);
         free(rule->calls.items);
     }
@@ -211,12 +274,12 @@ int cortex_select_regions(cortex_source *source, const cortex_region_choice *cho
                                                .on_range = on_range};
     struct search search = {0};
     struct cx_filter *filter = calloc(1, sizeof *filter);
-    char *error = choice->file ? cx_read_lines(choice->file, take_line, &search) : NULL;
+    char *error = choice->file ? read_rules(&search, choice->file) : NULL;
 
     for (int i = 0; i < choice->included_count; i++)
-        add_rule(&search, choice->included[i], false);
+        add_rule(&search, choice->included[i], CORTEX_NONE, false);
     for (int i = 0; i < choice->excluded_count; i++)
-        add_rule(&search, choice->excluded[i], true);
+        add_rule(&search, choice->excluded[i], CORTEX_NONE, true);
     bool made = !error && cortex_read(source, &callbacks, NULL, &search) == 0 &&
                 !(error = make_filter(&search, filter));
     end_search(&search);

@@ -93,6 +93,28 @@ void cx_leave(struct cx_profile *profile, int location, int64_t time);
 /* The innermost node, or CORTEX_NONE. */
 int cx_current_node(const struct cx_profile *profile, int location);
 
+/* Whether each call has to go through cx_enter and cx_leave. If not, a reader may add up the calls
+ * of each node itself, and deliver the tallies instead. */
+bool cx_needs_events(const struct cx_profile *profile);
+
+#define CX_NO_CALLS ((cortex_tally){.shortest = INT64_MAX})
+
+/* Sums are unsigned, so that absurd times wrap. */
+static inline void cx_count_call(cortex_tally *tally, uint64_t inclusive, uint64_t in_children)
+{
+    int64_t exclusive = (int64_t)(inclusive - in_children);
+
+    tally->calls++;
+    tally->inclusive = (int64_t)((uint64_t)tally->inclusive + inclusive);
+    tally->exclusive = (int64_t)((uint64_t)tally->exclusive + (uint64_t)exclusive);
+    if (exclusive < tally->shortest)
+        tally->shortest = exclusive;
+    if (exclusive > tally->longest)
+        tally->longest = exclusive;
+}
+
+void cx_deliver_tally(struct cx_profile *profile, const cortex_tally *tally);
+
 void cx_sample(struct cx_profile *profile, int location, int node, int64_t time);
 void cx_deliver_range(struct cx_profile *profile, cortex_range range);
 

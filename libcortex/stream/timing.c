@@ -5,8 +5,9 @@
 #include "support/text.h"
 
 struct tally {
-    int64_t time, visits;
-    bool listed; /* in `visited` */
+    cortex_tally counted;
+    uint64_t correction; /* what the filter changes in its time */
+    bool listed;         /* in `visited` */
 };
 
 /* A location's events come in long stretches, which are added up before they are delivered. */
@@ -20,6 +21,7 @@ struct cx_timing {
 CX_DELIVERY(deliver_enter, on_enter, cortex_event)
 CX_DELIVERY(deliver_leave, on_leave, cortex_event)
 CX_DELIVERY(deliver_sample, on_sample, cortex_event)
+CX_DELIVERY(deliver_tally, on_tally, cortex_tally)
 CX_DELIVERY(deliver_range, on_range, cortex_range)
 
 int cx_measure_visits(struct cx_profile *profile)
@@ -47,21 +49,42 @@ int cx_measure_visits(struct cx_profile *profile)
     return profile->timing->time;
 }
 
+bool cx_needs_events(const struct cx_profile *profile)
+{
+    return profile->callbacks->on_enter || profile->callbacks->on_leave || profile->source->filter;
+}
+
+static void deliver_sums(struct cx_profile *profile, const cortex_tally *tally, uint64_t correction)
+{
+    const struct cx_timing *timing = profile->timing;
+
+    cx_deliver_value(profile, timing->time, tally->node, tally->location,
+                     (cortex_word){.integer = (int64_t)((uint64_t)tally->inclusive + correction)});
+    cx_deliver_value(profile, timing->visits, tally->node, tally->location,
+                     (cortex_word){.integer = tally->calls});
+    if (tally->calls > 0)
+        deliver_tally(profile, tally);
+}
+
+void cx_deliver_tally(struct cx_profile *profile, const cortex_tally *tally)
+{
+    if (cx_is_selected(profile, tally->location))
+        deliver_sums(profile, tally, 0);
+}
+
 static void deliver_tallies(struct cx_profile *profile, struct cx_timing *timing)
 {
     CX_EACH (node, timing->visited) {
         struct tally *tally = &timing->by_node.items[*node];
-        cx_deliver_value(profile, timing->time, *node, timing->location,
-                         (cortex_word){.integer = tally->time});
-        cx_deliver_value(profile, timing->visits, *node, timing->location,
-                         (cortex_word){.integer = tally->visits});
-        *tally = (struct tally){0};
+        tally->counted.location = timing->location;
+        tally->counted.node = *node;
+        deliver_sums(profile, &tally->counted, tally->correction);
+        tally->listed = false;
     }
     timing->visited.count = 0;
 }
 
-/* A call that does not count still passes on the time of those below it that do. Sums are unsigned,
- * so that absurd times wrap. */
+/* A call that does not count still passes on the time of those below it that do. */
 static inline void count_visit(struct cx_profile *profile, int location, struct cx_track *track,
                                const struct cx_frame *frame)
 {
@@ -71,6 +94,7 @@ static inline void count_visit(struct cx_profile *profile, int location, struct 
 
     if (track->open.count > 0) {
         struct cx_frame *parent = &track->open.items[track->open.count - 1];
+        parent->in_children += duration;
         parent->correction += counted - (parent->counts ? duration : 0);
     }
     if (timing->location != location)
@@ -81,11 +105,14 @@ static inline void count_visit(struct cx_profile *profile, int location, struct 
         return;
     }
     struct tally *tally = &timing->by_node.items[frame->node];
-    if (!tally->listed && !CX_APPEND(timing->visited, frame->node))
-        cx_profile_out_of_memory(profile);
-    tally->listed = true;
-    tally->visits += frame->counts;
-    tally->time = (int64_t)((uint64_t)tally->time + counted);
+    if (!tally->listed) {
+        *tally = (struct tally){CX_NO_CALLS, .listed = true};
+        if (!CX_APPEND(timing->visited, frame->node))
+            cx_profile_out_of_memory(profile);
+    }
+    if (frame->counts)
+        cx_count_call(&tally->counted, duration, frame->in_children);
+    tally->correction += frame->correction;
 }
 
 /* NULL once the reading is over. */
@@ -106,7 +133,7 @@ void cx_enter(struct cx_profile *profile, int location, int node, int64_t time)
         return;
     const struct cx_filter *filter = profile->source->filter;
     struct cx_frame frame = {node, !filter || cx_filter_passes(filter, location, track->now),
-                             track->now, 0};
+                             .start = track->now};
     if (!CX_APPEND(track->open, frame))
         cx_profile_out_of_memory(profile);
     if (track->selected)

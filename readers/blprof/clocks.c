@@ -1,103 +1,119 @@
-/* Each rank counts time from its own start. No rank leaves a barrier before another has entered it,
- * so each barrier bounds the offset between two clocks from both sides. The middle of the tightest
- * bounds is taken. Exits alone are far apart when ranks share cores. */
-#include "readers/blprof/messages.h"
+/* Each rank counts time from its own start. Nothing arrives before it is sent, and that bounds the
+ * offsets between the clocks. Each rank gets the middle of its tightest bounds against rank 0,
+ * along any chain of ranks. The lowest and the highest offsets both keep all bounds, and so their
+ * middle does. Barriers alone leave wide bounds when ranks share cores. */
+#include "readers/blprof/evidence.h"
+#include "support/text.h"
 
 #include <cortex/log.h>
 
 #include <sys/param.h>
 
-enum { MOST_AT_EACH_END = 16, MOST_BARRIERS = 2 * MOST_AT_EACH_END };
+enum { MOST_STEPS = 1 << 28, FIRST_SLACK = 1000 };
 
-/* The barriers that are used: the first few, and the last few. */
-struct choice {
-    size_t first, count;
+static const int64_t unbounded = INT64_MIN, farthest = INT64_C(1) << 61;
+
+struct problem {
+    const struct cx_bl_bound *bounds;
+    size_t count;
+    int clocks;
+    size_t longest_chain; /* of bounds, that passes no clock twice */
+    int64_t slack;        /* by which a bound may be missed */
 };
 
-static const struct cx_bl_barrier *barrier_of(const struct cx_bl_rank *rank, size_t i,
-                                              bool from_end)
+/* Bellman and Ford's method, for the lowest offsets or else for the negated highest. False if the
+ * bounds contradict each other, or take too long to settle. */
+static bool settle(const struct problem *problem, bool lowest, int64_t *offsets)
 {
-    return &rank->barriers.items[from_end ? rank->barriers.count - 1 - i : i];
-}
+    size_t count = problem->count,
+           passes = MIN(problem->longest_chain, MAX(MOST_STEPS / (count + 1), 100)) + 1;
+    bool changed = true;
 
-/* How many barriers have the same names on all ranks, at one end and apart from `taken` others. A
- * barrier among some of the ranks looks global, and puts those beyond it out of step. */
-static size_t count_common(const struct cx_bl_folder *folder, bool from_end, size_t taken)
-{
-    const struct cx_bl_rank *first = folder->ranks;
-    size_t common = first->barriers.count;
-
-    for (const struct cx_bl_rank *rank = first; rank < first + folder->run.size; rank++) {
-        size_t same = 0;
-        while (same < common && same + taken < rank->barriers.count &&
-               barrier_of(rank, same, from_end)->name == barrier_of(first, same, from_end)->name)
-            same++;
-        common = same;
-    }
-    return common;
-}
-
-struct stay {
-    int64_t entry, exit;
-};
-
-static char *read_stays(const struct cx_bl_folder *folder, int rank, struct choice choice,
-                        struct stay *stays)
-{
-    struct cx_bl_cursor cursor = cx_bl_start(folder, rank, CX_BL_MESSAGES);
-
-    for (size_t i = 0; i < choice.count; i++) {
-        bool from_end = i >= choice.first;
-        const struct cx_bl_barrier *barrier =
-            barrier_of(&folder->ranks[rank], from_end ? i - choice.first : i, from_end);
-        struct cx_bl_message entry, exit;
-        if (!cx_bl_seek(&cursor, barrier->block, barrier->record))
-            break;
-        if (!cx_bl_next_message(&cursor, &entry) || !cx_bl_next_message(&cursor, &exit) ||
-            exit.size != CX_BL_AFTER) {
-            cx_bl_refuse(&cursor, cx_text("the barrier '%s' has no exit record", barrier->name));
-            break;
+    for (int clock = 0; clock < problem->clocks; clock++)
+        offsets[clock] = clock == 0 ? 0 : unbounded;
+    for (size_t pass = 0; changed && pass < passes; pass++) {
+        changed = false;
+        for (size_t i = 0; i < count; i++) {
+            const struct cx_bl_bound *bound = &problem->bounds[pass % 2 ? count - 1 - i : i];
+            int64_t from = offsets[lowest ? bound->cause : bound->effect],
+                    *to = &offsets[lowest ? bound->effect : bound->cause];
+            if (from == unbounded || from + bound->gap - problem->slack <= *to)
+                continue;
+            *to = from + bound->gap - problem->slack;
+            if (llabs(*to) > farthest || offsets[0] > 0)
+                return false;
+            changed = true;
         }
-        stays[i] = (struct stay){entry.time, exit.time};
     }
-    return cx_bl_finish(&cursor);
+    return !changed;
 }
 
-static int64_t offset_between(const struct stay *reference, const struct stay *stays, size_t count)
+static bool solve(const struct problem *problem, int64_t *low, int64_t *high)
 {
-    int64_t low = INT64_MIN, high = INT64_MAX;
-
-    for (size_t i = 0; i < count; i++) {
-        low = MAX(low, reference[i].entry - stays[i].exit);
-        high = MIN(high, reference[i].exit - stays[i].entry);
-    }
-    return (low + high) / 2;
+    return settle(problem, true, low) && settle(problem, false, high);
 }
 
-static char *measure_offsets(struct cx_bl_folder *folder, struct choice choice)
+/* If the traffic contradicts itself, the barriers alone are taken. If they do too, the clocks have
+ * drifted, and the bounds are loosened until they fit. Gives by how much, or -1. */
+static int64_t find_limits(const struct cx_bl_evidence *all, const struct cx_bl_evidence *barriers,
+                           int ranks, int64_t *low, int64_t *high)
 {
-    struct stay reference[MOST_BARRIERS] = {0}, stays[MOST_BARRIERS] = {0};
-    char *error = read_stays(folder, 0, choice, reference);
-    int64_t lowest = 0;
+    struct problem problem = {all->bounds.items, all->bounds.count, all->clocks, 2 * (size_t)ranks,
+                              0};
 
-    for (int rank = 1; !error && rank < folder->run.size; rank++) {
-        error = read_stays(folder, rank, choice, stays);
-        folder->ranks[rank].clock_offset = offset_between(reference, stays, choice.count);
-        lowest = MIN(lowest, folder->ranks[rank].clock_offset);
+    if (solve(&problem, low, high))
+        return 0;
+    problem.count = barriers->bounds.count;
+    problem.longest_chain = 2 * (size_t)MIN(ranks, barriers->clocks - ranks);
+    for (; problem.slack < farthest / 4; problem.slack = MAX(2 * problem.slack, FIRST_SLACK))
+        if (solve(&problem, low, high))
+            return problem.slack;
+    return -1;
+}
+
+static char *set_offsets(struct cx_bl_folder *folder, const int64_t *low, const int64_t *high)
+{
+    int64_t earliest = 0;
+
+    for (int rank = 0; rank < folder->run.size; rank++) {
+        if (low[rank] == unbounded || high[rank] == unbounded)
+            return cx_text("%s: the ranks have no barrier in common", folder->path);
+        earliest = MIN(earliest, (low[rank] - high[rank]) >> 1);
     }
     for (int rank = 0; rank < folder->run.size; rank++)
-        folder->ranks[rank].clock_offset = error ? 0 : folder->ranks[rank].clock_offset - lowest;
+        folder->ranks[rank].clock_offset = ((low[rank] - high[rank]) >> 1) - earliest;
+    return NULL;
+}
+
+static char *align(struct cx_bl_folder *folder, struct cx_bl_evidence *evidence)
+{
+    char *error = cx_bl_add_barriers(folder, evidence);
+    const struct cx_bl_evidence barriers = *evidence; /* for its counts */
+
+    if (error || (error = cx_bl_add_traffic(folder, evidence)))
+        return error;
+    int64_t *low = calloc(2 * (size_t)evidence->clocks, sizeof *low);
+    if (!low)
+        return cx_text("%s: out of memory", folder->path);
+    int64_t *high = low + evidence->clocks,
+            slack = find_limits(evidence, &barriers, folder->run.size, low, high);
+    error = slack < 0 ? cx_text("%s: the barriers contradict each other", folder->path)
+                      : set_offsets(folder, low, high);
+    if (!error && slack > 0)
+        cortex_log(CORTEX_LOG_NOTICE,
+                   "%s: the clocks drift apart, so a rank may seem to leave a barrier up to %g s "
+                   "before another enters it",
+                   folder->path, 2e-9 * (double)slack);
+    free(low);
     return error;
 }
 
 void cx_bl_align_clocks(struct cx_bl_folder *folder)
 {
-    size_t common = count_common(folder, false, 0);
-    struct choice choice = {.first = MIN(common, MOST_AT_EACH_END)};
+    struct cx_bl_evidence evidence = {.clocks = folder->run.size};
+    size_t common = cx_bl_common_barriers(folder, false, 0);
     bool in_step = true;
 
-    size_t last = count_common(folder, true, choice.first);
-    choice.count = choice.first + MIN(last, MOST_AT_EACH_END);
     for (int rank = 0; rank < folder->run.size; rank++)
         in_step &= folder->ranks[rank].barriers.count == common;
     if (!in_step)
@@ -105,11 +121,9 @@ void cx_bl_align_clocks(struct cx_bl_folder *folder)
                    "%s: the ranks differ in their barriers from number %zu on, so the run used "
                    "other communicators than the world, and some peers and collectives are wrong",
                    folder->path, common);
-    if (folder->run.size == 1)
-        return;
-    char *failure = choice.count ? measure_offsets(folder, choice)
-                                 : cx_text("%s: the ranks have no barrier in common", folder->path);
+    char *failure = folder->run.size > 1 ? align(folder, &evidence) : NULL;
     if (failure)
         cortex_log(CORTEX_LOG_NOTICE, "%s, so the clocks are not aligned", failure);
     cx_text_free(failure);
+    free(evidence.bounds.items);
 }

@@ -48,6 +48,7 @@ struct cx_bl_folder {
     CX_VECTOR(const char *) attributes; /* names and values in turn */
 
     int real_size;    /* 8 or 4; 0 while it is not known */
+    bool swapped;     /* whether the writer had the other byte order */
     bool old_regions; /* up to AMReX 18.04, a region event has its time last */
 
     /* So that a second reading does not repeat the notices of the first. */

@@ -20,6 +20,7 @@ static const struct {
 struct reader {
     struct cx_reader base;
     struct cx_bl_folder *folder;
+    bool is_silent;
     struct cx_bl_cursor cursor;
     struct cx_bl_message ahead; /* the next record, if `has_ahead` */
     bool has_ahead;
@@ -71,6 +72,8 @@ static bool leave_out(struct reader *reader)
 {
     struct cx_bl_folder *folder = reader->folder;
 
+    if (reader->is_silent)
+        return false;
     pthread_mutex_lock(&folder->lock);
     if (!folder->told_of_omissions)
         cortex_log(
@@ -290,7 +293,7 @@ static void prepare(struct cx_bl_folder *folder)
     pthread_mutex_unlock(&folder->lock);
 }
 
-struct cx_reader *cx_bl_open_rank(struct cx_run *run, int rank, char **error)
+struct cx_reader *cx_bl_new_reader(struct cx_bl_folder *folder, int rank, bool is_silent)
 {
     static const struct cx_reader_methods methods = {.close = close_reader,
                                                      .rewind = rewind_reader,
@@ -298,23 +301,33 @@ struct cx_reader *cx_bl_open_rank(struct cx_run *run, int rank, char **error)
                                                      .count_calls = count_calls,
                                                      .type_sizes = type_sizes,
                                                      .host = host};
-    struct cx_bl_folder *folder = (struct cx_bl_folder *)run;
-    bool exists = rank >= 0 && rank < run->size;
-    struct reader *reader = exists ? calloc(1, sizeof *reader) : NULL;
+    struct reader *reader = calloc(1, sizeof *reader);
 
-    if (!reader) {
-        *error = exists ? cx_text("out of memory")
-                        : cx_text("%s: there is no rank %d", folder->path, rank);
+    if (!reader)
         return NULL;
-    }
-    prepare(folder);
     reader->base.next = next_call;
     reader->base.methods = &methods;
     reader->base.path = folder->ranks[rank].blocks[CX_BL_COMM].items->path;
     reader->folder = folder;
+    reader->is_silent = is_silent;
     reader->cursor = cx_bl_start(folder, rank, CX_BL_MESSAGES);
     reader->call = cx_posted_call(DUMPI_Barrier, &reader->arguments, 0, NULL, &reader->wall, NULL);
     CX_EACH (block, folder->ranks[rank].blocks[CX_BL_COMM])
         reader->total += (double)block->records;
     return &reader->base;
+}
+
+struct cx_reader *cx_bl_open_rank(struct cx_run *run, int rank, char **error)
+{
+    struct cx_bl_folder *folder = (struct cx_bl_folder *)run;
+
+    if (rank < 0 || rank >= run->size) {
+        *error = cx_text("%s: there is no rank %d", folder->path, rank);
+        return NULL;
+    }
+    prepare(folder);
+    struct cx_reader *reader = cx_bl_new_reader(folder, rank, false);
+    if (!reader)
+        *error = cx_text("out of memory");
+    return reader;
 }

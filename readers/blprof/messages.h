@@ -12,6 +12,9 @@ struct cx_bl_message {
     int64_t time;
 };
 
+/* A rank's MPI calls, with its clock offset as it stands. NULL when memory runs out. */
+struct cx_reader *cx_bl_new_reader(struct cx_bl_folder *folder, int rank, bool is_silent);
+
 /* False at the end, and on failure. */
 static inline bool cx_bl_next_message(struct cx_bl_cursor *cursor, struct cx_bl_message *message)
 {

@@ -1,5 +1,5 @@
 /* Where the records are, and how they are laid out. All versions call themselves 1, so the
- * precision and the order of the fields have to be inferred. */
+ * precision and the orders of bytes and of fields have to be inferred. */
 #include "readers/blprof/records.h"
 
 #include <sys/stat.h>
@@ -10,20 +10,9 @@ static const enum cx_bl_family families[] = {[CX_BL_COUNTS] = CX_BL_BASE,
                                              [CX_BL_CALLS] = CX_BL_TRACE,
                                              [CX_BL_MESSAGES] = CX_BL_COMM};
 
-static int64_t size_of(enum cx_bl_kind kind, int real_size)
-{
-    static const int sizes[][2] = {[CX_BL_COUNTS] = {8, 8},
-                                   [CX_BL_TIMES] = {4, 8},
-                                   [CX_BL_REGION_EVENTS] = {12, 16},
-                                   [CX_BL_CALLS] = {32, 40},
-                                   [CX_BL_MESSAGES] = {20, 24}};
-
-    return sizes[kind][real_size == 8];
-}
-
 static int64_t length_of(const struct cx_bl_block *block, enum cx_bl_kind kind, int real_size)
 {
-    return size_of(kind, real_size) *
+    return cx_bl_size_of(kind, real_size) *
            (kind == CX_BL_REGION_EVENTS ? block->region_events : block->records);
 }
 
@@ -41,7 +30,7 @@ struct cx_bl_cursor cx_bl_start(const struct cx_bl_folder *folder, int rank, enu
                                  .folder = folder,
                                  .rank = rank,
                                  .kind = kind,
-                                 .size = (size_t)size_of(kind, folder->real_size)};
+                                 .size = (size_t)cx_bl_size_of(kind, folder->real_size)};
 }
 
 char *cx_bl_finish(struct cx_bl_cursor *cursor)
@@ -93,6 +82,43 @@ bool cx_bl_seek(struct cx_bl_cursor *cursor, size_t block, int64_t record)
     return true;
 }
 
+/* The widths of a record's fields, where R stands for that of a real. */
+static const char *fields_of(const struct cx_bl_cursor *cursor)
+{
+    static const char *const fields[] = {[CX_BL_COUNTS] = "8",
+                                         [CX_BL_TIMES] = "R",
+                                         [CX_BL_REGION_EVENTS] = "R44",
+                                         [CX_BL_CALLS] = "448RRR",
+                                         [CX_BL_MESSAGES] = "4444R"};
+
+    return cursor->kind == CX_BL_REGION_EVENTS && cursor->folder->old_regions
+               ? "11114R"
+               : fields[cursor->kind];
+}
+
+static void reverse(uint8_t *first, uint8_t *end)
+{
+    for (; first < --end; first++) {
+        uint8_t byte = *first;
+        *first = *end;
+        *end = byte;
+    }
+}
+
+/* The buffer has just been filled, and starts with a record. */
+static void swap_bytes(const struct cx_bl_cursor *cursor)
+{
+    for (uint8_t *record = cursor->input.buffer; record + cursor->size <= cursor->input.end;
+         record += cursor->size) {
+        uint8_t *field = record;
+        for (const char *code = fields_of(cursor); *code; code++) {
+            int width = *code == 'R' ? cursor->folder->real_size : *code - '0';
+            reverse(field, field + width);
+            field += width;
+        }
+    }
+}
+
 bool cx_bl_refill(struct cx_bl_cursor *cursor)
 {
     const struct cx_bl_rank *rank = &cursor->folder->ranks[cursor->rank];
@@ -107,6 +133,8 @@ bool cx_bl_refill(struct cx_bl_cursor *cursor)
     const char *cause = cursor->input.limit - offset < (int64_t)cursor->size
                             ? "the file ends before the block does"
                             : cx_input_fill(&cursor->input, cursor->size);
+    if (!cause && cursor->folder->swapped)
+        swap_bytes(cursor);
     return !cause || fail_at(cursor, offset, cause);
 }
 
@@ -143,25 +171,45 @@ static int fitting_precision(const struct cx_bl_folder *folder, enum cx_bl_kind 
     return 0;
 }
 
+/* Each of these kinds has a small integer: a number of calls, or a type. Gives 1 if the first one
+ * that tells is smaller the other way round, -1 if it is larger, and else 0. */
+static int compare_byte_orders(const struct cx_bl_folder *folder, enum cx_bl_kind kind)
+{
+    struct cx_bl_cursor cursor = cx_bl_start(folder, 0, kind);
+    int order = 0;
+
+    for (const uint8_t *record; !order && (record = cx_bl_next(&cursor));) {
+        uint8_t bytes[8] = {0};
+        size_t width = kind == CX_BL_MESSAGES ? 4 : 8;
+        memcpy(bytes, record + (kind == CX_BL_CALLS ? 8 : 0), width);
+        uint64_t as_is = (uint64_t)cx_bl_long(bytes);
+        reverse(bytes, bytes + width);
+        uint64_t swapped = (uint64_t)cx_bl_long(bytes);
+        order = (swapped < as_is) - (swapped > as_is);
+    }
+    cx_text_free(cx_bl_finish(&cursor)); /* it is met again by whatever needs the file */
+    return order;
+}
+
 /* A rank's first event is the start of region 0. */
-static char *infer_region_layout(struct cx_bl_folder *folder)
+static char *try_region_layout(struct cx_bl_folder *folder, bool old)
 {
     struct cx_bl_cursor cursor = cx_bl_start(folder, 0, CX_BL_REGION_EVENTS);
-    const uint8_t *event = cx_bl_next(&cursor);
 
-    if (event) {
-        const uint8_t *tail = event + folder->real_size;
-        folder->old_regions = cx_bl_int(tail) != 0 || cx_bl_int(tail + 4) != 1;
-        if (folder->old_regions && (event[0] != 1 || cx_bl_int(event + 4) != 0))
-            cx_bl_refuse(&cursor, cx_text("this is not the start of region 0: the file is "
-                                          "damaged, or has another byte order"));
-    }
+    folder->old_regions = old;
+    const uint8_t *event = cx_bl_next(&cursor);
+    if (event && (old ? event[0] != 1 || cx_bl_int(event + 4) != 0
+                      : cx_bl_int(event + folder->real_size) != 0 ||
+                            cx_bl_int(event + folder->real_size + 4) != 1))
+        cx_bl_refuse(&cursor, cx_text("this is not the start of region 0: the file is damaged"));
     return cx_bl_finish(&cursor);
 }
 
 char *cx_bl_infer_layout(struct cx_bl_folder *folder)
 {
-    static const enum cx_bl_kind last_kinds[] = {CX_BL_CALLS, CX_BL_TIMES, CX_BL_MESSAGES};
+    static const enum cx_bl_kind last_kinds[] = {CX_BL_CALLS, CX_BL_TIMES, CX_BL_MESSAGES},
+                                 telling_kinds[] = {CX_BL_CALLS, CX_BL_COUNTS, CX_BL_MESSAGES};
+    int order = 0;
 
     for (size_t i = 0; !folder->real_size && i < CX_COUNT(last_kinds); i++)
         folder->real_size = fitting_precision(folder, last_kinds[i]);
@@ -169,5 +217,13 @@ char *cx_bl_infer_layout(struct cx_bl_folder *folder)
         return cx_text("%s: the data files are missing or cut: their sizes fit neither single nor "
                        "double precision",
                        folder->path);
-    return infer_region_layout(folder);
+    for (size_t i = 0; !order && i < CX_COUNT(telling_kinds); i++)
+        order = compare_byte_orders(folder, telling_kinds[i]);
+    folder->swapped = order > 0;
+
+    char *error = try_region_layout(folder, false);
+    if (!error)
+        return NULL;
+    cx_text_free(error);
+    return try_region_layout(folder, true);
 }

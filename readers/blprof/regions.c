@@ -47,8 +47,8 @@ static void deliver_range(const struct cx_bl_cursor *cursor, struct cx_profile *
 
     if (!name)
         snprintf(unnamed, sizeof unnamed, "region %d", region->number);
-    cx_deliver_range(profile,
-                     (cortex_range){cursor->rank, name ? name : unnamed, region->start, stop});
+    cx_deliver_range(profile, (cortex_range){cursor->rank, name ? name : unnamed, region->start,
+                                             stop, region->number});
 }
 
 /* Gives the number of the program's regions that stay open. */

@@ -11,6 +11,7 @@ cortex_profile_SOURCES = \
 	tools/profile/ranking.h tools/profile/sheet.c tools/profile/sheet.h tools/profile/table.c \
 	tools/profile/calls.c tools/profile/regions.c tools/profile/set.c tools/profile/set.h \
 	tools/profile/stats.c \
+	tools/profile/tallies.c tools/profile/tallies.h \
 	tools/profile/timeline.c tools/profile/timeline.h \
 	tools/profile/tree.c tools/profile/work.c tools/profile/work.h
 

@@ -77,18 +77,12 @@ static bool write_regions(struct work *work)
     return survey_sources(&(struct survey){.work = work, .take = write_range}, NULL);
 }
 
-/* A region starts with its name, so a pointer to a name serves as a key. */
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void count_range(struct survey *survey, const cortex_range *range)
 {
     size_t size = sizeof(struct region) + (size_t)survey->has->location_count * sizeof(int64_t),
            name_size = strlen(range->name) + 1;
     struct region *region =
-        obtain(&survey->regions, by_name, &range->name, sizeof range->name, size + name_size);
+        obtain(&survey->regions, by_first_text, &range->name, sizeof range->name, size + name_size);
 
     if (region->name == range->name) /* it is new, and must outlive the range */
         region->name = memcpy((char *)region + size, range->name, name_size);

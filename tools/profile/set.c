@@ -24,6 +24,11 @@ void *obtain(void **set, int (*compare)(const void *, const void *), const void 
     return *element;
 }
 
+int by_first_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 static void visit_node(const void *node, VISIT visit, void *context)
 {
     const struct taker *taker = context;
@@ -34,7 +39,8 @@ static void visit_node(const void *node, VISIT visit, void *context)
 
 void drain(void **set, void (*take)(const void *element, void *context), void *context)
 {
-    twalk_r(*set, visit_node, &(struct taker){take, context});
+    if (take)
+        twalk_r(*set, visit_node, &(struct taker){take, context});
     tdestroy(*set, free);
     *set = NULL;
 }

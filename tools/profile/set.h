@@ -8,7 +8,10 @@
 void *obtain(void **set, int (*compare)(const void *, const void *), const void *key,
              size_t key_size, size_t size);
 
-/* Passes the elements to `take` in order, and empties the set. */
+/* Compares elements that start with a pointer to their name. Such a pointer serves as a key. */
+int by_first_text(const void *a, const void *b);
+
+/* Passes the elements in order to `take`, unless that is NULL, and empties the set. */
 void drain(void **set, void (*take)(const void *element, void *context), void *context);
 
 #endif

@@ -2,6 +2,7 @@
  * which leaves out calls inside another of the same name. */
 #include "tools/common/command.h"
 #include "tools/profile/set.h"
+#include "tools/profile/tallies.h"
 #include "tools/profile/timeline.h"
 
 #include <sys/param.h>
@@ -27,27 +28,50 @@ static int by_track_and_name(const void *first, const void *second)
     return a->track != b->track ? a->track - b->track : strcmp(a->name, b->name);
 }
 
-static void count_call(struct work *work, const struct moment *moment, void *context)
+static struct function *function_of(struct statistics *all, int track, int rank, const char *name)
 {
-    struct statistics *all = context;
-    struct function key = {moment->track, moment->location->rank, moment->name,
-                           .shortest = INT64_MAX};
+    struct function key = {track, rank, name, .shortest = INT64_MAX};
 
+    return obtain(&all->functions, by_track_and_name, &key, sizeof key, sizeof key);
+}
+
+static void add_calls(struct function *function, const cortex_tally *tally, int depth,
+                      bool recursive)
+{
+    function->calls += tally->calls;
+    function->recursive_calls += recursive ? tally->calls : 0;
+    function->exclusive += tally->exclusive;
+    function->inclusive += recursive ? 0 : tally->inclusive;
+    function->shortest = MIN(function->shortest, tally->shortest);
+    function->longest = MAX(function->longest, tally->longest);
+    function->deepest = MAX(function->deepest, depth);
+}
+
+static void count_tally(struct work *work, const struct named_tally *calls, void *all)
+{
+    (void)work;
+    add_calls(function_of(all, calls->track, calls->rank, calls->name), calls->tally, calls->depth,
+              calls->recursive);
+}
+
+/* With a region filter, a call is recursive only if the one around it counts too. Its path does not
+ * tell that, so the calls are taken one by one. */
+static void count_call(struct work *work, const struct moment *moment, void *all)
+{
     (void)work;
     if (moment->kind == SAMPLE)
         return;
     struct function *function =
-        obtain(&all->functions, by_track_and_name, &key, sizeof key, sizeof key);
-    if (moment->kind == ENTER) {
-        function->recursive_calls += function->open++ > 0;
-    } else {
-        function->calls++;
-        function->exclusive += moment->exclusive;
-        function->inclusive += --function->open == 0 ? moment->inclusive : 0;
-        function->shortest = MIN(function->shortest, moment->exclusive);
-        function->longest = MAX(function->longest, moment->exclusive);
-        function->deepest = MAX(function->deepest, moment->depth);
-    }
+        function_of(all, moment->track, moment->location->rank, moment->name);
+    cortex_tally one = {.calls = 1,
+                        .inclusive = moment->inclusive,
+                        .exclusive = moment->exclusive,
+                        .shortest = moment->exclusive,
+                        .longest = moment->exclusive};
+    if (moment->kind == ENTER)
+        function->open++;
+    else
+        add_calls(function, &one, moment->depth, --function->open > 0);
 }
 
 static void write_function(const void *element, void *context)
@@ -94,7 +118,9 @@ static void write_functions(struct work *work, void *context)
 static bool write_stats(struct work *work)
 {
     struct statistics all = {.work = work};
-    bool whole = follow_each_timeline(work, count_call, write_functions, &all);
+    bool whole = chooses_regions(work->request)
+                     ? follow_each_timeline(work, count_call, write_functions, &all)
+                     : read_tallies(work, count_tally, write_functions, &all);
 
     if (whole && !all.sheet.out)
         complain("there are no calls");

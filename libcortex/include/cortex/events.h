@@ -131,11 +131,20 @@ typedef struct cortex_event {
     int64_t time;
 } cortex_event;
 
+/* Calls of one node on one location, added up. Several may come for the same place. They cost far
+ * less than the events that they follow from. */
+typedef struct cortex_tally {
+    int location, node;
+    int64_t calls, inclusive, exclusive;
+    int64_t shortest, longest; /* exclusive time of one call */
+} cortex_tally;
+
 /* A named stretch of time, apart from the call tree. */
 typedef struct cortex_range {
     int location;
     const char *name;
     int64_t start, stop;
+    int number; /* what the file calls its name */
 } cortex_range;
 
 /* A format's raw record: see <cortex/records.h>. */

@@ -42,6 +42,7 @@ typedef struct cortex_callbacks {
     void (*on_sample)(const cortex_event *event, void *user);
     void (*on_range)(const cortex_range *range, void *user);
     void (*on_record)(const cortex_record *record, void *user);
+    void (*on_tally)(const cortex_tally *tally, void *user);
 } cortex_callbacks;
 
 /* Recognises the format by content, or returns NULL. A DUMPI trace is named by its .meta file, by
@@ -82,10 +83,10 @@ typedef struct cortex_region_choice {
     const char *file;                   /* more names, as in AMReX's RegionFilters.txt; or NULL */
 } cortex_region_choice;
 
-/* From now on `time` and `visits` count only the calls that start in an included region and in no
- * excluded one, each with all of its exclusive time. Other metrics become unavailable. Events are
- * still all delivered, and cortex_is_time_selected tells which count. This reads the source once.
- */
+/* From now on `time`, `visits` and tallies count only the calls that start in an included region
+ * and in no excluded one, each with all of its exclusive time. Other metrics become unavailable.
+ * Events are still all delivered, and cortex_is_time_selected tells which count. This reads the
+ * source once. */
 int cortex_select_regions(cortex_source *source, const cortex_region_choice *choice);
 bool cortex_is_time_selected(const cortex_source *source, int location, int64_t time);
 
