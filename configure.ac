@@ -46,6 +46,16 @@ AM_CONDITIONAL([HAVE_OTF2], [test "$have_otf2" = yes])
 AM_COND_IF([HAVE_OTF2], [AC_DEFINE([HAVE_OTF2])])
 CORTEX_SUMMARY([OTF2 writer], [$have_otf2], [--with-otf2])
 
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [leave out cortex-replay-mpi])])
+have_mpi=no
+AS_IF([test "$with_mpi" != no],
+      [PKG_CHECK_MODULES([MPI], [mpich], [have_mpi=yes],
+                         [PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes], [:])])])
+AS_IF([test "$with_mpi,$have_mpi" = yes,no],
+      [AC_MSG_ERROR([pkg-config knows neither MPICH nor Open MPI; set MPI_CFLAGS and MPI_LIBS])])
+AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
+CORTEX_SUMMARY([cortex-replay-mpi], [$have_mpi], [--with-mpi])
+
 m4_include([readers/dumpi/configure.m4])
 m4_include([readers/cube/configure.m4])
 m4_include([readers/hpcrun/configure.m4])

@@ -47,8 +47,8 @@ static void recursive_doubling(const struct group *group, const cortex_collectiv
 /* Blocks go round a ring. P - 1 rounds. */
 static void ring(const struct group *group, const cortex_collective *call, struct schedule *out)
 {
-    for (int round = 1; round < group->size; round++)
-        exchange(out, rank_after(group, 1), bytes_of(call), rank_before(group, 1), bytes_of(call));
+    exchange_repeatedly(out, group->size - 1, rank_after(group, 1), rank_before(group, 1),
+                        bytes_of(call));
 }
 
 /* The elements of the longest piece in a ring of uneven blocks. MPICH goes by extent, not size. */

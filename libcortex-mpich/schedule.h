@@ -63,7 +63,20 @@ static inline void exchange(struct schedule *out, int dest, int64_t send_bytes, 
         add_transfer(out, CORTEX_BLOCKING, dest, send_bytes, source, recv_bytes);
 }
 
-/* The same, without the directions that have no elements. */
+/* So many steps of that kind, which are all alike. */
+static inline void exchange_repeatedly(struct schedule *out, int times, int dest, int source,
+                                       int64_t bytes)
+{
+    if (times < 1)
+        return;
+    add_transfer(out, CORTEX_BLOCKING, dest, bytes, source, bytes);
+    cortex_repeat_transfer(out->profile, &out->held, times - 1, out->thread, out->cpu, out->wall,
+                           out->perf);
+    out->held.step += times - 1;
+    out->step += times - 1;
+}
+
+/* One step, without the directions that have no elements. */
 static inline void exchange_nonempty(struct schedule *out, int dest, int64_t send_count, int source,
                                      int64_t recv_count, int64_t size)
 {

@@ -73,6 +73,22 @@ static void read_environment(void)
     free(text);
 }
 
+static const char *nodes(void)
+{
+    return *current.nodes ? current.nodes : NULL;
+}
+
+static bool places(void)
+{
+    return current.ranks_per_node > 0 || nodes();
+}
+
+int cortex_mpich_place(cortex_source *source)
+{
+    pthread_once(&once, read_environment);
+    return places() ? cortex_place_ranks(source, current.ranks_per_node, nodes()) : 0;
+}
+
 const struct settings *cx_settings_for(cortex_dumpi_profile *profile)
 {
     pthread_once(&once, read_environment);
@@ -80,9 +96,7 @@ const struct settings *cx_settings_for(cortex_dumpi_profile *profile)
         cortex_fail(profile, "CORTEX_MPICH: %s", environment_error);
         return NULL;
     }
-    bool places = current.ranks_per_node > 0 || *current.nodes;
-    if (places && cortex_placement_suggest(profile, current.ranks_per_node,
-                                           *current.nodes ? current.nodes : NULL) != 0)
+    if (places() && cortex_placement_suggest(profile, current.ranks_per_node, nodes()) != 0)
         return NULL;
     return &current;
 }

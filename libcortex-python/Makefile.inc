@@ -1,5 +1,4 @@
 EXTRA_DIST += tests/commands/test_python.py
-cortex_replay_SOURCES += tools/replay/python.c tools/replay/python.h
 
 if HAVE_PYTHON
 lib_LTLIBRARIES += libcortex-python.la

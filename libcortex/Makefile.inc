@@ -47,8 +47,13 @@ libcortex_la_SOURCES += \
 	libcortex/tree/paths.c libcortex/tree/values.c readers/dumpi/call-tree.c readers/dumpi/call-tree.h
 libcortex_la_SOURCES += \
 	libcortex/stream/gzip.c libcortex/stream/gzip.h libcortex/support/locale.h \
-	libcortex/support/temporary.c libcortex/support/temporary.h readers/dumpi/format.c \
+	libcortex/support/temporary.c readers/dumpi/format.c \
 	readers/dumpi/meta.c readers/dumpi/meta.h
+libcortex_la_SOURCES += \
+	libcortex/job/excerpts.c libcortex/job/excerpts.h libcortex/job/team.c libcortex/job/team.h \
+	libcortex/plain/proof.c libcortex/plain/proof.h libcortex/plain/terms.c libcortex/plain/terms.h \
+	libcortex/stream/journal.c libcortex/stream/journal.h libcortex/support/bytes.h \
+	libcortex/support/threads.c libcortex/support/threads.h
 
 cortexincludedir = $(includedir)/cortex
 dumpicommondir = $(dumpiincludedir)/dumpi/common
@@ -62,6 +67,7 @@ cortexinclude_HEADERS = $(GENERATED_CORTEX) \
 	libcortex/include/cortex/mpich-constants.h libcortex/include/cortex/operation.h \
 	libcortex/include/cortex/placement.h libcortex/include/cortex/profile.h \
 	libcortex/include/cortex/stream.h libcortex/include/cortex/topology.h \
+	libcortex/include/cortex/parallel.h \
 	libcortex/include/cortex/events.h libcortex/include/cortex/tree.h
 dumpicommon_HEADERS = $(GENERATED_COMMON) \
 	libcortex/include/dumpi/common/constants.h libcortex/include/dumpi/common/io.h \

@@ -24,7 +24,7 @@ cortex-synth.1: PURPOSE = write the DUMPI trace of a made-up program
 # A page follows the sources and not the program, or every build of a tarball would remake it.
 cortex-dump.1: $(cortex_dump_SOURCES)
 cortex-profile.1: $(cortex_profile_SOURCES)
-cortex-replay.1: $(cortex_replay_SOURCES)
+cortex-replay.1: tools/replay/options.c
 cortex-synth.1: $(cortex_synth_SOURCES)
 
 $(MAN_PAGES): %.1: packaging/man.h2m configure.ac | %$(EXEEXT)

@@ -16,7 +16,8 @@ PYTHON_TESTS = \
 	tests/commands/test_gzip.py tests/commands/test_locale.py \
 	tests/commands/test_mpich_cases.py tests/commands/test_plain_stream.py \
 	tests/commands/test_reference_traces.py tests/commands/test_simulators.py \
-	tests/commands/test_timelines.py tests/commands/test_window.py
+	tests/commands/test_timelines.py tests/commands/test_window.py \
+	tests/commands/test_parallel.py tests/commands/test_scale.py
 TESTS = $(PYTHON_TESTS)
 EXTRA_DIST += $(PYTHON_TESTS) tests/common/harness.py tests/common/invariants.py \
 	tests/common/goal.py tests/common/tracefile.py tests/oracle/program.py $(PLAY_FILES)

@@ -5,6 +5,7 @@
 #include "plain/foresight.h"
 #include "stream/errors.h"
 #include "stream/handle.h"
+#include "support/text.h"
 
 struct cx_job *cx_job_new(struct cx_run *run, int size)
 {
@@ -18,6 +19,8 @@ struct cx_job *cx_job_new(struct cx_run *run, int size)
     }
     job->run = run;
     job->size = size;
+    job->threads = 1;
+    job->end_of_own = CX_MOST_RANKS;
     atomic_init(&job->holders, 1);
     pthread_mutexattr_init(&recursive);
     pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
@@ -52,6 +55,8 @@ void cx_job_release(struct cx_job *job)
     CX_EACH (placement, job->placements)
         cx_placement_free(*placement);
     free(job->placements.items);
+    CX_EACH (topic, job->mentioned)
+        cx_text_free(*topic);
     free(job->mentioned.items);
     cx_groups_free(&job->groups);
     cx_spool_file_close(&job->spools);
@@ -59,22 +64,28 @@ void cx_job_release(struct cx_job *job)
     free(job);
 }
 
-bool cx_job_first_mention(struct cx_job *job, const void *topic)
+bool cx_job_has_mentioned(const struct cx_job *job, const char *topic)
 {
-    bool first = true;
-
-    pthread_mutex_lock(&job->lock);
     CX_EACH (mentioned, job->mentioned)
-        first &= *mentioned != topic;
+        if (strcmp(*mentioned, topic) == 0)
+            return true;
+    return false;
+}
+
+bool cx_job_first_mention(struct cx_job *job, const char *topic)
+{
+    pthread_mutex_lock(&job->lock);
+    bool first = !cx_job_has_mentioned(job, topic);
     if (first)
-        (void)CX_APPEND(job->mentioned, topic); /* at worst it is said again */
+        (void)CX_APPEND(job->mentioned, cx_text("%s", topic)); /* at worst it is said again */
     pthread_mutex_unlock(&job->lock);
     return first;
 }
 
+const char cx_cannot_keep_notes[] = "cannot keep notes in a temporary file (see TMPDIR)";
+
 bool cx_job_check_spools(struct cx_handle *handle)
 {
     int error = handle->job->spools.error;
-    return !error || cx_fail(handle, "cannot keep notes in a temporary file (see TMPDIR): %s",
-                             strerror(error));
+    return !error || cx_fail(handle, "%s: %s", cx_cannot_keep_notes, strerror(error));
 }

@@ -6,6 +6,8 @@
 #include "stream/reader.h"
 #include "support/spool.h"
 
+#include <cortex/parallel.h>
+
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -15,6 +17,10 @@ struct cx_job {
     const struct cx_group *world;
     uint32_t *own_nodes; /* the default placement */
 
+    int threads;
+    cortex_team *team;         /* NULL unless processes share the job */
+    int first_own, end_of_own; /* the ranks of this one */
+
     atomic_int holders;
     pthread_mutex_t lock; /* recursive, as scouts read while it is held */
 
@@ -23,7 +29,7 @@ struct cx_job {
     struct cx_survey *survey;
     struct cx_foresight *foresight;
     CX_VECTOR(struct cx_placement *) placements;
-    CX_VECTOR(const void *) mentioned;
+    CX_VECTOR(char *) mentioned;
 };
 
 /* Takes over `run`. The job starts with one holder. NULL when memory runs out. */
@@ -32,8 +38,13 @@ struct cx_job *cx_job_new(struct cx_run *run, int size);
 struct cx_job *cx_job_hold(struct cx_job *job);
 void cx_job_release(struct cx_job *job);
 
-/* True once for each address, so that a notice is not repeated by every rank. */
-bool cx_job_first_mention(struct cx_job *job, const void *topic);
+/* True once for each topic, so that a notice is not repeated by every rank. */
+bool cx_job_first_mention(struct cx_job *job, const char *topic);
+
+/* Under the lock. */
+bool cx_job_has_mentioned(const struct cx_job *job, const char *topic);
+
+extern const char cx_cannot_keep_notes[];
 
 /* Fails the handle if the job could not keep its notes. Returns whether all is well. */
 struct cx_handle;

@@ -1,11 +1,11 @@
 /* The inside of the survey.
  *
- * A scout reads each rank's file. At a call that needs other ranks it waits, until all members of
- * the communicator have come. Then the meeting is settled, and each goes on. */
+ * A scout follows an excerpt of each rank's file. At a call that needs other ranks it waits, until
+ * all members of the communicator have come. Then the meeting is settled, and each goes on. */
 #ifndef CX_JOB_MEETING_H
 #define CX_JOB_MEETING_H
 
-#include "job/job.h"
+#include "job/excerpts.h"
 #include "stream/handle.h"
 #include "support/arena.h"
 
@@ -39,11 +39,10 @@ struct cx_survey {
 
 struct cx_guest {
     int rank;
-    struct cx_handle *scout; /* NULL before the first record, and after the last that matters */
+    struct cx_handle *scout; /* without a file; NULL before the first extract and after the last */
+    struct cx_extract extract;
     bool gone;
-    const char *failure;       /* why it went early */
-    int64_t constructors_left; /* by the file's own count; negative if it has none */
-    bool has_intercomm;
+    const char *failure;                       /* why it went early */
     CX_VECTOR(const struct cx_group *) groups; /* by number */
 
     /* While it waits: */
@@ -69,7 +68,9 @@ struct cx_surveyor {
     struct cx_job *job;
     struct cx_survey *survey;
     struct cx_guest *guests;
+    struct cx_excerpt *excerpts; /* by rank */
     CX_VECTOR(struct cx_guest *) runnable;
+    CX_VECTOR(int) dry; /* the ranks whose excerpts have run dry */
     struct cx_table meetings;
     struct cx_table children; /* communicators that some members have yet to come for */
     int last_number, last_context;

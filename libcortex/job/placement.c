@@ -44,6 +44,11 @@ void cx_placement_release(struct cx_placement *placement)
         cx_placement_free(placement);
 }
 
+const uint32_t *cx_nodes_of(const struct cx_placement *placement)
+{
+    return placement->nodes;
+}
+
 void cx_use_placement(struct cx_handle *handle, struct cx_placement *placement)
 {
     if (!placement)

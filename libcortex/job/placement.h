@@ -12,6 +12,9 @@ struct cx_placement;
 struct cx_placement *cx_shared_placement(struct cx_job *job, int ranks_per_node, const char *nodes,
                                          char **error);
 
+/* By rank. */
+const uint32_t *cx_nodes_of(const struct cx_placement *placement);
+
 /* Both accept NULL. */
 void cx_use_placement(struct cx_handle *handle, struct cx_placement *placement);
 void cx_placement_free(struct cx_placement *placement);

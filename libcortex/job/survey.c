@@ -2,7 +2,7 @@
 
 #include "job/arguments.h"
 #include "job/meeting.h"
-#include "stream/dispatch.h"
+#include "job/team.h"
 #include "stream/errors.h"
 #include "support/text.h"
 
@@ -24,37 +24,9 @@ static void leave(struct cx_surveyor *surveyor, struct cx_guest *guest, char *er
     if (!survey->first_failure)
         survey->first_failure = guest->failure;
     cx_handle_close(guest->scout);
+    cx_excerpt_free(&surveyor->excerpts[guest->rank]);
     free(guest->groups.items); /* NOLINT(clang-analyzer-unix.Malloc): the next line forgets it */
     *guest = (struct cx_guest){.rank = guest->rank, .gone = true, .failure = guest->failure};
-}
-
-static void read_collectives(struct cx_reader *file, bool read)
-{
-    for (int function = 0; function < DUMPI_END_OF_STREAM; function++) {
-        cortex_role role = cortex_calls[function].role;
-        file->unread[function] =
-            role == CORTEX_ROLE_MESSAGE || (role == CORTEX_ROLE_COLLECTIVE && !read);
-    }
-}
-
-static void enter(struct cx_surveyor *surveyor, struct cx_guest *guest)
-{
-    char *error = NULL;
-    dumpi_footer counts;
-
-    guest->scout = cx_handle_scout(surveyor->job, guest->rank, &error);
-    if (!guest->scout) {
-        leave(surveyor, guest, error);
-        return;
-    }
-    struct cx_reader *file = guest->scout->file;
-    bool counted = file->methods->count_calls(file, &counts);
-    read_collectives(file, false);
-    guest->constructors_left = counted ? 0 : -1;
-    for (int function = 0; counted && function < DUMPI_ALL_FUNCTIONS; function++)
-        if (cortex_calls[function].role == CORTEX_ROLE_CONSTRUCTOR)
-            guest->constructors_left +=
-                counts.call_count[function] - counts.ignored_count[function];
 }
 
 static void answer_comm(struct cx_surveyor *surveyor, struct cx_guest *guest)
@@ -65,10 +37,6 @@ static void answer_comm(struct cx_surveyor *surveyor, struct cx_guest *guest)
     if (!cx_spool_append(&surveyor->survey->answers[guest->rank].comms, &answer))
         return;
     cx_comm_resolve(scout, cx_lineage_of(scout->call->function, scout->call->arguments).child);
-    if (guest->made.remote && !guest->has_intercomm) {
-        guest->has_intercomm = true;
-        read_collectives(scout->file, true);
-    }
 }
 
 /* What `remote` recorded for the block that goes to `guest`, or comes from it. */
@@ -78,6 +46,7 @@ static struct cx_block_answer remote_block(const struct cx_guest *guest,
     struct cx_handle *scout = remote->scout;
     struct cx_recorded call = cx_recorded_collective(scout->call->function, scout->call->arguments);
     const struct cx_recorded_side *side = sending ? &call.recv : &call.send;
+    const int64_t *sizes = sending ? remote->extract.recv_sizes : remote->extract.send_sizes;
     int rank = guest->comm->facts.public.rank;
     struct cx_block_answer block = {
         cx_block_key(guest->scout->call->index, sending, remote->comm->facts.public.rank),
@@ -86,8 +55,7 @@ static struct cx_block_answer remote_block(const struct cx_guest *guest,
     if (side->varies)
         block.count = side->counts && rank < call.length ? side->counts[rank] : CORTEX_UNKNOWN;
     if (block.count > 0)
-        block.size = cx_size_of(scout, &scout->datatypes,
-                                (dumpi_datatype)(side->types ? side->types[rank] : side->type));
+        block.size = sizes[side->types ? rank : 0];
     return block;
 }
 
@@ -218,7 +186,6 @@ static bool meets_others(struct cx_surveyor *surveyor, struct cx_guest *guest,
     struct cx_comm *comm = cx_comm_get(
         scout, &scout->comms, cx_recorded_collective(call->function, call->arguments).comm);
 
-    guest->constructors_left -= constructs;
     guest->made = cx_unknown_comm;
     if (comm && comm->facts.group && (constructs || comm->facts.remote)) {
         arrive(surveyor, guest, comm);
@@ -231,23 +198,50 @@ static bool meets_others(struct cx_surveyor *surveyor, struct cx_guest *guest,
     return false;
 }
 
+/* Whether the guest has to wait now. */
+static bool follow(struct cx_surveyor *surveyor, struct cx_guest *guest)
+{
+    const struct cx_call *call = &guest->extract.call;
+    cortex_role role = cortex_calls[call->function].role;
+
+    if (!guest->scout && (guest->scout = cx_handle_new(surveyor->job, guest->rank, NULL)))
+        guest->scout->scout = guest->scout->quiet = guest->scout->partial = true;
+    if (!guest->scout || guest->scout->error) {
+        surveyor->survey->exhausted = true;
+        return true;
+    }
+    guest->scout->call = call;
+    if (role == CORTEX_ROLE_GROUP)
+        cx_guest_make_group(surveyor, guest, call);
+    else if (role != CORTEX_ROLE_COLLECTIVE)
+        cx_track_comm(guest->scout, call);
+    return (role == CORTEX_ROLE_CONSTRUCTOR || role == CORTEX_ROLE_COLLECTIVE) &&
+           meets_others(surveyor, guest, call);
+}
+
 static void run(struct cx_surveyor *surveyor, struct cx_guest *guest)
 {
-    if (!guest->scout)
-        enter(surveyor, guest);
-    if (guest->gone)
-        return;
-    for (const struct cx_call *call; (guest->constructors_left != 0 || guest->has_intercomm) &&
-                                     (call = cx_next_record(guest->scout));) {
-        cortex_role role = cortex_calls[call->function].role;
-        if (role == CORTEX_ROLE_GROUP)
-            cx_guest_make_group(surveyor, guest, call);
-        else if (role == CORTEX_ROLE_CONSTRUCTOR ||
-                 (role == CORTEX_ROLE_COLLECTIVE && guest->has_intercomm))
-            if (meets_others(surveyor, guest, call))
-                return;
+    const struct cx_extract *extract = &guest->extract;
+
+    while (cx_next_extract(&surveyor->excerpts[guest->rank], &guest->extract)) {
+        if (extract->call.function == DUMPI_END_OF_STREAM) {
+            surveyor->survey->exhausted |= guest->scout && guest->scout->error;
+            leave(surveyor, guest, extract->failure ? cx_text("%s", extract->failure) : NULL);
+            return;
+        }
+        if (follow(surveyor, guest))
+            return;
     }
-    leave(surveyor, guest, cx_scout_failure(guest->scout));
+    surveyor->dry.items[surveyor->dry.count++] = guest->rank;
+}
+
+static void refill(struct cx_surveyor *surveyor)
+{
+    surveyor->survey->exhausted |= !cx_refill(surveyor->job, surveyor->excerpts,
+                                              surveyor->dry.items, (int)surveyor->dry.count);
+    while (surveyor->dry.count > 0)
+        surveyor->runnable.items[surveyor->runnable.count++] =
+            &surveyor->guests[surveyor->dry.items[--surveyor->dry.count]];
 }
 
 /* A rank that the meeting waits for in vain, because it has gone; or NULL. */
@@ -298,26 +292,33 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
 {
     struct cx_surveyor surveyor = {
         .job = job, .survey = survey, .last_number = 1, .last_context = CX_SELF_CONTEXT};
+    size_t ranks = (size_t)survey->ranks;
 
-    surveyor.guests = calloc((size_t)survey->ranks, sizeof *surveyor.guests);
-    survey->exhausted = !surveyor.guests;
-    for (int rank = survey->ranks - 1; !survey->exhausted && rank >= 0; rank--) {
-        surveyor.guests[rank].rank = rank;
-        survey->exhausted = !CX_APPEND(surveyor.runnable, &surveyor.guests[rank]);
-    }
-    while (!survey->exhausted && !job->spools.error &&
-           (surveyor.runnable.count > 0 || surveyor.meetings.first)) {
+    surveyor.guests = calloc(ranks, sizeof *surveyor.guests);
+    surveyor.excerpts = calloc(ranks, sizeof *surveyor.excerpts);
+    bool has_room = surveyor.guests && surveyor.excerpts && CX_RESERVE(surveyor.runnable, ranks) &&
+                    CX_RESERVE(surveyor.dry, ranks);
+    for (int rank = 0; has_room && rank < survey->ranks; rank++)
+        surveyor.dry.items[surveyor.dry.count++] = surveyor.guests[rank].rank = rank;
+    survey->exhausted = !has_room;
+    while (!survey->exhausted && !job->spools.error) {
         if (surveyor.runnable.count > 0)
             run(&surveyor, surveyor.runnable.items[--surveyor.runnable.count]);
-        else
+        else if (surveyor.dry.count > 0)
+            refill(&surveyor);
+        else if (surveyor.meetings.first)
             break_stall(&surveyor);
+        else
+            break;
         survey->exhausted |= job->groups.exhausted;
     }
-    for (int rank = 0; surveyor.guests && rank < survey->ranks; rank++)
+    for (int rank = 0; has_room && rank < survey->ranks; rank++)
         leave(&surveyor, &surveyor.guests[rank], NULL);
     cx_table_clear(&surveyor.meetings, free_meeting);
     cx_table_clear(&surveyor.children, free);
     free(surveyor.runnable.items);
+    free(surveyor.dry.items);
+    free(surveyor.excerpts);
     free(surveyor.guests);
 }
 
@@ -332,26 +333,34 @@ static struct cx_survey *new_survey(struct cx_job *job, int ranks)
         return NULL;
     }
     for (int rank = 0; rank < ranks; rank++) {
-        answers[rank].comms =
-            (struct cx_spool){.file = &job->spools, .record_size = sizeof(struct cx_comm_answer)};
-        answers[rank].blocks =
-            (struct cx_spool){.file = &job->spools, .record_size = sizeof(struct cx_block_answer)};
+        answers[rank].comms = cx_spool_for(&job->spools, sizeof(struct cx_comm_answer), ranks);
+        answers[rank].blocks = cx_spool_for(&job->spools, sizeof(struct cx_block_answer), ranks);
     }
     *survey = (struct cx_survey){.ranks = ranks, .answers = answers};
     return survey;
 }
 
 /* Under the lock. The survey's own scouts come here too, and find what has been settled so far. */
+static bool take_survey(struct cx_job *job, int ranks)
+{
+    if (!job->survey && (job->survey = new_survey(job, ranks)))
+        visit_all_ranks(job, job->survey);
+    return job->survey && !job->survey->exhausted;
+}
+
+void cx_survey_together(struct cx_job *job)
+{
+    pthread_mutex_lock(&job->lock);
+    cx_insist(job->team, take_survey(job, job->size), "out of memory");
+    cx_insist(job->team, !job->spools.error, cx_cannot_keep_notes);
+    pthread_mutex_unlock(&job->lock);
+}
+
 static struct cx_answers *answers_for(struct cx_handle *handle)
 {
     struct cx_job *job = handle->job;
 
-    if (!job->survey) {
-        job->survey = new_survey(job, job->size > 0 ? job->size : handle->public.rank + 1);
-        if (job->survey)
-            visit_all_ranks(job, job->survey);
-    }
-    if (job->survey && !job->survey->exhausted)
+    if (take_survey(job, job->size > 0 ? job->size : handle->public.rank + 1))
         return &job->survey->answers[handle->public.rank];
     cx_out_of_memory(handle);
     return NULL;

@@ -1,6 +1,7 @@
 /* Proves that the plain stream runs to the end. After a problem the run is forced to go on, so that
  * what is never matched can be told from what is only held up. */
-#include "job/job.h"
+#include "job/team.h"
+#include "plain/proof.h"
 #include "plain/runner.h"
 #include "stream/errors.h"
 #include "stream/source.h"
@@ -16,7 +17,7 @@ enum { REPORTS_PER_KIND = 5, LINKS_PER_CYCLE = 8 };
 struct checker {
     struct cx_runner runner;
     cortex_source *source;
-    struct cx_omissions omissions;
+    struct cx_journal journal;
     cortex_verdict verdict;
     int64_t problems[KINDS];
     char *reports[KINDS][REPORTS_PER_KIND];
@@ -50,15 +51,10 @@ static void post(struct cx_runner *runner, struct cx_op *op)
 {
     struct checker *checker = (struct checker *)runner;
     struct cx_op *other = cx_match_in_order(runner, op);
-    struct cx_sent_sizes *sizes = &checker->source->sent_sizes;
 
-    if (sizes->ranks && op->kind == CX_OP_RECV)
-        op->size_note = cx_note_receive(sizes, op->rank, !other || other->bytes != op->bytes);
     if (!other)
         return;
     const struct cx_op *send = op->kind == CX_OP_SEND ? op : other, *recv = send == op ? other : op;
-    if (sizes->ranks && send->bytes != recv->bytes)
-        cx_note_sent_size(sizes, recv->rank, recv->size_note, send->bytes);
     checker->verdict.messages++;
     if (send->bytes > recv->bytes)
         report(checker, OVERSIZED,
@@ -107,39 +103,9 @@ static void report_unmatched(struct checker *checker)
 
 /* ---- Collectives ---- */
 
-static int64_t agreed_bytes(const cortex_collective *call)
+static void enter(struct cx_runner *runner, struct cx_handle *handle, struct cx_comm *comm)
 {
-    int64_t total = 0;
-
-    if (call->function != DUMPI_Allgatherv && call->function != DUMPI_Reduce_scatter)
-        return call->recv.counts || call->function == DUMPI_Gatherv ||
-                       call->function == DUMPI_Scatterv
-                   ? CORTEX_UNKNOWN
-                   : cortex_block_bytes(&call->recv, 0);
-    for (int rank = 0; rank < call->comm->size; rank++)
-        total += cortex_block_bytes(&call->recv, rank);
-    return total;
-}
-
-static bool enter(struct cx_runner *runner, struct cx_op *op)
-{
-    struct cx_handle *handle = runner->ranks[op->rank].handle;
-    const cortex_collective *call =
-        cortex_describe_collective(&handle->public, op->function, handle->call->arguments);
-
-    op->terms = (struct cx_terms){op->function, CORTEX_UNKNOWN, CORTEX_UNKNOWN, CORTEX_UNKNOWN};
-    if (call && call->comm->remote_size == 0) {
-        op->terms.root = call->root;
-        op->terms.op = call->predefined_op ? call->op : CORTEX_UNKNOWN;
-        op->terms.bytes = agreed_bytes(call);
-    }
-    return false;
-}
-
-static bool agree(const struct cx_terms *a, const struct cx_terms *b)
-{
-    return a->function == b->function && a->root == b->root && a->op == b->op &&
-           a->bytes == b->bytes;
+    cx_gather(runner, handle, comm, cx_terms_of(handle), false);
 }
 
 static void report_disagreement(struct checker *checker, const struct cx_op *odd,
@@ -166,10 +132,10 @@ static void compare_terms(struct cx_runner *runner, const struct cx_gathering *g
     for (const struct cx_op *op = gathering->ops.first; op; op = op->next) {
         if (lead == 0)
             usual = op;
-        lead += agree(&op->terms, &usual->terms) ? 1 : -1;
+        lead += cx_agree(&op->terms, &usual->terms) ? 1 : -1;
     }
     for (const struct cx_op *op = gathering->ops.first; op; op = op->next)
-        if (!agree(&op->terms, &usual->terms))
+        if (!cx_agree(&op->terms, &usual->terms))
             report_disagreement((struct checker *)runner, op, usual);
 }
 
@@ -271,18 +237,12 @@ static void unblock(struct cx_runner *runner)
 static struct cx_handle *open_rank(struct cx_runner *runner, int rank)
 {
     struct checker *checker = (struct checker *)runner;
-    struct cx_handle *handle = cx_source_open_rank(checker->source, rank, &runner->failure);
-
-    if (handle) {
-        handle->partial = false; /* nothing can be proved of unknown peers */
-        handle->quiet = true;
-        handle->plain.totals = &checker->omissions;
-    }
-    return handle;
+    return cx_open_for_check(checker->source, rank, &checker->journal, &runner->failure);
 }
 
 static void log_findings(struct checker *checker)
 {
+    cx_journal_say(&checker->journal);
     for (int kind = 0; kind < KINDS; kind++) {
         for (int i = 0; i < REPORTS_PER_KIND && checker->reports[kind][i]; i++)
             cx_log_error(checker->reports[kind][i]);
@@ -297,21 +257,27 @@ static void log_findings(struct checker *checker)
                    " bytes), so a simulator has to send them eagerly. First:%s",
                    checker->verdict.buffered, checker->most_buffered, checker->first_buffered);
     cx_text_free(checker->first_buffered);
-    cx_say_omissions(checker->source->job, &checker->omissions, "");
+    cx_journal_close(&checker->journal, false);
 }
 
-int cortex_check(cortex_source *source, const libundumpi_callbacks *translation,
-                 cortex_verdict *verdict)
+static bool start_sizes(cortex_source *source)
+{
+    return !source->keeps_sent_sizes || cx_sent_sizes_start(&source->sent_sizes, source->job->size);
+}
+
+static cortex_verdict check_alone(cortex_source *source, const libundumpi_callbacks *translation)
 {
     static const struct cx_policy policy = {open_rank, post, enter, compare_terms, unblock};
-    struct checker checker = {
-        .runner = {.policy = &policy, .translation = translation, .rank_count = source->job->size},
-        .source = source};
+    struct checker checker = {.runner = {.policy = &policy,
+                                         .translation = translation,
+                                         .rank_count = source->job->size,
+                                         .sizes = &source->sent_sizes},
+                              .source = source,
+                              .journal.job = source->job};
     struct cx_runner *runner = &checker.runner;
 
     checker.visited = calloc((size_t)runner->rank_count + 1, sizeof *checker.visited);
-    if (!checker.visited ||
-        (source->keeps_sent_sizes && !cx_sent_sizes_start(&source->sent_sizes, runner->rank_count)))
+    if (!checker.visited || !start_sizes(source))
         cx_runner_out_of_memory(runner);
     else if (runner->rank_count == 0)
         runner->failure = cx_text("a check needs the files of all ranks, and this is a lone one");
@@ -327,7 +293,36 @@ int cortex_check(cortex_source *source, const libundumpi_callbacks *translation,
         cx_log_error(runner->failure);
     cx_runner_free(runner);
     free(checker.visited);
+    return checker.verdict;
+}
+
+static cortex_verdict check_on_leader(cortex_source *source,
+                                      const libundumpi_callbacks *translation)
+{
+    struct cx_job *job = source->job;
+    cortex_verdict verdict = {0};
+
+    if (cx_is_leader(job))
+        verdict = check_alone(source, translation);
+    if (!job->team)
+        return verdict;
+    memcpy(&verdict, cortex_tell_all(job->team, &verdict, sizeof verdict)->data, sizeof verdict);
+    if (verdict.problems == 0 && source->keeps_sent_sizes)
+        cx_hand_out_sent_sizes(job, &source->sent_sizes);
+    return verdict;
+}
+
+int cortex_check(cortex_source *source, const libundumpi_callbacks *translation,
+                 cortex_verdict *verdict)
+{
+    cortex_verdict found = {0};
+    bool has_room = start_sizes(source);
+
+    if (source->job->team)
+        cx_insist(source->job->team, has_room, "out of memory");
+    if (!has_room || !cx_prove_in_parts(source, translation, &found.messages))
+        found = check_on_leader(source, translation);
     if (verdict)
-        *verdict = checker.verdict;
-    return checker.verdict.problems == 0 ? 0 : -1;
+        *verdict = found;
+    return found.problems == 0 ? 0 : -1;
 }

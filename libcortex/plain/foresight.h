@@ -27,16 +27,21 @@ struct cx_note {
 };
 
 struct cx_rank_notes {
+    pthread_mutex_t lock; /* of the next three; it may be held while the job's is taken */
     struct cx_spool notes;
     bool foreseen;
-    int64_t open;
-    int64_t surplus; /* firm sends to the rank, less its firm receives */
+    char *failure; /* of its file */
+
+    _Atomic int64_t open;
+    _Atomic int64_t surplus; /* firm sends to the rank, less its firm receives */
+    bool has_choices;        /* it has both, once all ranks are foreseen */
 };
 
 struct cx_foresight {
     int ranks;
     struct cx_rank_notes *by_rank;
-    bool matched;
+    pthread_mutex_t matching; /* it may be held while a rank's is taken */
+    atomic_bool matched;
     char *failure; /* why open notes cannot be matched */
 };
 
@@ -62,6 +67,14 @@ void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, bool 
 /* and the end of a request that has a note. `status` may be NULL. */
 void cx_foresee_end(struct cx_handle *handle, const struct cx_request *request,
                     const dumpi_status *status);
+
+/* For the matcher: copies a note, and makes one firm. */
+bool cx_read_note(struct cx_foresight *foresight, int rank, uint64_t key, struct cx_note *note);
+void cx_settle_note(struct cx_foresight *foresight, int rank, uint64_t key, int peer, int tag);
+
+/* Settles all notes now, as a team has to. Each member foresees its own ranks. If a receive has a
+ * choice of messages, the leader reads all ranks to match them. */
+void cx_foresee_together(struct cx_job *job);
 
 void cx_foresight_free(struct cx_foresight *foresight);
 

@@ -136,5 +136,5 @@ void cx_plain_free(struct cx_plain *plain)
     free(plain->statuses.items);
     free(plain->batch.items);
     free(plain->deferred.items);
-    *plain = (struct cx_plain){.totals = plain->totals};
+    *plain = (struct cx_plain){0};
 }

@@ -34,17 +34,18 @@ struct matcher {
     CX_VECTOR(int) changed;
     struct cx_table accounts;
     struct account nothing;
+    struct cx_note note;
     int64_t guesses;
 };
 
-static struct cx_note *note_of(struct matcher *matcher, const struct cx_op *recv, bool change)
+/* A copy, valid until the next one. */
+static struct cx_note *note_of(struct matcher *matcher, const struct cx_op *recv)
 {
-    struct cx_note *note =
-        cx_spool_find(&matcher->job->foresight->by_rank[recv->rank].notes, recv->open_note, change);
-
-    if (!note && !matcher->runner.failure)
+    if (cx_read_note(matcher->job->foresight, recv->rank, recv->open_note, &matcher->note))
+        return &matcher->note;
+    if (!matcher->runner.failure)
         matcher->runner.failure = cx_text("the notes on wildcard receives could not be read back");
-    return note;
+    return NULL;
 }
 
 /* ---- Accounts ---- */
@@ -140,7 +141,7 @@ static struct cx_op *question_for(struct matcher *matcher, const struct cx_op *r
 /* Otherwise the earliest send wins. */
 static struct cx_op *choose(struct matcher *matcher, const struct cx_op *recv, bool at_any_cost)
 {
-    const struct cx_note *note = note_of(matcher, recv, false);
+    const struct cx_note *note = note_of(matcher, recv);
 
     if (!note)
         return NULL;
@@ -177,14 +178,10 @@ static void mark_changed(struct matcher *matcher, struct mailbox *mailbox)
 /* `send` is NULL if the receive gets no message. */
 static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_op *send)
 {
-    struct cx_note *note = recv->open_note && send ? note_of(matcher, recv, true) : NULL;
-
     if (recv->open_note)
         pattern_of(matcher, recv)->demand--;
-    if (note) {
-        note->fate = CX_FIRM;
-        note->peer = send->rank;
-        note->tag = send->tag;
+    if (recv->open_note && send) {
+        cx_settle_note(matcher->job->foresight, recv->rank, recv->open_note, send->rank, send->tag);
         add_spare(matcher, send, -1);
     }
     if (send) {
@@ -210,7 +207,6 @@ static bool serve(struct matcher *matcher, struct mailbox *mailbox, enum effort 
             send = send->next;
         next = recv->next;
         if (send || (recv->open_note && pattern_of(matcher, recv)->spare <= 0)) {
-
             conclude(matcher, recv, send);
             served = true;
         }
@@ -257,7 +253,7 @@ static bool give_up_a_receive(struct matcher *matcher)
         if (!op || !op->open_note || (earliest && earliest->time <= op->time))
             continue;
         const struct account *pattern = pattern_of(matcher, op);
-        const struct cx_note *note = note_of(matcher, op, false);
+        const struct cx_note *note = note_of(matcher, op);
         if (note && note->optional && pattern->demand > pattern->spare)
             earliest = op;
     }
@@ -306,9 +302,9 @@ static void post(struct cx_runner *runner, struct cx_op *op)
 }
 
 /* A correct program runs even if every collective holds all its ranks. */
-static bool enter(struct cx_runner *runner, struct cx_op *op)
+static void enter(struct cx_runner *runner, struct cx_handle *handle, struct cx_comm *comm)
 {
-    return runner->ranks[op->rank].handle->call->phase == CX_WHOLE;
+    cx_gather(runner, handle, comm, (struct cx_terms){0}, handle->call->phase == CX_WHOLE);
 }
 
 static struct cx_handle *open_rank(struct cx_runner *runner, int rank)
@@ -345,8 +341,7 @@ char *cx_match_open_receives(struct cx_job *job)
     if (!has_room)
         failure = cx_text("out of memory");
     for (int rank = 0; has_room && rank < job->size; rank++) {
-        const struct cx_rank_notes *notes = &job->foresight->by_rank[rank];
-        matcher.mailboxes[rank].has_choices = notes->open > 0 && notes->surplus != 0;
+        matcher.mailboxes[rank].has_choices = job->foresight->by_rank[rank].has_choices;
         choices |= matcher.mailboxes[rank].has_choices;
     }
     if (choices)

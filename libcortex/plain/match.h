@@ -4,7 +4,7 @@
 
 #include "job/job.h"
 
-/* Under the job's lock, once every rank has been foreseen. Makes firm each note that gets a
+/* Once every rank has been foreseen. Makes firm each note that gets a
  * message. Gives NULL, or a failure from cx_text. */
 char *cx_match_open_receives(struct cx_job *job);
 

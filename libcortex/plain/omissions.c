@@ -31,9 +31,8 @@ void cx_report_omissions(struct cx_handle *handle)
 {
     struct cx_plain *plain = &handle->plain;
 
-    if (plain->totals) {
-        for (int kind = 0; kind < CX_OMISSION_KINDS; kind++)
-            plain->totals->counts[kind] += plain->omissions.counts[kind];
+    if (handle->journal) {
+        cx_journal_count(handle->journal, &plain->omissions);
     } else if (!handle->scout) {
         char *place = cx_text("%s: rank %d: ", handle->file->path, handle->public.rank);
         cx_say_omissions(handle->job, &plain->omissions, place);

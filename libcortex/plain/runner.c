@@ -1,7 +1,6 @@
 #include "plain/runner.h"
 
 #include "job/arguments.h"
-#include "stream/dispatch.h"
 #include "support/text.h"
 
 void cx_runner_out_of_memory(struct cx_runner *runner)
@@ -47,9 +46,14 @@ void cx_settle(struct cx_runner *runner, struct cx_op *op)
     recycle_if_unused(runner, op);
 }
 
+static inline struct cx_running_rank *running_rank(const struct cx_runner *runner, int rank)
+{
+    return &runner->ranks[rank - runner->first_rank];
+}
+
 struct cx_op *cx_obstacle(const struct cx_runner *runner, int rank)
 {
-    const struct cx_running_rank *running = &runner->ranks[rank];
+    const struct cx_running_rank *running = running_rank(runner, rank);
     return running->ended ? NULL : running->awaited.items[running->arrived];
 }
 
@@ -61,7 +65,7 @@ static inline void lead_channel(struct cx_runner *runner, struct cx_link **place
     cx_index_add(&runner->channels, place, &first->channel, key);
 }
 
-struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op)
+static inline struct cx_op *take_partner(struct cx_runner *runner, struct cx_op *op)
 {
     struct cx_key key = {op->kind == CX_OP_SEND ? cx_word_of(op->rank, op->peer)
                                                 : cx_word_of(op->peer, op->rank),
@@ -85,11 +89,30 @@ struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op)
     return first;
 }
 
-static inline struct cx_op *new_op(struct cx_running_rank *running, enum cx_op_kind kind)
+static void note_sizes(struct cx_runner *runner, struct cx_op *op, struct cx_op *other)
+{
+    struct cx_op *recv = op->kind == CX_OP_RECV ? op : other, *send = recv == op ? other : op;
+
+    if (!recv || recv->tag < 0 || !cx_runs_here(runner, recv->rank))
+        return;
+    if (recv == op)
+        op->size_note = cx_note_receive(runner->sizes, op->rank, !send || send->bytes != op->bytes);
+    if (send && send->bytes != recv->bytes)
+        cx_note_sent_size(runner->sizes, recv->rank, recv->size_note, send->bytes);
+}
+
+struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op)
+{
+    struct cx_op *other = take_partner(runner, op);
+
+    if (runner->sizes && runner->sizes->ranks)
+        note_sizes(runner, op, other);
+    return other;
+}
+
+struct cx_op *cx_new_op(struct cx_runner *runner, enum cx_op_kind kind, int rank)
 {
     static struct cx_op blank_op; /* to copy it is faster than the string instruction that clears */
-    struct cx_runner *runner = running->runner;
-    const struct cx_call *call = running->handle->call;
     struct cx_op *op = runner->spare_ops;
 
     if (op)
@@ -101,8 +124,18 @@ static inline struct cx_op *new_op(struct cx_running_rank *running, enum cx_op_k
         return NULL;
     }
     *op = blank_op;
-    op->rank = running->rank;
+    op->rank = rank;
     op->kind = kind;
+    return op;
+}
+
+static inline struct cx_op *new_op(struct cx_running_rank *running, enum cx_op_kind kind)
+{
+    const struct cx_call *call = running->handle->call;
+    struct cx_op *op = cx_new_op(running->runner, kind, running->rank);
+
+    if (!op)
+        return NULL;
     op->index = call->index;
     op->function = call->function;
     op->time = cx_nanoseconds(call->wall->start) - running->time_zero;
@@ -202,16 +235,11 @@ static void disperse(struct cx_runner *runner, struct cx_gathering *gathering)
     free(gathering);
 }
 
-static void enter_collective(struct cx_running_rank *running, const struct cx_call *call)
+void cx_gather(struct cx_runner *runner, struct cx_handle *handle, struct cx_comm *comm,
+               struct cx_terms terms, bool waits)
 {
-    struct cx_runner *runner = running->runner;
-    struct cx_handle *handle = running->handle;
-    struct cx_comm *comm = cx_comm_get(
-        handle, &handle->comms, cx_recorded_collective(call->function, call->arguments).comm);
-    const cortex_comm *facts = comm ? &comm->facts.public : NULL;
-
-    if (!facts || !facts->members || facts->size + facts->remote_size == 1)
-        return;
+    struct cx_running_rank *running = running_rank(runner, handle->public.rank);
+    const cortex_comm *facts = &comm->facts.public;
     struct cx_gathering_key key = {facts->number, comm->collectives++};
     struct cx_gathering *gathering =
         cx_table_obtain(&runner->gatherings, &key, sizeof key, sizeof *gathering);
@@ -220,7 +248,8 @@ static void enter_collective(struct cx_running_rank *running, const struct cx_ca
         cx_runner_out_of_memory(runner);
         return;
     }
-    if (runner->policy->enter(runner, op))
+    op->terms = terms;
+    if (waits)
         await(running, op);
     else
         op->dropped = true;
@@ -228,6 +257,17 @@ static void enter_collective(struct cx_running_rank *running, const struct cx_ca
     cx_append_op(&gathering->ops, op);
     if (++gathering->present == facts->size + facts->remote_size)
         disperse(runner, gathering);
+}
+
+static void enter_collective(struct cx_running_rank *running, const struct cx_call *call)
+{
+    struct cx_handle *handle = running->handle;
+    struct cx_comm *comm = cx_comm_get(
+        handle, &handle->comms, cx_recorded_collective(call->function, call->arguments).comm);
+    const cortex_comm *facts = comm ? &comm->facts.public : NULL;
+
+    if (facts && facts->members && facts->size + facts->remote_size > 1)
+        running->runner->policy->enter(running->runner, handle, comm);
 }
 
 static void step(struct cx_running_rank *running)
@@ -274,8 +314,8 @@ static void advance(struct cx_runner *runner, struct cx_running_rank *running)
         running->handle = runner->policy->open(runner, running->rank);
         if (!running->handle)
             return;
-        if (cx_prepare(running->handle, &callbacks, runner->translation) &&
-            !running->handle->plain.on)
+        cx_use_tables(running->handle, &runner->tables);
+        if (!runner->tables.plain)
             cortex_fail(&running->handle->public,
                         "this translation does not give the plain stream");
     }
@@ -286,36 +326,49 @@ static void advance(struct cx_runner *runner, struct cx_running_rank *running)
             continue;
         }
         runner->failure = cx_scout_failure(handle);
-        runner->ranks_ended++;
+        runner->ranks_left--;
         end(running);
         return;
     }
 }
 
-void cx_run(struct cx_runner *runner)
+void cx_runner_start(struct cx_runner *runner, int first_rank, int end_rank)
 {
-    runner->ranks = calloc((size_t)runner->rank_count, sizeof *runner->ranks);
-    if (!runner->ranks || !CX_RESERVE(runner->runnable, (size_t)runner->rank_count) ||
+    size_t count = (size_t)(end_rank - first_rank);
+
+    cx_fill_tables(&runner->tables, &callbacks, runner->translation);
+    runner->ranks = calloc(count + 1, sizeof *runner->ranks);
+    if (!runner->ranks || !CX_RESERVE(runner->runnable, count) ||
         !cx_index_grow(&runner->requests) || !cx_index_grow(&runner->channels)) {
         cx_runner_out_of_memory(runner);
         return;
     }
-    for (int rank = runner->rank_count - 1; rank >= 0; rank--) {
-        runner->ranks[rank] = (struct cx_running_rank){.runner = runner, .rank = rank};
+    runner->first_rank = first_rank;
+    runner->ranks_left = runner->ranks_here = (int)count;
+    for (int rank = end_rank - 1; rank >= first_rank; rank--) {
+        *running_rank(runner, rank) = (struct cx_running_rank){.runner = runner, .rank = rank};
         runner->runnable.items[runner->runnable.count++] = rank;
     }
-    while (!runner->failure && runner->ranks_ended < runner->rank_count) {
-        if (runner->runnable.count > 0)
-            advance(runner, &runner->ranks[runner->runnable.items[--runner->runnable.count]]);
-        else
-            runner->policy->unblock(runner);
-    }
+}
+
+void cx_run_until_blocked(struct cx_runner *runner)
+{
+    while (!runner->failure && runner->runnable.count > 0)
+        advance(runner, running_rank(runner, runner->runnable.items[--runner->runnable.count]));
+}
+
+void cx_run(struct cx_runner *runner)
+{
+    cx_runner_start(runner, 0, runner->rank_count);
+    for (cx_run_until_blocked(runner); !runner->failure && runner->ranks_left > 0;
+         cx_run_until_blocked(runner))
+        runner->policy->unblock(runner);
 }
 
 void cx_runner_free(struct cx_runner *runner)
 {
-    for (int rank = 0; runner->ranks && rank < runner->rank_count; rank++)
-        end(&runner->ranks[rank]);
+    for (int i = 0; i < runner->ranks_here; i++)
+        end(&runner->ranks[i]);
     free(runner->ranks);
     free(runner->runnable.items);
     free(runner->requests.buckets);

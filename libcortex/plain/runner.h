@@ -3,18 +3,13 @@
 #ifndef CX_PLAIN_RUNNER_H
 #define CX_PLAIN_RUNNER_H
 
-#include "stream/handle.h"
+#include "plain/sent-sizes.h"
+#include "plain/terms.h"
+#include "stream/dispatch.h"
 #include "support/arena.h"
 #include "support/index.h"
 
 enum cx_op_kind { CX_OP_SEND, CX_OP_RECV, CX_OP_COLLECTIVE };
-
-/* What the ranks of a collective must agree on. */
-struct cx_terms {
-    dumpi_function function;
-    int root, op; /* or CORTEX_UNKNOWN, like the bytes */
-    int64_t bytes;
-};
 
 struct cx_op {
     struct cx_link channel;        /* what matching needs comes first, to share a cache line */
@@ -65,29 +60,31 @@ struct cx_gathering {
 };
 
 struct cx_policy {
-    /* Gives a handle that is ready for cx_prepare, or NULL with `runner->failure` set. */
+    /* Gives a handle that is ready for cx_use_tables, or NULL with `runner->failure` set. */
     struct cx_handle *(*open)(struct cx_runner *runner, int rank);
 
     /* Takes a send or a receive, to settle now or later. */
     void (*post)(struct cx_runner *runner, struct cx_op *op);
 
-    /* These may be NULL. `enter` says whether the rank has to wait for the others, and
-     * `all_present` comes before a gathering is settled. */
-    bool (*enter)(struct cx_runner *runner, struct cx_op *op);
+    /* These may be NULL. A rank enters a collective that it shares with others, and the policy may
+     * pass that to cx_gather. `all_present` comes before a gathering is settled. */
+    void (*enter)(struct cx_runner *runner, struct cx_handle *handle, struct cx_comm *comm);
     void (*all_present)(struct cx_runner *runner, const struct cx_gathering *gathering);
 
     /* No rank can go on. Has to finish at least one operation, sooner or later. */
     void (*unblock)(struct cx_runner *runner);
 };
 
-/* A policy embeds this first in a struct of its own, and sets the first three members. */
+/* A policy embeds this first in a struct of its own, and sets the first four members. */
 struct cx_runner {
     const struct cx_policy *policy;
     const libundumpi_callbacks *translation;
     int rank_count;
+    struct cx_sent_sizes *sizes; /* may be NULL */
 
-    struct cx_running_rank *ranks;
-    int ranks_ended;
+    int first_rank, ranks_here, ranks_left;
+    struct cx_running_rank *ranks; /* from the first one here */
+    struct cx_tables tables;
     char *failure; /* from cx_text; it ends the run */
     CX_VECTOR(int) runnable;
     struct cx_index requests; /* those that are open */
@@ -102,6 +99,23 @@ struct cx_runner {
 
 /* Afterwards `channels` and `gatherings` hold what was left over. */
 void cx_run(struct cx_runner *runner);
+
+/* The same in steps, for a part of the ranks. */
+void cx_runner_start(struct cx_runner *runner, int first_rank, int end_rank);
+void cx_run_until_blocked(struct cx_runner *runner);
+
+static inline bool cx_runs_here(const struct cx_runner *runner, int rank)
+{
+    return (unsigned)(rank - runner->first_rank) < (unsigned)runner->ranks_here;
+}
+
+/* Otherwise blank. NULL when memory runs out. */
+struct cx_op *cx_new_op(struct cx_runner *runner, enum cx_op_kind kind, int rank);
+
+/* Adds the rank to the gathering of its collective, where it `waits` for the others or not. */
+void cx_gather(struct cx_runner *runner, struct cx_handle *handle, struct cx_comm *comm,
+               struct cx_terms terms, bool waits);
+
 void cx_runner_free(struct cx_runner *runner);
 
 /* What a rank is waiting for, or NULL if it has ended. Only while no rank can go on. */
@@ -113,7 +127,8 @@ void cx_finish(struct cx_runner *runner, struct cx_op *op);
 /* The same, and the policy must not use the operation again. */
 void cx_settle(struct cx_runner *runner, struct cx_op *op);
 
-/* Gives the operation that `op` matches in order, or else keeps `op` and gives NULL. */
+/* Gives the operation that `op` matches in order, or else keeps `op` and gives NULL. Notes the
+ * `sizes` of the receives here. */
 struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op);
 
 void cx_append_op(struct cx_op_list *list, struct cx_op *op);

@@ -1,5 +1,6 @@
 #include "plain/sent-sizes.h"
 
+#include "job/team.h"
 #include "stream/source.h"
 
 struct cx_receiver {
@@ -28,7 +29,7 @@ bool cx_sent_sizes_start(struct cx_sent_sizes *sizes, int rank_count)
     sizes->ranks = calloc((size_t)rank_count + 1, sizeof *sizes->ranks);
     for (; sizes->ranks && sizes->rank_count < rank_count; sizes->rank_count++)
         sizes->ranks[sizes->rank_count].notes =
-            (struct cx_spool){.file = &sizes->file, .record_size = sizeof(struct note)};
+            cx_spool_for(&sizes->file, sizeof(struct note), rank_count);
     return sizes->ranks != NULL;
 }
 
@@ -49,6 +50,21 @@ void cx_note_sent_size(struct cx_sent_sizes *sizes, int rank, uint64_t key, int6
     if (note)
         note->bytes = bytes;
     sizes->ranks[rank].any_differs = true;
+}
+
+static struct cx_spool *notes_of(int rank, void *user)
+{
+    struct cx_receiver *receiver = &((struct cx_sent_sizes *)user)->ranks[rank];
+    return receiver->any_differs ? &receiver->notes : NULL;
+}
+
+void cx_hand_out_sent_sizes(struct cx_job *job, struct cx_sent_sizes *sizes)
+{
+    for (int rank = job->first_own; !cx_is_leader(job) && rank < job->end_of_own; rank++) {
+        cx_spool_clear(&sizes->ranks[rank].notes);
+        sizes->ranks[rank].any_differs = true;
+    }
+    cx_hand_out(job, notes_of, sizes);
 }
 
 void cortex_keep_sent_sizes(cortex_source *source)

@@ -21,4 +21,8 @@ void cx_sent_sizes_free(struct cx_sent_sizes *sizes);
 uint64_t cx_note_receive(struct cx_sent_sizes *sizes, int rank, bool in_doubt);
 void cx_note_sent_size(struct cx_sent_sizes *sizes, int rank, uint64_t key, int64_t bytes);
 
+/* Gives a team's members what the leader has noted of their ranks. */
+struct cx_job;
+void cx_hand_out_sent_sizes(struct cx_job *job, struct cx_sent_sizes *sizes);
+
 #endif

@@ -34,11 +34,11 @@ struct cx_plain {
     CX_VECTOR(struct cx_request_list)
     lanes; /* those that overlapping calls wait for at their end */
 
-    uint64_t unanswered; /* for foresight: the note of the wildcard receive that came last */
+    struct cx_foresight *foresight; /* the job's, once it has been needed */
+    struct cx_foreseer *foreseer;   /* with CX_FORESEE */
     struct cx_table large_tags;
 
     struct cx_omissions omissions;
-    struct cx_omissions *totals; /* of the reading that the handle is part of, or NULL */
 };
 
 #endif

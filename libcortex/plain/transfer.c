@@ -90,3 +90,25 @@ int cortex_post_transfer(cortex_dumpi_profile *profile, const cortex_transfer *t
         post_one_way(handle, moment, transfer, naming, false);
     return !handle->error;
 }
+
+int cortex_repeat_transfer(cortex_dumpi_profile *profile, const cortex_transfer *transfer,
+                           int times, uint16_t thread, const dumpi_time *cpu,
+                           const dumpi_time *wall, const dumpi_perfinfo *perf)
+{
+    struct cx_handle *handle = cx_handle_of(profile);
+    cortex_transfer next = *transfer;
+    bool is_one_call = next.posting <= CORTEX_SYNCHRONOUS && !cx_overlapping(handle) &&
+                       (next.dest != CORTEX_NOBODY || next.source != CORTEX_NOBODY);
+
+    for (; times-- > 0 && !handle->error; next.step++) {
+        bool folded = is_one_call && handle->folds_repeats,
+             queued = is_one_call && handle->sink.appetite <= CX_BUSY;
+        handle->origin.public.repeats = folded ? times : 0;
+        if (cortex_post_transfer(profile, &next, thread, cpu, wall, perf) && queued && !folded)
+            handle->queue.last->repeats = times;
+        handle->origin.public.repeats = 0;
+        if (folded || queued)
+            break;
+    }
+    return !handle->error;
+}

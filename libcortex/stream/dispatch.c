@@ -33,7 +33,8 @@ static CX_COLD void end_of_records(struct cx_handle *handle)
 
     handle->call = &cx_no_call;
     if (error && handle->partial && !handle->scout)
-        cortex_log(CORTEX_LOG_NOTICE, "%s", error);
+        cx_say(handle,
+               (struct cx_remark){.level = CORTEX_LOG_NOTICE, .text = cx_text("%s", error)});
     else if (error)
         cx_fail_with(handle, cx_text("%s", error));
     if (handle->plain.on)
@@ -88,12 +89,15 @@ void cx_enqueue(struct cx_handle *handle, dumpi_function function, const void *a
 
 static void deliver_queued(struct cx_handle *handle)
 {
-    const struct cx_queued *queued = handle->queue.first;
+    struct cx_queued *queued = handle->queue.first;
 
     handle->origin = queued->origin;
     handle->sink.appetite = CX_ONE;
     cx_deliver(handle, &queued->call);
-    cx_queue_pop(&handle->queue);
+    handle->origin.public.repeats = 0;
+    queued->origin.public.step++;
+    if (queued->repeats-- == 0)
+        cx_queue_pop(&handle->queue);
 }
 
 int cortex_post(cortex_dumpi_profile *profile, dumpi_function function, const void *prm,
@@ -150,21 +154,40 @@ const cortex_origin *cortex_origin_of(cortex_dumpi_profile *profile)
     return origin;
 }
 
-/* Decides whether a translation asks for the plain stream. */
-static void inspect(struct cx_handle *handle, const libundumpi_cbpair *translation)
+static bool asks_for_plain(const libundumpi_cbpair *translation)
 {
-    handle->started = true;
-    handle->inspected = translation;
-    handle->plain.on = false;
     for (int function = 0; translation && function < DUMPI_END_OF_STREAM; function++)
         if (translation[function].callout &&
             translation[function].callout == cx_plain_translators[function])
-            handle->plain.on = true;
+            return true;
+    return false;
+}
+
+static void start_with(struct cx_handle *handle, const libundumpi_cbpair *translation, bool plain)
+{
+    handle->started = true;
+    handle->inspected = translation;
+    handle->plain.on = plain;
 }
 
 static bool has_more(const struct cx_handle *handle)
 {
     return handle->public.active || handle->queue.first;
+}
+
+static CX_INLINE bool deliver_one(struct cx_handle *handle, const libundumpi_cbpair *callbacks,
+                                  const libundumpi_cbpair *translation, void *user, int *finalized)
+{
+    handle->sink = (struct cx_sink){.callbacks = callbacks, .user = user};
+    handle->sink.finalized = finalized;
+    if (handle->queue.first) {
+        deliver_queued(handle);
+    } else if (handle->public.active) {
+        handle->sink.appetite = CX_ONE;
+        advance(handle, translation);
+        handle->sink.appetite = CX_NONE;
+    }
+    return has_more(handle);
 }
 
 int cortex_undumpi_read_single_call(cortex_dumpi_profile *profile, libundumpi_cbpair *callbacks,
@@ -175,50 +198,55 @@ int cortex_undumpi_read_single_call(cortex_dumpi_profile *profile, libundumpi_cb
     if (!handle)
         return 0;
     if (!handle->started || translation != handle->inspected) {
-        inspect(handle, translation);
+        start_with(handle, translation, asks_for_plain(translation));
         if (handle->file)
             memset(handle->file->unread, 0, sizeof handle->file->unread);
     }
-    handle->sink = (struct cx_sink){.callbacks = callbacks, .user = uarg};
-    handle->sink.finalized = finalized;
-    if (handle->queue.first) {
-        deliver_queued(handle);
-    } else if (profile->active) {
-        handle->sink.appetite = CX_ONE;
-        advance(handle, translation);
-        handle->sink.appetite = CX_NONE;
+    return deliver_one(handle, callbacks, translation, uarg, finalized);
+}
+
+void cx_fill_tables(struct cx_tables *tables, const libundumpi_callbacks *callbacks,
+                    const libundumpi_callbacks *translation)
+{
+    libundumpi_populate_callbacks(callbacks, tables->callbacks);
+    libundumpi_populate_callbacks(translation ? translation : CORTEX_NO_TRANSLATION,
+                                  tables->translators);
+    tables->plain = asks_for_plain(tables->translators);
+    for (int function = 0; function < DUMPI_END_OF_STREAM; function++) {
+        libundumpi_unsafe_fun translator = tables->translators[function].callout;
+        bool passed_on = translator == cx_default_translators[function] ||
+                         translator == cx_plain_translators[function];
+        bool lowered = tables->plain && cortex_calls[function].role == CORTEX_ROLE_MESSAGE;
+        tables->unread[function] =
+            passed_on && !tables->callbacks[function].callout && !lowered && !is_tracked(function);
     }
-    return has_more(handle);
+}
+
+void cx_use_tables(struct cx_handle *handle, const struct cx_tables *tables)
+{
+    handle->tables = tables;
+    start_with(handle, tables->translators, tables->plain);
+    if (handle->file)
+        memcpy(handle->file->unread, tables->unread, sizeof tables->unread);
 }
 
 bool cx_prepare(struct cx_handle *handle, const libundumpi_callbacks *callbacks,
                 const libundumpi_callbacks *translation)
 {
-    if (!handle->tables)
-        handle->tables = malloc(2 * sizeof(libundumpi_cbpair[DUMPI_END_OF_STREAM]));
-    if (!handle->tables)
+    if (!handle->own_tables)
+        handle->own_tables = malloc(sizeof *handle->own_tables);
+    if (!handle->own_tables)
         return cx_out_of_memory(handle);
-
-    libundumpi_cbpair *wanted = handle->tables, *translators = wanted + DUMPI_END_OF_STREAM;
-    libundumpi_populate_callbacks(callbacks, wanted);
-    libundumpi_populate_callbacks(translation ? translation : CORTEX_NO_TRANSLATION, translators);
-    inspect(handle, translators);
-    for (int function = 0; handle->file && function < DUMPI_END_OF_STREAM; function++) {
-        libundumpi_unsafe_fun translator = translators[function].callout;
-        bool passed_on = translator == cx_default_translators[function] ||
-                         translator == cx_plain_translators[function];
-        bool lowered = handle->plain.on && cortex_calls[function].role == CORTEX_ROLE_MESSAGE;
-        handle->file->unread[function] =
-            passed_on && !wanted[function].callout && !lowered && !is_tracked(function);
-    }
+    cx_fill_tables(handle->own_tables, callbacks, translation);
+    cx_use_tables(handle, handle->own_tables);
     return true;
 }
 
 bool cx_deliver_records(struct cx_handle *handle, int count, void *user)
 {
-    const libundumpi_cbpair *translation = handle->tables + DUMPI_END_OF_STREAM;
+    const libundumpi_cbpair *translation = handle->tables->translators;
 
-    handle->sink = (struct cx_sink){.callbacks = handle->tables, .user = user};
+    handle->sink = (struct cx_sink){.callbacks = handle->tables->callbacks, .user = user};
     for (;;) {
         while (handle->queue.first)
             deliver_queued(handle);
@@ -233,8 +261,7 @@ bool cx_deliver_records(struct cx_handle *handle, int count, void *user)
 
 bool cx_deliver_one(struct cx_handle *handle, void *user)
 {
-    return cortex_undumpi_read_single_call(&handle->public, handle->tables,
-                                           handle->tables + DUMPI_END_OF_STREAM, user, NULL);
+    return deliver_one(handle, handle->tables->callbacks, handle->tables->translators, user, NULL);
 }
 
 int cortex_undumpi_read_stream_full(cortex_dumpi_profile *profile,

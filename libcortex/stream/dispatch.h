@@ -8,12 +8,24 @@
  * stream has ended or failed. */
 const struct cx_call *cx_next_record(struct cx_handle *handle);
 
-/* Readies the handle for reading with these structs, and fills `handle->tables`: the callbacks,
- * and then the translation. False if the stream has failed. */
+/* What follows from a struct of callbacks and a translation. Many handles may share it. */
+struct cx_tables {
+    libundumpi_cbpair callbacks[DUMPI_END_OF_STREAM], translators[DUMPI_END_OF_STREAM];
+    bool plain;
+    bool unread[DUMPI_END_OF_STREAM];
+};
+
+void cx_fill_tables(struct cx_tables *tables, const libundumpi_callbacks *callbacks,
+                    const libundumpi_callbacks *translation);
+
+/* Readies the handle for reading with tables that outlast the reading. */
+void cx_use_tables(struct cx_handle *handle, const struct cx_tables *tables);
+
+/* The same with tables of its own. False if the stream has failed. */
 bool cx_prepare(struct cx_handle *handle, const libundumpi_callbacks *callbacks,
                 const libundumpi_callbacks *translation);
 
-/* After cx_prepare. These deliver all that up to `count` records give, or at most one call.
+/* After either, these deliver all that up to `count` records give, or at most one call.
  * They return whether there may be more. */
 bool cx_deliver_records(struct cx_handle *handle, int count, void *user);
 bool cx_deliver_one(struct cx_handle *handle, void *user);

@@ -58,6 +58,17 @@ static char *CORTEX_PRINTF(2, 0)
     return message;
 }
 
+void cx_say(const struct cx_handle *handle, struct cx_remark remark)
+{
+    remark.rank = handle->public.rank;
+    if (handle->journal) {
+        cx_journal_add(handle->journal, remark);
+        return;
+    }
+    log_handler(remark.level, remark.text, log_user);
+    cx_text_free(remark.text);
+}
+
 bool cx_fail_with(struct cx_handle *handle, char *message)
 {
     if (handle->error) {
@@ -69,20 +80,27 @@ bool cx_fail_with(struct cx_handle *handle, char *message)
     if (handle->sink.appetite != CX_BUSY)
         handle->sink.appetite = CX_NONE; /* nothing after the failure is delivered */
     if (!handle->quiet)
-        log_handler(CORTEX_LOG_ERROR, message, log_user);
+        cx_say(handle, (struct cx_remark){.level = CORTEX_LOG_ERROR,
+                                          .ends_rank = true,
+                                          .text = cx_text("%s", message)});
     return false;
+}
+
+static bool is_news(const struct cx_handle *handle, const char *topic)
+{
+    return handle->journal ? cx_journal_lacks(handle->journal, topic, handle->public.rank)
+                           : cx_job_first_mention(handle->job, topic);
 }
 
 static void CORTEX_PRINTF(3, 0)
     report(struct cx_handle *handle, bool fatal, const char *format, va_list arguments)
 {
-    if (fatal) {
+    if (fatal)
         cx_fail_with(handle, with_place(handle, format, arguments));
-    } else if (!handle->scout && cx_job_first_mention(handle->job, format)) {
-        char *message = with_place(handle, format, arguments);
-        log_handler(CORTEX_LOG_NOTICE, message, log_user);
-        cx_text_free(message);
-    }
+    else if (!handle->scout && is_news(handle, format))
+        cx_say(handle, (struct cx_remark){.level = CORTEX_LOG_NOTICE,
+                                          .topic = format,
+                                          .text = with_place(handle, format, arguments)});
 }
 
 #define REPORT(handle, fatal, format)             \

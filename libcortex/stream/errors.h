@@ -2,7 +2,7 @@
 #ifndef CX_STREAM_ERRORS_H
 #define CX_STREAM_ERRORS_H
 
-#include <cortex/log.h>
+#include "stream/journal.h"
 
 struct cx_handle;
 
@@ -19,5 +19,8 @@ bool cx_out_of_memory(struct cx_handle *handle) CX_COLD;
 
 /* For what the files cannot tell: a failure, or only a notice if the stream is partial. */
 bool cx_cannot_tell(struct cx_handle *handle, const char *format, ...) CORTEX_PRINTF(2, 3) CX_COLD;
+
+/* Logs a remark on the handle's rank, now or through its journal. Takes over the text. */
+void cx_say(const struct cx_handle *handle, struct cx_remark remark);
 
 #endif

@@ -1,8 +1,9 @@
 #include "stream/gzip.h"
 
 #include "support/table.h"
-#include "support/temporary.h"
 #include "support/vector.h"
+
+#include <cortex/parallel.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -80,7 +81,7 @@ static struct store *new_store(void)
 {
     struct store *store = calloc(1, sizeof *store);
 
-    if (store && (store->descriptor = cx_open_temporary()) >= 0) {
+    if (store && (store->descriptor = cortex_temporary_file()) >= 0) {
         store->writer = getpid();
         store->users = 1;
         return store;

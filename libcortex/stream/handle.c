@@ -101,7 +101,7 @@ void cx_handle_close(struct cx_handle *handle)
     cx_description_free(handle->description);
     cx_placement_release(handle->placement);
     cx_job_release(handle->job);
-    free(handle->tables);
+    free(handle->own_tables);
     free(handle);
 }
 

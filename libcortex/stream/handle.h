@@ -5,6 +5,7 @@
 #include "job/comms.h"
 #include "job/datatypes.h"
 #include "plain/state.h"
+#include "stream/journal.h"
 #include "stream/queue.h"
 #include "stream/reader.h"
 
@@ -29,7 +30,8 @@ struct cx_handle {
     bool started;
 
     struct cx_sink sink;
-    libundumpi_cbpair *tables;          /* the two arrays of a read that was given structs */
+    const struct cx_tables *tables; /* of a read that was given structs */
+    struct cx_tables *own_tables;
     const libundumpi_cbpair *inspected; /* the translation that `plain.on` was decided for */
     struct cx_queue queue;
     struct cx_origin origin;
@@ -37,7 +39,9 @@ struct cx_handle {
     bool partial;
     bool quiet; /* errors are kept, but not logged */
     bool scout; /* libcortex reads it for itself, so it has no notices either */
+    bool folds_repeats;
     char *error;
+    struct cx_journal *journal; /* holds back what is logged; or NULL */
 
     struct cx_comms comms;
     struct cx_datatypes datatypes;

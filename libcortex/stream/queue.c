@@ -9,7 +9,7 @@ bool cx_queue_push(struct cx_queue *queue, const struct cx_call *call,
 
     if (!queued)
         return false;
-    *queued = (struct cx_queued){NULL, *call, *origin, *call->cpu, *call->wall};
+    *queued = (struct cx_queued){NULL, *call, *origin, *call->cpu, *call->wall, 0};
     queued->call.cpu = &queued->cpu;
     queued->call.wall = &queued->wall;
     queued->call.arguments = cx_copy_arguments(&queue->memory, call->function, call->arguments);

@@ -20,6 +20,7 @@ struct cx_queued {
     struct cx_call call;
     struct cx_origin origin;
     dumpi_time cpu, wall;
+    int repeats; /* it comes so many more times, each a step later */
 };
 
 /* A zeroed queue is empty. */

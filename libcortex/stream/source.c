@@ -1,9 +1,10 @@
 /* Reading the ranks of a run, one after another. */
 #include "stream/source.h"
 
-#include "job/job.h"
 #include "job/placement.h"
-#include "plain/omissions.h"
+#include "job/survey.h"
+#include "job/team.h"
+#include "plain/foresight.h"
 #include "stream/delivery.h"
 #include "stream/dispatch.h"
 #include "stream/errors.h"
@@ -12,7 +13,7 @@
 
 #include <ctype.h>
 
-enum { FAILURES_LOGGED = 8, RECORDS_BETWEEN_PROGRESS = 1 << 14 };
+enum { RECORDS_BETWEEN_PROGRESS = 1 << 14 };
 
 cortex_source *cx_source_new(struct cx_run *run, int only_rank)
 {
@@ -21,7 +22,7 @@ cortex_source *cx_source_new(struct cx_run *run, int only_rank)
     struct cx_rank_range all = {only_rank, only_rank};
 
     if (source) {
-        source->job = job;
+        source->job = source->journal.job = job;
         source->only_rank = only_rank;
         if (only_rank < 0)
             all = (struct cx_rank_range){0, job->size > 0 ? job->size - 1 : CX_MOST_RANKS - 1};
@@ -40,6 +41,7 @@ void cortex_close(cortex_source *source)
         return;
     cx_profile_free(source->reading.profile);
     cx_handle_close(source->reading.handle);
+    cx_journal_close(&source->journal, true);
     cx_job_release(source->job);
     cx_sent_sizes_free(&source->sent_sizes);
     cx_filter_free(source->filter);
@@ -95,6 +97,43 @@ void cortex_allow_partial(cortex_source *source)
     source->partial = true;
 }
 
+void cortex_fold_repeats(cortex_source *source, bool fold)
+{
+    source->folds_repeats = fold;
+}
+
+void cortex_set_threads(cortex_source *source, int threads)
+{
+    source->job->threads = threads > 1 ? threads : 1;
+}
+
+int cortex_threads(const cortex_source *source)
+{
+    return source->job->threads;
+}
+
+int cortex_share(cortex_source *source, cortex_team *team)
+{
+    struct cx_job *job = source->job;
+
+    if (!cortex_has_calls(source) || job->size == 0) {
+        cx_log_error(cortex_has_calls(source) ? cx_text("a lone file has no ranks to share")
+                                              : lack_of_calls(source));
+        return -1;
+    }
+    job->team = team;
+    job->first_own = cx_first_rank_of(team->member, team->size, job->size);
+    job->end_of_own = cx_first_rank_of(team->member + 1, team->size, job->size);
+    cx_survey_together(job);
+    cx_foresee_together(job);
+    return 0;
+}
+
+bool cortex_is_own(const cortex_source *source, int rank)
+{
+    return cx_is_own(source->job, rank);
+}
+
 int cortex_place_ranks(cortex_source *source, int ranks_per_node, const char *nodes)
 {
     char *error = NULL;
@@ -103,6 +142,12 @@ int cortex_place_ranks(cortex_source *source, int ranks_per_node, const char *no
     if (error)
         cx_log_error(error);
     return source->placement ? 0 : -1;
+}
+
+int cortex_node_of(const cortex_source *source, int rank)
+{
+    bool placed = source->placement && rank >= 0 && rank < source->job->size;
+    return placed ? (int)cx_nodes_of(source->placement)[rank] : rank;
 }
 
 static bool parse_rank(const char **text, int *rank)
@@ -184,18 +229,24 @@ int cortex_select_ranks(cortex_source *source, const char *list)
     return 0;
 }
 
-static int against_range(const void *key, const void *element)
+int cortex_next_selected(const cortex_source *source, int rank)
 {
-    const struct cx_rank_range *range = element;
-    int rank = *(const int *)key;
+    const struct cx_rank_range *ranges = source->selected.items;
+    size_t low = 0;
 
-    return (rank > range->last) - (rank < range->first);
+    for (size_t high = source->selected.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (ranges[middle].last < rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low == source->selected.count ? -1 : rank > ranges[low].first ? rank : ranges[low].first;
 }
 
 bool cortex_is_selected(const cortex_source *source, int rank)
 {
-    return bsearch(&rank, source->selected.items, source->selected.count,
-                   sizeof *source->selected.items, against_range) != NULL;
+    return rank >= 0 && cortex_next_selected(source, rank) == rank;
 }
 
 struct cx_handle *cx_source_open_rank(cortex_source *source, int rank, char **error)
@@ -208,6 +259,19 @@ struct cx_handle *cx_source_open_rank(cortex_source *source, int rank, char **er
     if (handle) {
         handle->partial = source->partial;
         cx_use_placement(handle, source->placement);
+    }
+    return handle;
+}
+
+struct cx_handle *cx_open_for_check(cortex_source *source, int rank, struct cx_journal *journal,
+                                    char **error)
+{
+    struct cx_handle *handle = cx_source_open_rank(source, rank, error);
+
+    if (handle) {
+        handle->partial = false; /* nothing can be proved of unknown peers */
+        handle->quiet = true;
+        handle->journal = journal;
     }
     return handle;
 }
@@ -236,54 +300,61 @@ static void pass_rank(cortex_source *source)
         reading->rank = source->selected.items[reading->range].first;
 }
 
-static void begin_rank(cortex_source *source, const cortex_callbacks *callbacks,
-                       const libundumpi_callbacks *translation, void *user)
+/* NULL if the rank cannot be opened. */
+static struct cx_handle *begin_rank(cortex_source *source, int rank,
+                                    const cortex_callbacks *callbacks,
+                                    const libundumpi_callbacks *translation, void *user)
 {
-    struct cx_reading *reading = &source->reading;
-    bool quiet = reading->ranks_failed >= FAILURES_LOGGED;
     char *error = NULL;
-    struct cx_handle *handle = cx_source_open_rank(source, reading->rank, &error);
+    struct cx_handle *handle = cx_source_open_rank(source, rank, &error);
+    bool tolerated = source->partial && cortex_has_calls(source);
 
     if (!handle) {
-        if (!quiet)
-            cortex_log(source->partial ? CORTEX_LOG_NOTICE : CORTEX_LOG_ERROR, "%s", error);
-        cx_text_free(error);
-        reading->ranks_failed++;
-        pass_rank(source);
-        return;
+        cx_journal_add(&source->journal,
+                       (struct cx_remark){rank, tolerated ? CORTEX_LOG_NOTICE : CORTEX_LOG_ERROR,
+                                          .ends_rank = true, .text = error});
+        return NULL;
     }
-    reading->handle = handle;
-    handle->quiet = quiet && !source->partial;
-    handle->plain.totals = &reading->omissions;
+    handle->journal = &source->journal;
+    handle->folds_repeats = source->folds_repeats;
     if (cx_prepare(handle, &callbacks->mpi, translation) && callbacks->on_rank_begin)
         callbacks->on_rank_begin(&handle->public, user);
+    return handle;
 }
 
-static void end_rank(cortex_source *source, const cortex_callbacks *callbacks, void *user)
+static void end_rank(struct cx_handle *handle, const cortex_callbacks *callbacks, void *user)
 {
-    struct cx_reading *reading = &source->reading;
+    if (callbacks->on_rank_end && handle->tables)
+        callbacks->on_rank_end(&handle->public, user);
+    cx_handle_close(handle);
+}
 
-    if (callbacks->on_rank_end)
-        callbacks->on_rank_end(&reading->handle->public, user);
-    reading->ranks_failed += reading->handle->error != NULL;
-    reading->broken |= reading->handle->error != NULL;
-    cx_handle_close(reading->handle);
-    reading->handle = NULL;
-    pass_rank(source);
+void cortex_read_rank(cortex_source *source, int rank, const cortex_callbacks *callbacks,
+                      const libundumpi_callbacks *translation, void *user)
+{
+    struct cx_handle *handle = begin_rank(source, rank, callbacks, translation, user);
+
+    if (!handle)
+        return;
+    while (handle->tables && cx_deliver_records(handle, RECORDS_BETWEEN_PROGRESS, user))
+        if (callbacks->on_progress)
+            callbacks->on_progress(handle->calls->methods->progress(handle->calls), user);
+    end_rank(handle, callbacks, user);
+}
+
+int cortex_end_ranks(cortex_source *source, bool quietly)
+{
+    cortex_team *team = source->job->team;
+
+    if (team)
+        cx_journal_gather(&source->journal);
+    return cortex_all_agree(team, cx_journal_close(&source->journal, quietly)) ? 0 : -1;
 }
 
 static int end_reading(cortex_source *source)
 {
-    struct cx_reading *reading = &source->reading;
-    bool failed = reading->broken || (reading->ranks_failed > 0 && !source->partial);
-
-    cx_say_omissions(source->job, &reading->omissions, "");
-    if (reading->ranks_failed > FAILURES_LOGGED)
-        cortex_log(failed ? CORTEX_LOG_ERROR : CORTEX_LOG_NOTICE,
-                   "%d more ranks could not be read to the end",
-                   reading->ranks_failed - FAILURES_LOGGED);
-    *reading = (struct cx_reading){0};
-    return failed ? -1 : 0;
+    source->reading = (struct cx_reading){0};
+    return cx_journal_close(&source->journal, false) ? 0 : -1;
 }
 
 static double part_done(const cortex_source *source)
@@ -339,14 +410,20 @@ static int proceed(cortex_source *source, const cortex_callbacks *callbacks,
     struct cx_handle *handle = reading->handle;
     if (!handle && (reading->stopped || reading->range == source->selected.count))
         return end_reading(source);
-    if (!handle)
-        begin_rank(source, callbacks, translation, user);
-    else if (!handle->public.active && !handle->queue.first)
-        end_rank(source, callbacks, user);
-    else if (singly)
+    if (!handle) {
+        reading->handle = begin_rank(source, reading->rank, callbacks, translation, user);
+    } else if (!handle->public.active && !handle->queue.first) {
+        end_rank(handle, callbacks, user);
+        reading->handle = NULL;
+    } else if (singly) {
         cx_deliver_one(handle, user);
-    else
+    } else {
         cx_deliver_records(handle, RECORDS_BETWEEN_PROGRESS, user);
+    }
+    if (!reading->handle)
+        pass_rank(source);
+    if (source->journal.remarks.count > 0)
+        cx_journal_say(&source->journal);
     return 1;
 }
 

@@ -16,19 +16,20 @@ struct cortex_source {
     struct cx_placement *placement;
     struct cx_filter *filter; /* or NULL */
     bool partial;
+    bool folds_repeats;
     bool keeps_sent_sizes;
     struct cx_sent_sizes sent_sizes;
+
+    struct cx_journal journal; /* of the ranks being read */
 
     struct cx_reading {
         bool under_way, stopped;
         struct cx_profile *profile;
         bool at_calls;
-        bool broken; /* a rank has failed in a way that not even a partial reading gets past */
         size_t range;
         int rank;
-        int ranks_done, ranks_failed;
+        int ranks_done;
         struct cx_handle *handle;
-        struct cx_omissions omissions;
     } reading;
 };
 
@@ -37,5 +38,9 @@ cortex_source *cx_source_new(struct cx_run *run, int only_rank);
 
 /* A handle with the source's settings. On failure gives NULL, and a message from cx_text. */
 struct cx_handle *cx_source_open_rank(cortex_source *source, int rank, char **error);
+
+/* The same for a check, whose notices go to `journal`. */
+struct cx_handle *cx_open_for_check(cortex_source *source, int rank, struct cx_journal *journal,
+                                    char **error);
 
 #endif

@@ -1,11 +1,21 @@
 #include "support/spool.h"
 
-#include "support/temporary.h"
+#include <cortex/parallel.h>
 
 #include <errno.h>
+#include <pthread.h>
 #include <unistd.h>
 
-enum { RECORDS_PER_PAGE = 256 };
+enum { LONGEST_PAGE = 256, SHORTEST_PAGE = 4, BYTES_OF_ALL_RANKS = 64 << 20 };
+
+struct cx_spool cx_spool_for(struct cx_spool_file *file, size_t record_size, int ranks)
+{
+    size_t records = LONGEST_PAGE;
+
+    while (records > SHORTEST_PAGE && records * record_size * (size_t)ranks > BYTES_OF_ALL_RANKS)
+        records /= 2;
+    return (struct cx_spool){.file = file, .record_size = record_size, .records_per_page = records};
+}
 
 static bool failed(struct cx_spool_file *file, int error)
 {
@@ -16,16 +26,14 @@ static bool failed(struct cx_spool_file *file, int error)
 
 static bool create(struct cx_spool_file *file)
 {
-    file->descriptor = cx_open_temporary();
-    if (file->descriptor < 0)
-        return failed(file, errno);
-    file->open = true;
-    return true;
+    file->descriptor = cortex_temporary_file();
+    file->open = file->descriptor >= 0;
+    return file->open || failed(file, errno);
 }
 
 static size_t page_size(const struct cx_spool *spool)
 {
-    return spool->record_size * RECORDS_PER_PAGE;
+    return spool->record_size * spool->records_per_page;
 }
 
 static bool store(struct cx_spool *spool, const char *page, int64_t offset)
@@ -42,14 +50,25 @@ static uint64_t key_at(const char *record)
     return key;
 }
 
+/* Gives the offset of so many new bytes, or -1. */
+static int64_t extend(struct cx_spool_file *file, size_t size)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+    pthread_mutex_lock(&lock);
+    int64_t offset = file->open || create(file) ? file->size : -1;
+    file->size += (int64_t)size;
+    pthread_mutex_unlock(&lock);
+    return offset;
+}
+
 static bool store_tail(struct cx_spool *spool)
 {
     struct cx_spool_file *file = spool->file;
-    struct cx_spool_page page = {key_at(spool->tail.items), file->size};
+    struct cx_spool_page page = {key_at(spool->tail.items), extend(file, page_size(spool))};
 
-    if ((!file->open && !create(file)) || !store(spool, spool->tail.items, page.offset))
+    if (page.offset < 0 || !store(spool, spool->tail.items, page.offset))
         return false;
-    file->size += (int64_t)page_size(spool);
     spool->tail.count = 0;
     return CX_APPEND(spool->pages, page) || failed(file, ENOMEM);
 }
@@ -107,7 +126,7 @@ static size_t count_up_to(uint64_t key, const void *records, size_t count, size_
 void *cx_spool_find(struct cx_spool *spool, uint64_t key, bool change)
 {
     char *records = spool->tail.items;
-    size_t size = spool->record_size, count = RECORDS_PER_PAGE;
+    size_t size = spool->record_size, count = spool->records_per_page;
 
     if (spool->tail.count > 0 && key >= key_at(records)) {
         count = spool->tail.count / size;
@@ -123,6 +142,22 @@ void *cx_spool_find(struct cx_spool *spool, uint64_t key, bool change)
     char *record = records + (reached - 1) * size;
     spool->hint = reached + 1;
     return key_at(record) == key ? record : NULL;
+}
+
+const void *cx_spool_at(struct cx_spool *spool, size_t position)
+{
+    size_t page = position / spool->records_per_page + 1,
+           offset = position % spool->records_per_page * spool->record_size;
+
+    if (page > spool->pages.count)
+        return spool->tail.items + offset;
+    return page == spool->loaded_page || load(spool, page) ? spool->loaded + offset : NULL;
+}
+
+void cx_spool_clear(struct cx_spool *spool)
+{
+    spool->tail.count = spool->pages.count = spool->loaded_page = 0;
+    spool->changed = false;
 }
 
 void cx_spool_free(struct cx_spool *spool)

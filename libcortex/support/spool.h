@@ -7,12 +7,15 @@
 
 #include "support/vector.h"
 
-/* The file that many spools share. A zeroed one is made on first need. */
+#include <stdatomic.h>
+
+/* The file that many spools share, and threads with a spool each. A zeroed one is made on first
+ * need. */
 struct cx_spool_file {
     bool open;
     int descriptor;
     int64_t size;
-    int error; /* the errno of the first failure */
+    atomic_int error; /* the errno of the first failure */
 };
 
 struct cx_spool_page {
@@ -20,10 +23,9 @@ struct cx_spool_page {
     int64_t offset;
 };
 
-/* A zeroed spool with `file` and `record_size` set is empty. */
 struct cx_spool {
     struct cx_spool_file *file;
-    size_t record_size;
+    size_t record_size, records_per_page;
     CX_VECTOR(char) tail;
     CX_VECTOR(struct cx_spool_page) pages;
     char *loaded;
@@ -32,12 +34,24 @@ struct cx_spool {
     size_t hint; /* where in its page the next record is likely to be */
 };
 
+/* An empty one for a rank. The more ranks there are, the smaller are its pages. */
+struct cx_spool cx_spool_for(struct cx_spool_file *file, size_t record_size, int ranks);
+
 /* These fail with `file->error` set. Not finding a key is no failure. */
 bool cx_spool_append(struct cx_spool *spool, const void *record);
 
 /* Valid until the spool is used again. With `change`, what the caller writes there is kept. */
 void *cx_spool_find(struct cx_spool *spool, uint64_t key, bool change);
 
+/* By position, from 0. */
+const void *cx_spool_at(struct cx_spool *spool, size_t position);
+
+static inline size_t cx_spool_count(const struct cx_spool *spool)
+{
+    return spool->pages.count * spool->records_per_page + spool->tail.count / spool->record_size;
+}
+
+void cx_spool_clear(struct cx_spool *spool);
 void cx_spool_free(struct cx_spool *spool);
 void cx_spool_file_close(struct cx_spool_file *file);
 

@@ -1,4 +1,4 @@
-#include "support/temporary.h"
+#include <cortex/parallel.h>
 
 #include <fcntl.h>
 #include <limits.h>
@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-int cx_open_temporary(void)
+int cortex_temporary_file(void)
 {
     const char *folder = getenv("TMPDIR");
     char path[PATH_MAX];

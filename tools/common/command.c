@@ -1,18 +1,21 @@
 #include "tools/common/command.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { MESSAGES_KEPT = 100 };
+enum { MESSAGES_KEPT = 100, MOST_THREADS = 1024 };
 
 static char *kept[MESSAGES_KEPT];
 static bool on_terminal, progress_shown;
 static double next_progress;
-static _Thread_local FILE *diversion;
+static pthread_mutex_t terminal = PTHREAD_MUTEX_INITIALIZER;
 
 static double now(void)
 {
@@ -27,8 +30,10 @@ void show_progress(double done)
     if (!on_terminal || now() < next_progress)
         return;
     next_progress = now() + 0.1;
+    pthread_mutex_lock(&terminal);
     progress_shown = true;
     fprintf(stderr, "\r%s: %3.0f%%", program_invocation_short_name, 100 * done);
+    pthread_mutex_unlock(&terminal);
 }
 
 void hide_progress(void)
@@ -36,11 +41,6 @@ void hide_progress(void)
     if (progress_shown)
         fputs("\r\033[K", stderr);
     progress_shown = false;
-}
-
-void divert_messages(FILE *stream)
-{
-    diversion = stream;
 }
 
 const char *earlier_message(int index)
@@ -64,12 +64,18 @@ static bool is_news(const char *message)
 static void print_message(cortex_log_level level, const char *message, void *user)
 {
     (void)user;
-    if (!diversion && !is_news(message))
-        return;
-    if (!diversion)
+    pthread_mutex_lock(&terminal);
+    if (is_news(message)) {
         hide_progress();
-    fprintf(diversion ? diversion : stderr, "%s: %s%s\n", program_invocation_short_name,
-            level == CORTEX_LOG_NOTICE ? "note: " : "", message);
+        fprintf(stderr, "%s: %s%s\n", program_invocation_short_name,
+                level == CORTEX_LOG_NOTICE ? "note: " : "", message);
+    }
+    pthread_mutex_unlock(&terminal);
+}
+
+void print_messages(void)
+{
+    cortex_set_log_handler(print_message, NULL);
 }
 
 static void print_version(FILE *stream, struct argp_state *state)
@@ -113,7 +119,7 @@ void start_command(const struct argp *parser, int argc, char **argv, void *optio
 {
     argp_err_exit_status = EXIT_USAGE;
     argp_program_version_hook = print_version;
-    cortex_set_log_handler(print_message, NULL);
+    print_messages();
     on_terminal = isatty(STDERR_FILENO);
     next_progress = now() + 0.5;
     handle_signals();
@@ -147,14 +153,44 @@ double real_option(struct argp_state *state, const char *name, const char *text,
     return number;
 }
 
+/* A thread may have a few files open, and the library keeps some more. */
+int available_threads(int processes)
+{
+    enum { KEPT_FILES = 64, FILES_PER_THREAD = 3 };
+    long threads = sysconf(_SC_NPROCESSORS_ONLN) / processes;
+    cpu_set_t allowed;
+    struct rlimit files;
+
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) < threads)
+        threads = CPU_COUNT(&allowed);
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 &&
+        files.rlim_cur < (rlim_t)(KEPT_FILES + FILES_PER_THREAD * threads))
+        threads = ((long)files.rlim_cur - KEPT_FILES) / FILES_PER_THREAD;
+    return threads < 1 ? 1 : threads < MOST_THREADS ? (int)threads : MOST_THREADS;
+}
+
+int threads_option(struct argp_state *state, const char *text)
+{
+    int threads = number_option(state, "-j", text, 1, INT16_MAX);
+    return threads < MOST_THREADS ? threads : MOST_THREADS;
+}
+
+/* The first thread to come here ends the process. */
+void run_out_of_memory(void)
+{
+    static pthread_mutex_t ending = PTHREAD_MUTEX_INITIALIZER;
+
+    pthread_mutex_lock(&ending);
+    fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+    exit(EXIT_FAILURE);
+}
+
 void *allocate(size_t count, size_t size)
 {
-    void *memory = calloc(count ? count : 1, size);
+    void *memory = calloc(count ? count : 1, size ? size : 1);
 
-    if (!memory) {
-        fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-        exit(EXIT_FAILURE);
-    }
+    if (!memory)
+        run_out_of_memory();
     return memory;
 }
 

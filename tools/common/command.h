@@ -18,6 +18,19 @@ int number_option(struct argp_state *state, const char *name, const char *text, 
                   int highest);
 double real_option(struct argp_state *state, const char *name, const char *text, double highest);
 
+/* The default of -j, for one of so many processes on this machine. */
+int available_threads(int processes);
+
+/* Reads the value of -j. */
+int threads_option(struct argp_state *state, const char *text);
+
+#define THREADS_OPTION                                                     \
+    {                                                                      \
+        "jobs", 'j', "N", 0, "Use N threads, and not one for each core", 0 \
+    }
+
+_Noreturn void run_out_of_memory(void);
+
 /* Zeroed memory. Without it the command fails at once. */
 void *allocate(size_t count, size_t size);
 
@@ -31,8 +44,8 @@ void *reach(void *array, size_t *room, size_t index, size_t size);
 void show_progress(double done);
 void hide_progress(void);
 
-/* The calling thread's messages go there from now on, and not to stderr. */
-void divert_messages(FILE *stream);
+/* Makes the log handler the one that start_command has set. */
+void print_messages(void);
 
 #define complain(...) cortex_log(CORTEX_LOG_ERROR, __VA_ARGS__)
 

@@ -9,42 +9,62 @@
 
 char four_digits[10000 + 1][4];
 
-static void fill_digits(void)
+static void __attribute__((constructor)) fill_digits(void)
 {
     for (int value = 0; value < 10000; value++)
         for (int place = 3, rest = value; place >= 0; place--, rest /= 10)
             four_digits[value][place] = (char)('0' + rest % 10);
 }
 
-bool open_output(struct output *out, const char *path, const char *name)
+void divert_output(struct output *out, char *buffer, void (*divert)(struct output *out))
 {
-    if (!four_digits[0][0])
-        fill_digits();
-    out->at = out->buffer;
-    out->error = 0;
-    out->name = path ? name : "standard output";
-    out->descriptor =
-        path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDOUT_FILENO;
-    if (out->descriptor < 0)
-        complain("%s: %s", out->name, strerror(errno));
-    return out->descriptor >= 0;
+    *out = (struct output){.descriptor = -1, .divert = divert};
+    out->at = out->buffer = buffer;
 }
 
-void flush_output(struct output *out)
+void adopt_output(struct output *out, int descriptor, const char *name)
 {
-    for (const char *next = out->buffer; next < out->at && !out->error;) {
-        ssize_t written = write(out->descriptor, next, (size_t)(out->at - next));
+    *out = (struct output){
+        .descriptor = descriptor, .error = descriptor < 0 ? errno : 0, .name = name};
+    out->at = out->buffer = malloc(OUTPUT_BUFFER + OUTPUT_ROOM);
+    if (!out->buffer)
+        run_out_of_memory();
+}
+
+bool open_output(struct output *out, const char *path, const char *name)
+{
+    if (path)
+        adopt_output(out, open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), name);
+    else
+        adopt_output(out, STDOUT_FILENO, "standard output");
+    return !out->error || close_output(out);
+}
+
+static void write_out(struct output *out, const char *next, const char *end)
+{
+    while (next < end && !out->error) {
+        ssize_t written = write(out->descriptor, next, (size_t)(end - next));
         if (written >= 0)
             next += written;
         else if (errno != EINTR)
             out->error = errno;
     }
+}
+
+void flush_output(struct output *out)
+{
+    if (out->divert) {
+        out->divert(out);
+        return;
+    }
+    write_out(out, out->buffer, out->at);
     out->at = out->buffer;
 }
 
 bool close_output(struct output *out)
 {
     flush_output(out);
+    free(out->buffer);
     if (out->descriptor != STDOUT_FILENO && close(out->descriptor) != 0 && !out->error)
         out->error = errno;
     if (out->error)
@@ -52,12 +72,26 @@ bool close_output(struct output *out)
     return !out->error;
 }
 
+void write_bytes(struct output *out, const void *bytes, size_t size)
+{
+    const char *next = bytes;
+
+    if (size >= OUTPUT_BUFFER / 2 && !out->divert) {
+        flush_output(out);
+        write_out(out, next, next + size);
+        return;
+    }
+    for (size_t part; size > 0; size -= part, next += part) {
+        char *at = reserve(out);
+        size_t room = (size_t)(out->buffer + OUTPUT_BUFFER - at);
+        part = size < room ? size : room;
+        commit(out, put_bytes(at, next, part));
+    }
+}
+
 void write_text(struct output *out, const char *text)
 {
-    for (size_t left = strlen(text), part; left > 0; left -= part, text += part) {
-        part = left < OUTPUT_ROOM ? left : OUTPUT_ROOM;
-        commit(out, put_bytes(reserve(out), text, part));
-    }
+    write_bytes(out, text, strlen(text));
 }
 
 void write_format(struct output *out, const char *format, ...)

@@ -10,16 +10,23 @@
 enum { OUTPUT_ROOM = 4096, OUTPUT_BUFFER = 128 << 10 };
 
 struct output {
-    char *at;
+    char *at, *buffer;
     int descriptor;
     int error; /* the first errno; later output is dropped */
     const char *name;
-    char buffer[OUTPUT_BUFFER + OUTPUT_ROOM];
+    void (*divert)(struct output *out); /* flushes it, if there is no file */
 };
 
 /* Both complain if they fail. A NULL path is standard output. `name` is for messages. */
 bool open_output(struct output *out, const char *path, const char *name);
 bool close_output(struct output *out);
+
+/* Opens it on a descriptor. -1 is a failure with errno, which shows when it is closed. */
+void adopt_output(struct output *out, int descriptor, const char *name);
+
+/* For one that is never closed. A buffer has OUTPUT_BUFFER + OUTPUT_ROOM bytes, and `divert` sets
+ * `at` and `buffer` to an empty one. */
+void divert_output(struct output *out, char *buffer, void (*divert)(struct output *out));
 
 void flush_output(struct output *out);
 
@@ -35,7 +42,8 @@ static inline void commit(struct output *out, char *end)
     out->at = end;
 }
 
-/* These two need no reservation. A format must give less than OUTPUT_ROOM. */
+/* These need no reservation. A format must give less than OUTPUT_ROOM. */
+void write_bytes(struct output *out, const void *bytes, size_t size);
 void write_text(struct output *out, const char *text);
 void write_format(struct output *out, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
@@ -70,7 +78,7 @@ static inline char *put_snippet(char *at, const struct snippet *snippet)
     return at + snippet->length;
 }
 
-/* "0000" to "9999"; filled by open_output. */
+/* "0000" to "9999". */
 extern char four_digits[10000 + 1][4];
 
 static inline char *put_four_digits(char *at, uint32_t value)

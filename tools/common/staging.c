@@ -30,9 +30,9 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return 0;
 }
 
-static void remove_workshop(void)
+void remove_folder(const char *path)
 {
-    nftw(workshop, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 /* A signal handler may not walk a folder, and a kill has none. So a second process waits for this
@@ -50,7 +50,7 @@ static void start_janitor(void)
         close(ends[1]);
         while (read(ends[0], &byte, 1) < 0 && errno == EINTR)
             continue;
-        remove_workshop();
+        remove_folder(workshop);
         _exit(EXIT_SUCCESS);
     }
     close(ends[0]);
@@ -166,7 +166,7 @@ bool finish_staging(bool complete, is_input_test *is_input, void *context)
     input_test = is_input;
     input_context = context;
     complete = complete && move_into_place();
-    remove_workshop();
+    remove_folder(workshop);
     *workshop = '\0';
     if (lifeline >= 0)
         close(lifeline);

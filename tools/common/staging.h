@@ -10,6 +10,9 @@
 const char *stage_file(const char *path);
 const char *stage_folder(const char *path);
 
+/* With all that is in it. */
+void remove_folder(const char *path);
+
 /* Asked about each file that the output would become. */
 typedef bool is_input_test(const char *path, void *context);
 

@@ -3,7 +3,7 @@ libcommand_la_SOURCES += tools/common/quoting.c tools/common/quoting.h \
 	tools/common/locations.h tools/common/trace-event.h
 libcommand_la_LIBADD = -lm
 
-cortex_profile_LDADD = libreport.la libcommand.la libcortex-mpich.la libcortex.la
+cortex_profile_LDADD = libreplay.la libreport.la libcommand.la libcortex-mpich.la libcortex.la
 cortex_profile_SOURCES = \
 	tools/profile/commands.h tools/profile/diff.c tools/profile/events.c tools/profile/flat.c \
 	tools/profile/folded.c tools/profile/hatchet.c tools/profile/info.c tools/profile/main.c \

@@ -14,14 +14,6 @@ enum { SPARSE_INDEX = 1 };
 
 /* ---- The archive ---- */
 
-static void write_bytes(struct output *out, const void *bytes, size_t size)
-{
-    for (size_t done = 0, part; done < size; done += part) {
-        part = size - done < OUTPUT_ROOM ? size - done : OUTPUT_ROOM;
-        commit(out, put_bytes(reserve(out), (const char *)bytes + done, part));
-    }
-}
-
 static void write_zeros(struct output *out, size_t count)
 {
     commit(out, (char *)memset(reserve(out), 0, count) + count);

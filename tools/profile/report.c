@@ -2,20 +2,22 @@
 #include "tools/report/report.h"
 
 #include "tools/profile/work.h"
-#include "tools/replay/feed.h"
+#include "tools/replay/crew.h"
 
 #include <cortex/cortex-mpich.h>
 
 static bool make_report(struct work *work)
 {
-    static const struct writer counter = {.message = count_traffic};
-    struct replay replay = {.source = work->sources[0], .out = work->out};
-    struct diet all = {CORTEX_MPICH_TRANSLATION, INT64_MIN, INT64_MAX, .compute_scale = 1};
-    bool whole = !cortex_has_calls(replay.source) || feed_writer(&counter, &replay, &all);
+    struct sources sources = {work->sources, work->request->path_count};
+    struct replay replay = {.source = work->sources[0],
+                            .title = work->request->paths[0],
+                            .out = work->out,
+                            .context = &sources};
+    struct diet all = whole_diet(CORTEX_MPICH_TRANSLATION);
 
-    return write_report(work->out, work->request->paths[0], work->sources,
-                        work->request->path_count) &&
-           whole;
+    if (!cortex_has_calls(replay.source))
+        return write_report(replay.out, replay.title, NULL, sources);
+    return cortex_mpich_place(replay.source) == 0 && run_writer(&html_writer, &replay, &all);
 }
 
 const struct command report_command = {"report", NO_TREE, false, make_report};

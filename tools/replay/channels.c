@@ -1,17 +1,17 @@
 #include "tools/replay/channels.h"
 
-#include "tools/common/command.h"
-
-struct channel *channel_of(struct channel **table, int rank, const struct message *message)
+struct channel *find_channel(struct channel *table, struct channel_key key)
 {
-    struct channel_key key;
     struct channel *channel;
 
-    memset(&key, 0, sizeof key);
-    key.sender = message->direction == SEND ? rank : message->peer;
-    key.receiver = message->direction == SEND ? message->peer : rank;
-    key.tag = message->tag;
-    HASH_FIND(hh, *table, &key, sizeof key, channel);
+    HASH_FIND(hh, table, &key, sizeof key, channel);
+    return channel;
+}
+
+struct channel *channel_at(struct channel **table, struct channel_key key)
+{
+    struct channel *channel = find_channel(*table, key);
+
     if (!channel) {
         channel = allocate(1, sizeof *channel);
         channel->key = key;

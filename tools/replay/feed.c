@@ -5,8 +5,6 @@
 
 #include <cortex/calls.h>
 
-#include <unistd.h>
-
 /* Where the current rank has come to. */
 struct position {
     bool started, finalized;
@@ -19,13 +17,13 @@ struct position {
 struct feed {
     const struct writer *writer;
     struct replay *replay;
-    struct diet *diet;
+    const struct diet *diet;
     bool cuts, leaves_ranks_out;
     bool is_choosy; /* whether a message needs more than passing on */
-    bool shows_progress;
-    int next_rank;
+    struct progress progress;
     struct position at;
     struct pending pending;
+    struct channel *channels;
 };
 
 /* ---- Time ---- */
@@ -80,23 +78,19 @@ static inline void pass_time(struct feed *feed, const dumpi_time *wall)
 
 /* ---- Messages ---- */
 
-static int64_t time_since_start(const struct replay *replay, const struct message *message)
-{
-    return nanoseconds(message->origin->began) - replay->start;
-}
-
 /* Also numbers the message. One whose sender is not known has only its own time to go by. */
 static bool is_in_window(struct feed *feed, struct message *message)
 {
-    struct diet *diet = feed->diet;
+    const struct diet *diet = feed->diet;
     int64_t time = time_since_start(feed->replay, message);
 
     if (message->direction != COLLECTIVE && message->peer >= 0 && message->tag >= 0) {
-        struct channel *channel = channel_of(&diet->channels, feed->replay->rank, message);
-        message->ordinal = channel->seen[message->direction]++;
-        if (channel->surveyed)
-            return channel->before_from <= message->ordinal &&
-                   message->ordinal < channel->before_until;
+        struct channel_key key = key_of(feed->replay->rank, message);
+        const struct channel *surveyed = find_channel(diet->surveyed, key);
+        message->ordinal = channel_at(&feed->channels, key)->seen[message->direction]++;
+        if (surveyed)
+            return surveyed->cut.before_from <= message->ordinal &&
+                   message->ordinal < surveyed->cut.before_until;
     }
     return diet->from <= time && time < diet->until;
 }
@@ -252,12 +246,11 @@ static libundumpi_callbacks callbacks_for(const struct writer *writer)
 
 /* ---- Ranks ---- */
 
-static void begin_rank(struct feed *feed, int rank, cortex_dumpi_profile *profile)
+static void on_rank_begin(cortex_dumpi_profile *profile, void *user)
 {
+    struct feed *feed = user;
+
     feed->replay->profile = profile;
-    feed->replay->rank = rank;
-    feed->next_rank = rank + 1;
-    feed->at = (struct position){0};
     if (feed->writer->begin_rank)
         feed->writer->begin_rank(feed->replay);
 }
@@ -274,22 +267,15 @@ static void on_rank_end(cortex_dumpi_profile *profile, void *user)
         write_call(feed, FINISH, NULL, 0);
     }
     clear_pending(&feed->pending);
+    free_channels(&feed->channels);
     if (feed->writer->end_rank)
         feed->writer->end_rank(feed->replay);
 }
 
-static void write_empty_ranks(struct feed *feed, int up_to)
+static void show(const struct progress *progress, double part_of_rank)
 {
-    while (feed->leaves_ranks_out && feed->next_rank < up_to && !feed->replay->failed) {
-        begin_rank(feed, feed->next_rank, NULL);
-        on_rank_end(NULL, feed);
-    }
-}
-
-static void on_rank_begin(cortex_dumpi_profile *profile, void *feed)
-{
-    write_empty_ranks(feed, profile->rank);
-    begin_rank(feed, profile->rank, profile);
+    if (progress->shown)
+        show_progress((progress->ranks_done + part_of_rank) / progress->ranks);
 }
 
 static void on_progress(double done, void *user)
@@ -297,81 +283,40 @@ static void on_progress(double done, void *user)
     struct feed *feed = user;
 
     if (feed->replay->failed || feed->replay->out->error)
-        cortex_stop(feed->replay->source);
-    if (feed->shows_progress)
-        show_progress(done);
+        feed->replay->profile->active = 0;
+    show(&feed->progress, done);
 }
 
-/* ---- The whole ---- */
-
-static bool has_window(const struct diet *diet)
+void prepare_feeding(struct feeding *feeding, const struct writer *writer, const struct diet *diet,
+                     bool leaves_ranks_out)
 {
-    return diet->from != INT64_MIN || diet->until != INT64_MAX;
+    *feeding = (struct feeding){writer,
+                                diet,
+                                {.mpi = callbacks_for(writer),
+                                 .on_rank_begin = on_rank_begin,
+                                 .on_rank_end = on_rank_end,
+                                 .on_progress = on_progress},
+                                .leaves_ranks_out = leaves_ranks_out};
 }
 
-static bool selects_all(const cortex_source *source)
+void feed_rank(const struct feeding *feeding, struct replay *replay, struct progress progress)
 {
-    for (int rank = 0; rank < cortex_world_size(source); rank++)
-        if (!cortex_is_selected(source, rank))
-            return false;
-    return true;
-}
-
-bool feed_writer(const struct writer *writer, struct replay *replay, struct diet *diet)
-{
-    const cortex_callbacks callbacks = {.mpi = callbacks_for(writer),
-                                        .on_rank_begin = on_rank_begin,
-                                        .on_rank_end = on_rank_end,
-                                        .on_progress = on_progress};
-    /* Rows that scroll by on the terminal are progress enough. */
+    const struct writer *writer = feeding->writer;
     struct feed feed = {writer,
                         replay,
-                        diet,
-                        .cuts = has_window(diet),
-                        .leaves_ranks_out = writer->runs && !selects_all(replay->source),
-                        .shows_progress = writer->end || !isatty(replay->out->descriptor)};
+                        feeding->diet,
+                        .cuts = has_window(feeding->diet),
+                        .leaves_ranks_out = feeding->leaves_ranks_out,
+                        .progress = progress};
 
-    feed.is_choosy = diet->min_bytes > 0 || feed.cuts || feed.leaves_ranks_out ||
+    feed.is_choosy = feed.diet->min_bytes > 0 || feed.cuts || feed.leaves_ranks_out ||
                      writer->sent_sizes || writer->ordinals;
-    if (feed.leaves_ranks_out)
-        cortex_log(CORTEX_LOG_NOTICE, "the ranks that were not selected are written empty, and "
-                                      "messages to and from them are left out");
-    if (writer->begin)
-        writer->begin(replay);
-    bool complete =
-        !replay->failed && cortex_read(replay->source, &callbacks, diet->translation, &feed) == 0;
-    if (complete)
-        write_empty_ranks(&feed, cortex_world_size(replay->source));
-    hide_progress();
-    if (writer->end)
-        writer->end(replay);
-    return complete && !replay->failed;
-}
-
-struct survey {
-    struct replay replay;
-    struct diet *diet;
-};
-
-static void count_send(struct replay *replay, const struct message *message)
-{
-    struct diet *diet = ((struct survey *)replay)->diet;
-    int64_t time = time_since_start(replay, message);
-
-    if (message->direction != SEND)
-        return;
-    struct channel *channel = channel_of(&diet->channels, replay->rank, message);
-    channel->surveyed = true;
-    channel->before_from += time < diet->from;
-    channel->before_until += time < diet->until;
-}
-
-bool survey_window(struct diet *diet, cortex_source *source)
-{
-    static const struct writer counter = {.message = count_send};
-    static struct output nowhere;
-    struct survey survey = {{.source = source, .out = &nowhere}, diet};
-    struct diet all = {diet->translation, INT64_MIN, INT64_MAX, .compute_scale = 1};
-
-    return !has_window(diet) || feed_writer(&counter, &survey.replay, &all);
+    show(&progress, 0);
+    if (cortex_is_selected(replay->source, replay->rank)) {
+        cortex_read_rank(replay->source, replay->rank, &feeding->callbacks, feed.diet->translation,
+                         &feed);
+    } else {
+        on_rank_begin(NULL, &feed);
+        on_rank_end(NULL, &feed);
+    }
 }

@@ -1,4 +1,4 @@
-/* Feeding a writer from the library's callbacks. */
+/* Feeding a writer one rank from the library's callbacks. */
 #ifndef CX_TOOLS_REPLAY_FEED_H
 #define CX_TOOLS_REPLAY_FEED_H
 
@@ -7,18 +7,40 @@
 /* Which stream is fed, and what part of it. */
 struct diet {
     const libundumpi_callbacks *translation;
-    int64_t from, until; /* nanoseconds since each rank's start; INT64_MIN and INT64_MAX for all */
+    int64_t from, until; /* nanoseconds since each rank's start */
     double compute_scale;
     int min_bytes;
-    struct channel *channels; /* NULL at first; the caller frees them */
+    struct channel *surveyed; /* see window.h; the caller frees them */
 };
 
-/* A message belongs to the time when it is sent, and its receive goes with it, so that what remains
- * of a stream that runs still runs. If there is a window, this reads the source to learn which
- * messages are in it. Call it before ranks are selected. Returns whether it could. */
-bool survey_window(struct diet *diet, cortex_source *source);
+static inline struct diet whole_diet(const libundumpi_callbacks *translation)
+{
+    return (struct diet){translation, INT64_MIN, INT64_MAX, .compute_scale = 1};
+}
 
-/* Returns whether all of the source was read and written. */
-bool feed_writer(const struct writer *writer, struct replay *replay, struct diet *diet);
+static inline bool has_window(const struct diet *diet)
+{
+    return diet->from != INT64_MIN || diet->until != INT64_MAX;
+}
+
+/* What is the same for all ranks. */
+struct feeding {
+    const struct writer *writer;
+    const struct diet *diet;
+    cortex_callbacks callbacks;
+    bool leaves_ranks_out; /* those that are not selected come too, and are empty */
+    bool shows_progress;
+};
+
+void prepare_feeding(struct feeding *feeding, const struct writer *writer, const struct diet *diet,
+                     bool leaves_ranks_out);
+
+struct progress {
+    bool shown;
+    int ranks_done, ranks;
+};
+
+/* Feeds `replay->rank`. Threads may do so at once, each with a replay of its own. */
+void feed_rank(const struct feeding *feeding, struct replay *replay, struct progress progress);
 
 #endif

@@ -113,7 +113,7 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         options->output = strcmp(value, "-") == 0 ? NULL : value;
         break;
     case 'j':
-        options->threads = number_option(state, "-j", value, 1, INT16_MAX);
+        options->threads = threads_option(state, value);
         break;
     case RANKS:
         options->ranks = value;
@@ -213,7 +213,7 @@ static const struct argp parser = {
             {"no-translate", NO_TRANSLATE, NULL, 0, "List collectives as they are", 0},
             {"partial", PARTIAL, NULL, 0,
              "Go on where the files cannot tell, and mark what is unknown with ?", 0},
-            {"jobs", 'j', "N", 0, "Use at most N threads", 0},
+            THREADS_OPTION,
             {0}},
     .parser = take_option,
     .args_doc = "TRACE",
@@ -221,9 +221,10 @@ static const struct argp parser = {
            "TRACE is a .meta file, the folder that holds it, its prefix, or one rank's .bin file. "
            "The exit status is 0 for success, 1 for a failure and 2 for a wrong call."};
 
-struct options parse_options(int argc, char **argv)
+struct options parse_options(int argc, char **argv, int threads)
 {
-    struct options options = {.from = INT64_MIN, .until = INT64_MAX, .compute_scale = 1};
+    struct options options = {
+        .from = INT64_MIN, .until = INT64_MAX, .compute_scale = 1, .threads = threads};
 
     start_command(&parser, argc, argv, &options);
     return options;

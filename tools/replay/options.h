@@ -19,11 +19,11 @@ struct options {
     const char *script, *script_class;
     const char *settings_files[MOST_SETTINGS_FILES];
     int settings_file_count;
-    int threads; /* 0 if there is no limit */
+    int threads;
     bool check, no_translation, partial;
 };
 
-/* Exits on a wrong call. MPICH's settings take effect at once. */
-struct options parse_options(int argc, char **argv);
+/* Exits on a wrong call. MPICH's settings take effect at once. `threads` is the default. */
+struct options parse_options(int argc, char **argv, int threads);
 
 #endif

@@ -14,8 +14,7 @@ noinst_LTLIBRARIES += libreport.la
 libreport_la_SOURCES = \
 	tools/report/calls.c tools/report/json.c tools/report/json.h tools/report/report.c tools/report/report.h \
 	tools/report/sections.h tools/report/timeline.c tools/report/traffic.c
-cortex_replay_SOURCES += tools/writers/html.c
-cortex_profile_SOURCES += tools/profile/report.c \
-	tools/replay/channels.c tools/replay/feed.c tools/replay/pending.c
+libreport_la_SOURCES += tools/writers/tally.c tools/writers/tally.h
+cortex_profile_SOURCES += tools/profile/report.c
 
 TESTS += tests/commands/test_report.py

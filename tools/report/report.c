@@ -54,8 +54,10 @@ static bool wants(const cortex_metric *metric, void *user)
     return metric->preferred || metric->id < METRICS_READ_AT_ONCE;
 }
 
-bool write_report(struct output *out, const char *title, cortex_source *const *sources, int count)
+bool write_report(struct output *out, const char *title, struct traffic *traffic,
+                  struct sources all)
 {
+    cortex_source *const *sources = all.items;
     static const char marker[] = "@DATA@";
     const char *gap = strstr((const char *)page, marker);
     cortex_tree *tree =
@@ -69,9 +71,9 @@ bool write_report(struct output *out, const char *title, cortex_source *const *s
     json_open(out, NULL, '{');
     json_text(out, "title", title);
     json_text(out, "format", cortex_format_name(sources[0]));
-    json_number(out, "sources", count);
-    write_traffic(out);
-    for (int i = 0; i < count; i++) {
+    json_number(out, "sources", all.count);
+    write_traffic(out, traffic);
+    for (int i = 0; i < all.count; i++) {
         whole &= cortex_tree_add(tree, sources[i]) == 0;
         if (i == 0 && whole)
             whole = write_timeline(out, tree, sources[0]);

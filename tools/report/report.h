@@ -7,10 +7,16 @@
 
 #include <cortex/tree.h>
 
-/* A writer's `message`. The next report shows what it has counted. */
-void count_traffic(struct replay *replay, const struct message *message);
+/* html_writer may have these as its `context`, with its own source first. */
+struct sources {
+    cortex_source *const *items;
+    int count;
+};
 
-/* The traffic and the timeline are those of the first source. Returns false after a complaint. */
-bool write_report(struct output *out, const char *title, cortex_source *const *sources, int count);
+/* The timeline is that of the first source. `traffic` is what html_writer has counted, or NULL.
+ * Returns false after a complaint. */
+struct traffic;
+bool write_report(struct output *out, const char *title, struct traffic *traffic,
+                  struct sources all);
 
 #endif

@@ -5,7 +5,7 @@
 #include "tools/report/json.h"
 #include "tools/report/report.h"
 
-void write_traffic(struct output *out);
+void write_traffic(struct output *out, struct traffic *traffic);
 
 /* These return false if a source has failed. */
 bool write_calls(struct output *out, cortex_tree *tree);

@@ -1,14 +1,11 @@
-/* The messages, counted by pair of places, by size, by time and by algorithm. */
+/* html: counts the messages by pair of places, size, time and algorithm, and writes the report. */
 #include "tools/common/command.h"
 #include "tools/report/sections.h"
+#include "tools/writers/tally.h"
 
-enum { SIDE = 128, SIZE_CLASSES = 65, PERIODS = 128, FIRST_PERIOD = 1000, MOST_ALGORITHMS = 16 };
+enum { SIDE = 128, SIZE_CLASSES = 65, PERIODS = 128, FIRST_PERIOD = 1000 };
 
 enum { OWN, OF_COLLECTIVES };
-
-struct amount {
-    double messages, bytes;
-};
 
 /* Each bin has an amount for each of the two kinds of message. */
 typedef struct amount bin[2];
@@ -19,23 +16,14 @@ struct matrix {
     bin cells[SIDE * SIDE];
 };
 
-static struct traffic {
+struct traffic {
     struct matrix ranks, nodes;
     bin sizes[SIZE_CLASSES]; /* 0 bytes, and then from each power of two */
     int64_t period;          /* in nanoseconds; it doubles as the run goes on */
     bin periods[PERIODS];
-    struct use {
-        const char *algorithm;
-        struct amount amount;
-    } uses[DUMPI_END_OF_STREAM][MOST_ALGORITHMS];
-    int64_t unknown;
-} * traffic;
-
-static inline void add(struct amount *sum, struct amount more)
-{
-    sum->messages += more.messages;
-    sum->bytes += more.bytes;
-}
+    uint64_t unknown;
+    struct tally uses;
+};
 
 static void size_matrix(struct matrix *matrix, int places)
 {
@@ -43,11 +31,11 @@ static void size_matrix(struct matrix *matrix, int places)
     matrix->per_bin = (places + SIDE - 1) / SIDE;
 }
 
-static void begin_counting(const struct replay *replay)
+static void start(struct replay *replay)
 {
+    struct traffic *traffic = replay->state;
     int ranks = cortex_world_size(replay->source), nodes = 0;
 
-    traffic = allocate(1, sizeof *traffic);
     traffic->period = FIRST_PERIOD;
     for (int rank = 0; rank < ranks; rank++)
         if ((int)node_of(replay, rank) >= nodes)
@@ -61,44 +49,42 @@ static inline struct amount *cell_of(struct matrix *matrix, int from, int to)
     return matrix->cells[from / matrix->per_bin * SIDE + to / matrix->per_bin];
 }
 
-static struct amount *period_of(int64_t time)
+static void add_bins(bin *sums, bin *more, int count, int64_t per_sum)
 {
-    while (time / traffic->period >= PERIODS) {
-        bin merged[PERIODS] = {0};
-        for (int i = 0; i < PERIODS; i++)
-            for (int kind = OWN; kind <= OF_COLLECTIVES; kind++)
-                add(&merged[i / 2][kind], traffic->periods[i][kind]);
-        memcpy(traffic->periods, merged, sizeof merged);
-        traffic->period *= 2;
-    }
+    for (int i = 0; i < count; i++)
+        for (int kind = OWN; kind <= OF_COLLECTIVES; kind++)
+            add(&sums[i / per_sum][kind], more[i][kind]);
+}
+
+static void double_period(struct traffic *traffic)
+{
+    bin merged[PERIODS] = {0};
+
+    add_bins(merged, traffic->periods, PERIODS, 2);
+    memcpy(traffic->periods, merged, sizeof merged);
+    traffic->period *= 2;
+}
+
+static struct amount *period_of(struct traffic *traffic, int64_t time)
+{
+    while (time / traffic->period >= PERIODS)
+        double_period(traffic);
     return traffic->periods[time > 0 ? time / traffic->period : 0];
 }
 
-static struct use *use_of(const cortex_origin *origin)
+static void count(struct replay *replay, const struct message *message)
 {
-    struct use *use = traffic->uses[origin->function], *last = use + MOST_ALGORITHMS - 1;
-    const char *algorithm = origin->algorithm ? origin->algorithm : "";
+    struct traffic *traffic = replay->state;
 
-    while (use < last && use->algorithm && use->algorithm != algorithm &&
-           strcmp(use->algorithm, algorithm) != 0)
-        use++;
-    use->algorithm = algorithm;
-    return use;
-}
-
-void count_traffic(struct replay *replay, const struct message *message)
-{
     if (message->direction != SEND)
         return;
-    if (!traffic)
-        begin_counting(replay);
     int kind = message->origin->algorithm ? OF_COLLECTIVES : OWN, from = replay->rank,
         to = message->peer;
     uint64_t bytes = message->bytes > 0 ? (uint64_t)message->bytes : 0;
-    struct amount amount = {1, (double)bytes};
+    struct amount amount = amount_of(message);
     bool placed = to >= 0 && to < traffic->ranks.places;
 
-    traffic->unknown += !placed || message->bytes < 0;
+    traffic->unknown += !placed || message->bytes < 0 ? amount.messages : 0;
     if (placed)
         add(&cell_of(&traffic->ranks, from, to)[kind], amount);
     if (placed && traffic->nodes.places)
@@ -106,8 +92,32 @@ void count_traffic(struct replay *replay, const struct message *message)
             amount);
     if (message->bytes >= 0)
         add(&traffic->sizes[bytes ? 64 - __builtin_clzll(bytes) : 0][kind], amount);
-    add(&period_of(nanoseconds(message->origin->began) - replay->start)[kind], amount);
-    add(&use_of(message->origin)->amount, amount);
+    add(&period_of(traffic, time_since_start(replay, message))[kind], amount);
+    count_use(&traffic->uses, message);
+}
+
+static void hand_over(struct replay *replay)
+{
+    const struct traffic *traffic = replay->state;
+
+    write_bytes(replay->out, traffic, offsetof(struct traffic, uses));
+    write_tally(replay->out, &traffic->uses);
+}
+
+static void take_over(struct replay *replay, cortex_parcel findings)
+{
+    struct traffic *traffic = replay->state, *more = allocate(1, sizeof *more);
+
+    read_bytes(&findings, more, offsetof(struct traffic, uses));
+    add_bins(traffic->ranks.cells, more->ranks.cells, SIDE * SIDE, 1);
+    add_bins(traffic->nodes.cells, more->nodes.cells, SIDE * SIDE, 1);
+    add_bins(traffic->sizes, more->sizes, SIZE_CLASSES, 1);
+    while (traffic->period < more->period)
+        double_period(traffic);
+    add_bins(traffic->periods, more->periods, PERIODS, traffic->period / more->period);
+    traffic->unknown += more->unknown;
+    add_tally(&traffic->uses, &findings);
+    free(more);
 }
 
 /* [index, own messages, own bytes, collectives' messages, collectives' bytes], where there are any
@@ -121,8 +131,8 @@ static void write_bins(struct output *out, const char *key, bin *bins, int count
         json_open(out, NULL, '[');
         json_number(out, NULL, i);
         for (int kind = OWN; kind <= OF_COLLECTIVES; kind++) {
-            json_number(out, NULL, bins[i][kind].messages);
-            json_number(out, NULL, bins[i][kind].bytes);
+            json_number(out, NULL, (double)bins[i][kind].messages);
+            json_number(out, NULL, (double)bins[i][kind].bytes);
         }
         json_close(out, ']');
     }
@@ -141,26 +151,27 @@ static void write_matrix(struct output *out, const char *key, struct matrix *mat
     json_close(out, '}');
 }
 
-static void write_uses(struct output *out)
+static void write_uses(struct output *out, const struct tally *tally)
 {
+    const struct use **uses = rank_uses(tally);
+
     json_open(out, "uses", '[');
-    for (int function = 0; function < DUMPI_END_OF_STREAM; function++) {
-        for (int i = 0; i < MOST_ALGORITHMS && traffic->uses[function][i].algorithm; i++) {
-            const struct use *use = &traffic->uses[function][i];
-            json_open(out, NULL, '[');
-            json_text(out, NULL, dumpi_function_label((dumpi_function)function));
-            json_text(out, NULL, use->algorithm);
-            json_number(out, NULL, use->amount.messages);
-            json_number(out, NULL, use->amount.bytes);
-            json_close(out, ']');
-        }
+    for (size_t i = 0; i < tally->count; i++) {
+        const struct use_facts *use = &uses[i]->facts;
+        json_open(out, NULL, '[');
+        json_text(out, NULL, dumpi_function_label(use->function));
+        json_text(out, NULL, uses[i]->algorithm);
+        json_number(out, NULL, (double)use->amount.messages);
+        json_number(out, NULL, (double)use->amount.bytes);
+        json_close(out, ']');
     }
     json_close(out, ']');
+    free(uses);
 }
 
-void write_traffic(struct output *out)
+void write_traffic(struct output *out, struct traffic *traffic)
 {
-    if (!traffic)
+    if (!traffic || traffic->uses.count == 0)
         return;
     json_open(out, "traffic", '{');
     write_matrix(out, "rank", &traffic->ranks);
@@ -168,9 +179,30 @@ void write_traffic(struct output *out)
     write_bins(out, "sizes", traffic->sizes, SIZE_CLASSES);
     json_number(out, "period", (double)traffic->period / 1e9);
     write_bins(out, "periods", traffic->periods, PERIODS);
-    write_uses(out);
+    write_uses(out, &traffic->uses);
     json_number(out, "unknown", (double)traffic->unknown);
     json_close(out, '}');
-    free(traffic);
-    traffic = NULL;
 }
+
+static void end(struct replay *replay)
+{
+    const struct sources *sources = replay->context;
+
+    replay->failed |= !write_report(replay->out, replay->title, replay->state,
+                                    sources ? *sources : (struct sources){&replay->source, 1});
+}
+
+static void stop(struct replay *replay)
+{
+    free_tally(&((struct traffic *)replay->state)->uses);
+}
+
+const struct writer html_writer = {.name = "html",
+                                   .only_counts = true,
+                                   .state_size = sizeof(struct traffic),
+                                   .start = start,
+                                   .message = count,
+                                   .hand_over = hand_over,
+                                   .take_over = take_over,
+                                   .end = end,
+                                   .stop = stop};

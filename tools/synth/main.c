@@ -3,14 +3,16 @@
 #include "tools/common/staging.h"
 #include "tools/synth/patterns.h"
 
-#include <errno.h>
+#include <cortex/parallel.h>
+
+#include <stdatomic.h>
 
 enum { MOST_RANKS = 1 << 22, MOST_BYTES = INT32_MAX / 8, OPTION_PPN = 256 };
 
 struct options {
     const struct pattern *pattern;
     const char *folder;
-    int ranks_per_node;
+    int ranks_per_node, threads;
     struct program program;
 };
 
@@ -22,7 +24,8 @@ static void take_pattern(struct argp_state *state, struct options *options, cons
         if (strcmp(options->pattern->name, name) == 0)
             return;
     argp_error(state,
-               "there is no pattern '%s'; the choices are stencil, box, fft, sweep and workers",
+               "there is no pattern '%s'; the choices are stencil, box, fft, splits, shuffle, "
+               "sweep and workers",
                name);
 }
 
@@ -42,6 +45,9 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         break;
     case OPTION_PPN:
         options->ranks_per_node = number_option(state, "--ppn", value, 1, MOST_RANKS);
+        break;
+    case 'j':
+        options->threads = threads_option(state, value);
         break;
     case 'o':
         options->folder = value;
@@ -67,6 +73,7 @@ static const struct argp parser = {
             {"bytes", 'b', "N", 0, "The size of a typical message (default 4096)", 0},
             {"ppn", OPTION_PPN, "N", 0, "Ranks that share a host name (default 1)", 0},
             {"output", 'o', "FOLDER", 0, "Where trace.meta and its rank files go", 0},
+            THREADS_OPTION,
             {0}},
     .parser = take_option,
     .args_doc = "PATTERN -o FOLDER",
@@ -75,37 +82,51 @@ static const struct argp parser = {
            "  stencil  halo exchanges on a periodic 3-D grid, and an MPI_Allreduce\n"
            "  box      the same on a grid with borders, where the peer is MPI_PROC_NULL\n"
            "  fft      MPI_Alltoall within the rows and columns of split communicators\n"
+           "  splits   in each step, new groups of 16 ranks make an MPI_Allreduce\n"
+           "  shuffle  MPI_Alltoallv on the world, with uneven counts\n"
            "  sweep    all 16 collectives, with changing roots and sizes\n"
            "  workers  rank 0 serves the others through wildcard receives"};
 
+struct trace {
+    const struct options *options;
+    char prefix[PATH_MAX];
+    atomic_bool failed;
+};
+
+static void write_rank(int rank, int thread, void *user)
+{
+    struct trace *trace = user;
+    const struct options *options = trace->options;
+    struct program program = options->program;
+    char host[32];
+
+    if (trace->failed)
+        return;
+    snprintf(host, sizeof host, "node%03d", rank / options->ranks_per_node);
+    program.rank = rank;
+    program.writer = cortex_dumpi_create(trace->prefix, rank, host);
+    if (program.writer)
+        run_pattern(options->pattern, &program);
+    if (!program.writer || cortex_dumpi_finish(program.writer) != 0)
+        trace->failed = true;
+    if (thread == 0)
+        show_progress((double)rank / program.size);
+}
+
 static bool write_trace(const struct options *options, const char *folder)
 {
-    struct program program = options->program;
-    char prefix[PATH_MAX], host[32];
-    bool written = true;
+    struct trace trace = {.options = options};
 
-    program.scratch = calloc((size_t)program.size, 4 * sizeof *program.scratch);
-    if (!program.scratch) {
-        complain("%s", strerror(ENOMEM));
-        return false;
-    }
-    snprintf(prefix, sizeof prefix, "%s/trace", folder);
-    for (program.rank = 0; written && program.rank < program.size; program.rank++) {
-        snprintf(host, sizeof host, "node%03d", program.rank / options->ranks_per_node);
-        program.writer = cortex_dumpi_create(prefix, program.rank, host);
-        if (program.writer)
-            run_pattern(options->pattern, &program);
-        written = program.writer && cortex_dumpi_finish(program.writer) == 0;
-        show_progress((double)program.rank / program.size);
-    }
+    snprintf(trace.prefix, sizeof trace.prefix, "%s/trace", folder);
+    cortex_in_parallel(options->threads, options->program.size, write_rank, &trace);
     hide_progress();
-    free(program.scratch);
-    return written && cortex_dumpi_write_meta(prefix, program.size) == 0;
+    return !trace.failed && cortex_dumpi_write_meta(trace.prefix, options->program.size) == 0;
 }
 
 int main(int argc, char **argv)
 {
     struct options options = {.ranks_per_node = 1,
+                              .threads = available_threads(1),
                               .program = {.size = 8, .steps = 10, .bytes = 4096}};
 
     start_command(&parser, argc, argv, &options);

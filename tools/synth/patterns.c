@@ -1,5 +1,7 @@
 #include "tools/synth/patterns.h"
 
+#include "tools/common/command.h"
+
 enum { WORLD = DUMPI_COMM_WORLD, CALL_TIME = 2000, STEP_TIME = 100000 };
 
 static dumpi_clock clock_at(int64_t nanoseconds)
@@ -116,6 +118,38 @@ static void fft(struct program *program)
     CALL(Comm_free, comm_free, COLUMN);
 }
 
+/* The groups move on by one rank from step to step. */
+static void splits(struct program *program)
+{
+    enum { GROUP = DUMPI_FIRST_USER_COMM, GROUP_SIZE = 16 };
+
+    for (int step = 0; step < program->steps; step++) {
+        int place = (int)(((int64_t)program->rank + step) % program->size);
+        compute(program);
+        CALL(Comm_split, comm_split, WORLD, place / GROUP_SIZE, place, GROUP);
+        CALL(Allreduce, allreduce, program->bytes, DUMPI_BYTE, DUMPI_BOR, GROUP);
+        CALL(Comm_free, comm_free, GROUP);
+    }
+}
+
+/* Ranks a and b swap a + b modulo 4 quarters of the typical size, so some swap nothing. */
+static void shuffle(struct program *program)
+{
+    int size = program->size, *counts = allocate((size_t)size, 2 * sizeof *counts),
+        *offsets = counts + size;
+
+    for (int i = 0; i < size; i++) {
+        counts[i] = (program->rank + i) % 4 * (program->bytes / 4);
+        offsets[i] = (int)((unsigned)i * (unsigned)program->bytes);
+    }
+    for (int step = 0; step < program->steps; step++) {
+        compute(program);
+        CALL(Alltoallv, alltoallv, size, counts, offsets, DUMPI_BYTE, counts, offsets, DUMPI_BYTE,
+             WORLD);
+    }
+    free(counts);
+}
+
 static void sweep_even_blocks(struct program *program, int n, int root)
 {
     const dumpi_datatype byte = DUMPI_BYTE;
@@ -137,7 +171,8 @@ static void sweep_uneven_blocks(struct program *program, int n, int root)
 {
     const dumpi_datatype byte = DUMPI_BYTE;
     int size = program->size, rank = program->rank, mine = n / (1 + rank % 3);
-    int *blocks = program->scratch, *copies = blocks + size, *offsets = copies + size;
+    int *blocks = allocate((size_t)size, 4 * sizeof *blocks), *copies = blocks + size,
+        *offsets = copies + size;
     dumpi_datatype *types = (dumpi_datatype *)(offsets + size);
 
     for (int i = 0; i < size; i++) {
@@ -152,6 +187,7 @@ static void sweep_uneven_blocks(struct program *program, int n, int root)
     CALL(Alltoallv, alltoallv, size, copies, offsets, byte, blocks, offsets, byte, WORLD);
     CALL(Alltoallw, alltoallw, size, copies, offsets, types, blocks, offsets, types, WORLD);
     CALL(Reduce_scatter, reduce_scatter, size, blocks, byte, DUMPI_BOR, WORLD);
+    free(blocks);
 }
 
 /* All 16 collectives. From step to step the root moves on, and the size goes through an eighth of
@@ -166,8 +202,9 @@ static void sweep(struct program *program)
     }
 }
 
-const struct pattern patterns[] = {{"stencil", stencil}, {"box", box},     {"workers", workers},
-                                   {"fft", fft},         {"sweep", sweep}, {0}};
+const struct pattern patterns[] = {
+    {"stencil", stencil}, {"box", box},         {"workers", workers}, {"fft", fft},
+    {"splits", splits},   {"shuffle", shuffle}, {"sweep", sweep},     {0}};
 
 void run_pattern(const struct pattern *pattern, struct program *program)
 {

@@ -8,9 +8,8 @@ struct program {
     cortex_dumpi_writer *writer;
     int rank, size;
     int steps;
-    int bytes;    /* of a typical message */
-    int *scratch; /* room for four arrays of `size` */
-    int64_t now;  /* nanoseconds */
+    int bytes;   /* of a typical message */
+    int64_t now; /* nanoseconds */
 };
 
 struct pattern {

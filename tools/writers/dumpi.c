@@ -7,29 +7,32 @@
 
 enum { LONGEST_WAIT = 2047 }; /* in the plain stream */
 
-static struct {
+struct trace {
     char prefix[PATH_MAX];
     cortex_dumpi_writer *file;
     int64_t clock; /* where the last record stopped */
-} trace;
+    dumpi_request requests[LONGEST_WAIT];
+};
 
 static inline dumpi_clock clock_at(int64_t time)
 {
     return dumpi_clock_init_scale(time, 1000000000);
 }
 
-static inline void record(int64_t start, int64_t stop, dumpi_function function,
+static inline void record(struct trace *trace, int64_t start, int64_t stop, dumpi_function function,
                           const void *arguments)
 {
-    cortex_dumpi_write(trace.file, function, arguments, 0, NULL,
+    cortex_dumpi_write(trace->file, function, arguments, 0, NULL,
                        &(dumpi_time){clock_at(start), clock_at(stop)});
-    trace.clock = stop;
+    trace->clock = stop;
 }
 
-#define RECORD(function, type, ...) record(call->start, call->stop, function, &(type){__VA_ARGS__})
+#define RECORD(function, type, ...) \
+    record(trace, call->start, call->stop, function, &(type){__VA_ARGS__})
 
 static void record_messages(struct replay *replay, const struct call *call)
 {
+    struct trace *trace = replay->state;
     const struct message *first = call->messages;
     struct count size = count_of(replay, first);
 
@@ -49,9 +52,9 @@ static void record_messages(struct replay *replay, const struct call *call)
     }
 }
 
-static void record_wait(const struct call *call)
+static void record_wait(struct trace *trace, const struct call *call)
 {
-    static dumpi_request requests[LONGEST_WAIT];
+    dumpi_request *requests = trace->requests;
 
     for (int i = 0; i < call->count; i++)
         requests[i] = call->messages[i].request;
@@ -63,11 +66,13 @@ static void record_wait(const struct call *call)
 
 static void write_call(struct replay *replay, const struct call *call)
 {
-    if (!trace.file)
+    struct trace *trace = replay->state;
+
+    if (!trace->file)
         return;
     /* Simulators take every gap between records for computation, and ignore MPI_Wtime. */
-    if (call->kind != START && trace.clock < call->start - call->compute)
-        record(trace.clock, call->start - call->compute, DUMPI_Wtime, &(dumpi_wtime){0});
+    if (call->kind != START && trace->clock < call->start - call->compute)
+        record(trace, trace->clock, call->start - call->compute, DUMPI_Wtime, &(dumpi_wtime){0});
     switch (call->kind) {
     case START:
         RECORD(DUMPI_Init, dumpi_init, 0, NULL);
@@ -77,7 +82,7 @@ static void write_call(struct replay *replay, const struct call *call)
         record_messages(replay, call);
         break;
     case WAIT:
-        record_wait(call);
+        record_wait(trace, call);
         break;
     case FINISH:
         RECORD(DUMPI_Finalize, dumpi_finalize, 0);
@@ -87,28 +92,40 @@ static void write_call(struct replay *replay, const struct call *call)
 
 static void begin_rank(struct replay *replay)
 {
+    struct trace *trace = replay->state;
     cortex_dumpi_profile *profile = replay->profile;
     dumpi_header *header = profile && profile->dumpi ? cortex_undumpi_read_header(profile) : NULL;
 
-    trace.file = cortex_dumpi_create(trace.prefix, replay->rank, header ? header->hostname : NULL);
-    replay->failed |= !trace.file;
+    trace->file =
+        cortex_dumpi_create(trace->prefix, replay->rank, header ? header->hostname : NULL);
+    replay->failed |= !trace->file;
     dumpi_free_header(header);
 }
 
 static void end_rank(struct replay *replay)
 {
-    replay->failed |= trace.file && cortex_dumpi_finish(trace.file) != 0;
+    struct trace *trace = replay->state;
+    replay->failed |= trace->file && cortex_dumpi_finish(trace->file) != 0;
+}
+
+static void start(struct replay *replay)
+{
+    path_in_folder(replay, "trace", ((struct trace *)replay->state)->prefix);
 }
 
 static void begin(struct replay *replay)
 {
-    replay->failed = !path_in_folder(replay, "trace", trace.prefix) ||
-                     cortex_dumpi_write_meta(trace.prefix, cortex_world_size(replay->source)) != 0;
+    const struct trace *trace = replay->state;
+
+    replay->failed = replay->failed ||
+                     cortex_dumpi_write_meta(trace->prefix, cortex_world_size(replay->source)) != 0;
 }
 
 const struct writer dumpi_writer = {.name = "dumpi",
                                     .writes_folder = true,
                                     .runs = true,
+                                    .state_size = sizeof(struct trace),
+                                    .start = start,
                                     .begin = begin,
                                     .begin_rank = begin_rank,
                                     .call = write_call,

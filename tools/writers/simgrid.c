@@ -9,13 +9,13 @@
 
 enum action { POST_BLOCKING, POST, COMPLETE };
 
-static struct {
+struct file {
     char name[32];
-    bool open, has_machine;
+    bool open;
     struct snippet verbs[COMPLETE + 1][RECEIVE + 1], compute, self;
     int64_t pending;
     bool owes_waitall;
-} file;
+};
 
 /* ---- The machine ---- */
 
@@ -61,11 +61,12 @@ static void write_machine(struct replay *replay)
 static inline void write_action(struct replay *replay, enum action action,
                                 const struct message *message)
 {
-    char *at = put_snippet(reserve(replay->out), &file.verbs[action][message->direction]);
+    struct file *file = replay->state;
+    char *at = put_snippet(reserve(replay->out), &file->verbs[action][message->direction]);
 
     at = put_integer(at, message->peer);
     if (action == COMPLETE && message->direction == RECEIVE)
-        at = put_snippet(at, &file.self);
+        at = put_snippet(at, &file->self);
     at = put_integer(put_char(at, ' '), message->tag);
     if (action != COMPLETE) {
         struct count size = count_of(replay, message);
@@ -77,7 +78,7 @@ static inline void write_action(struct replay *replay, enum action action,
 
 static inline void post(struct replay *replay, const struct message *message)
 {
-    file.pending++;
+    ((struct file *)replay->state)->pending++;
     write_action(replay, POST, message);
 }
 
@@ -85,24 +86,27 @@ static inline void post(struct replay *replay, const struct message *message)
  * deadlock. They are all waited for as soon as nothing else is pending. */
 static inline void complete(struct replay *replay, const struct message *message)
 {
+    struct file *file = replay->state;
+
     if (message->peer == replay->rank)
-        file.owes_waitall = true;
+        file->owes_waitall = true;
     else
         write_action(replay, COMPLETE, message);
-    if (--file.pending == 0 && file.owes_waitall) {
+    if (--file->pending == 0 && file->owes_waitall) {
         write_format(replay->out, "%d waitall\n", replay->rank);
-        file.owes_waitall = false;
+        file->owes_waitall = false;
     }
 }
 
 static void write_call(struct replay *replay, const struct call *call)
 {
+    struct file *file = replay->state;
     struct output *out = replay->out;
 
-    if (!file.open)
+    if (!file->open)
         return;
     if (call->compute > 0) {
-        char *at = put_integer(put_snippet(reserve(out), &file.compute), call->compute);
+        char *at = put_integer(put_snippet(reserve(out), &file->compute), call->compute);
         commit(out, put_char(at, '\n'));
     }
     switch (call->kind) {
@@ -129,10 +133,10 @@ static void write_call(struct replay *replay, const struct call *call)
 
 /* ---- Files ---- */
 
-static const char *name_of(int rank)
+static const char *name_of(struct file *file, int rank)
 {
-    snprintf(file.name, sizeof file.name, "rank-%04d.txt", rank);
-    return file.name;
+    snprintf(file->name, sizeof file->name, "rank-%04d.txt", rank);
+    return file->name;
 }
 
 static void begin(struct replay *replay)
@@ -140,39 +144,37 @@ static void begin(struct replay *replay)
     if (!open_in_folder(replay, "trace.txt"))
         return;
     for (int rank = 0; rank < cortex_world_size(replay->source); rank++)
-        write_format(replay->out, "%s\n", name_of(rank));
+        write_format(replay->out, "%s\n", name_of(replay->state, rank));
     close_in_folder(replay);
+    write_machine(replay);
 }
 
 static void begin_rank(struct replay *replay)
 {
+    struct file *file = replay->state;
     int rank = replay->rank;
 
-    if (replay->profile && !file.has_machine) {
-        write_machine(replay);
-        file.has_machine = true;
-    }
-    file.open = open_in_folder(replay, name_of(rank));
-    set_snippet(&file.verbs[POST_BLOCKING][SEND], "%d send ", rank);
-    set_snippet(&file.verbs[POST_BLOCKING][RECEIVE], "%d recv ", rank);
-    set_snippet(&file.verbs[POST][SEND], "%d isend ", rank);
-    set_snippet(&file.verbs[POST][RECEIVE], "%d irecv ", rank);
-    set_snippet(&file.verbs[COMPLETE][SEND], "%d wait %d ", rank, rank);
-    set_snippet(&file.verbs[COMPLETE][RECEIVE], "%d wait ", rank);
-    set_snippet(&file.compute, "%d compute ", rank);
-    set_snippet(&file.self, " %d", rank);
+    file->open = open_in_folder(replay, name_of(file, rank));
+    set_snippet(&file->verbs[POST_BLOCKING][SEND], "%d send ", rank);
+    set_snippet(&file->verbs[POST_BLOCKING][RECEIVE], "%d recv ", rank);
+    set_snippet(&file->verbs[POST][SEND], "%d isend ", rank);
+    set_snippet(&file->verbs[POST][RECEIVE], "%d irecv ", rank);
+    set_snippet(&file->verbs[COMPLETE][SEND], "%d wait %d ", rank, rank);
+    set_snippet(&file->verbs[COMPLETE][RECEIVE], "%d wait ", rank);
+    set_snippet(&file->compute, "%d compute ", rank);
+    set_snippet(&file->self, " %d", rank);
 }
 
 static void end_rank(struct replay *replay)
 {
-    if (file.open)
+    if (((struct file *)replay->state)->open)
         close_in_folder(replay);
 }
 
 const struct writer simgrid_writer = {.name = "simgrid",
                                       .writes_folder = true,
                                       .runs = true,
-
+                                      .state_size = sizeof(struct file),
                                       .begin = begin,
                                       .begin_rank = begin_rank,
                                       .call = write_call,

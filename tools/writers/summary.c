@@ -1,126 +1,132 @@
 /* summary: what was sent, by call and algorithm, and how evenly by rank. */
-#include "tools/writers/writer.h"
+#include "tools/writers/tally.h"
 
 #include <inttypes.h>
-
-enum { MOST_ALGORITHMS = 16 }; /* of one call; any more are counted with the last */
-
-struct traffic {
-    uint64_t messages, bytes;
-};
-
-struct line {
-    dumpi_function function;
-    bool untranslated;
-    const char *algorithm;
-    struct traffic traffic;
-};
+#include <stdlib.h>
 
 struct extreme {
-    int rank;
+    int64_t rank;
     uint64_t bytes;
 };
 
-static struct {
-    struct line lines[DUMPI_END_OF_STREAM][MOST_ALGORITHMS];
-    struct traffic rank, total;
-    int ranks;
+/* Of some ranks. */
+struct totals {
+    int64_t ranks;
+    struct amount sent;
     struct extreme least, most;
     uint64_t unknown_sizes;
-} sums;
+};
 
-static void add(struct traffic *traffic, uint64_t messages, uint64_t bytes)
-{
-    traffic->messages += messages;
-    traffic->bytes += bytes;
-}
-
-static bool same_name(const char *a, const char *b)
-{
-    return a == b || (a && b && strcmp(a, b) == 0);
-}
+struct summary {
+    struct tally tally;
+    struct totals rank, all;
+};
 
 static void count(struct replay *replay, const struct message *message)
 {
-    const cortex_origin *origin = message->origin;
-    struct line *line = sums.lines[origin->function], *last = line + MOST_ALGORITHMS - 1;
-    uint64_t bytes = message->bytes > 0 ? (uint64_t)message->bytes : 0;
+    struct summary *summary = replay->state;
 
-    (void)replay;
     if (message->direction == RECEIVE)
         return;
-    while (line < last && line->traffic.messages > 0 &&
-           !same_name(line->algorithm, origin->algorithm))
-        line++;
-    if (line->traffic.messages == 0)
-        *line = (struct line){
-            origin->function, message->direction == COLLECTIVE, origin->algorithm, {0}};
-    add(&line->traffic, 1, bytes);
+    count_use(&summary->tally, message);
     if (message->direction == SEND)
-        add(&sums.rank, 1, bytes);
-    sums.unknown_sizes += message->bytes == CORTEX_UNKNOWN;
+        add(&summary->rank.sent, amount_of(message));
+    summary->rank.unknown_sizes += message->bytes == CORTEX_UNKNOWN;
+}
+
+/* The lower rank wins a tie. */
+static bool beats(struct extreme one, struct extreme other, bool by_more)
+{
+    return one.bytes == other.bytes ? one.rank < other.rank : (one.bytes > other.bytes) == by_more;
+}
+
+static void add_totals(struct totals *all, const struct totals *more)
+{
+    if (more->ranks == 0)
+        return;
+    if (all->ranks == 0 || beats(more->least, all->least, false))
+        all->least = more->least;
+    if (all->ranks == 0 || beats(more->most, all->most, true))
+        all->most = more->most;
+    all->ranks += more->ranks;
+    add(&all->sent, more->sent);
+    all->unknown_sizes += more->unknown_sizes;
 }
 
 static void end_rank(struct replay *replay)
 {
-    struct extreme here = {replay->rank, sums.rank.bytes};
+    struct summary *summary = replay->state;
+    struct totals *rank = &summary->rank;
 
-    if (sums.ranks == 0 || here.bytes < sums.least.bytes)
-        sums.least = here;
-    if (sums.ranks == 0 || here.bytes > sums.most.bytes)
-        sums.most = here;
-    sums.ranks++;
-    add(&sums.total, sums.rank.messages, sums.rank.bytes);
-    sums.rank = (struct traffic){0};
+    rank->ranks = 1;
+    rank->least = rank->most = (struct extreme){replay->rank, rank->sent.bytes};
+    add_totals(&summary->all, rank);
+    *rank = (struct totals){0};
 }
 
-static int by_traffic(const void *first, const void *second)
+static void hand_over(struct replay *replay)
 {
-    const struct line *a = first, *b = second;
+    const struct summary *summary = replay->state;
 
-    if (a->traffic.bytes != b->traffic.bytes)
-        return a->traffic.bytes < b->traffic.bytes ? 1 : -1;
-    if (a->traffic.messages != b->traffic.messages)
-        return a->traffic.messages < b->traffic.messages ? 1 : -1;
-    if (a->function != b->function)
-        return (int)a->function - (int)b->function;
-    return strcmp(a->algorithm ? a->algorithm : "", b->algorithm ? b->algorithm : "");
+    write_bytes(replay->out, &summary->all, sizeof summary->all);
+    write_tally(replay->out, &summary->tally);
+}
+
+static void take_over(struct replay *replay, cortex_parcel findings)
+{
+    struct summary *summary = replay->state;
+    struct totals more;
+
+    read_bytes(&findings, &more, sizeof more);
+    add_totals(&summary->all, &more);
+    add_tally(&summary->tally, &findings);
 }
 
 static void write_line(struct output *out, const char *call, const char *algorithm,
-                       struct traffic traffic)
+                       struct amount amount)
 {
-    write_format(out, "%-21s %-37s %12" PRIu64 " %16" PRIu64 "\n", call, algorithm,
-                 traffic.messages, traffic.bytes);
+    write_format(out, "%-21s %-37s %12" PRIu64 " %16" PRIu64 "\n", call, algorithm, amount.messages,
+                 amount.bytes);
 }
 
 static void write_table(struct replay *replay)
 {
-    static struct line used[sizeof sums.lines / sizeof(struct line)];
+    const struct summary *summary = replay->state;
+    const struct totals *all = &summary->all;
+    const struct use **uses = rank_uses(&summary->tally);
     struct output *out = replay->out;
-    size_t count = 0;
 
-    for (int function = 0; function < DUMPI_END_OF_STREAM; function++)
-        for (int i = 0; i < MOST_ALGORITHMS && sums.lines[function][i].traffic.messages > 0; i++)
-            used[count++] = sums.lines[function][i];
-    qsort(used, count, sizeof *used, by_traffic);
     write_format(out, "%-21s %-37s %12s %16s\n", "call", "algorithm", "messages", "bytes");
-    for (const struct line *line = used; line < used + count; line++)
-        write_line(out, dumpi_function_label(line->function),
-                   line->untranslated ? "(calls; not in the total)"
-                   : line->algorithm  ? line->algorithm
-                                      : "-",
-                   line->traffic);
-    write_line(out, "total", "", sums.total);
-    if (sums.ranks > 1)
-        write_format(
-            out,
-            "\nEach of %d ranks sent from %" PRIu64 " bytes (rank %d) to %" PRIu64 " (rank %d).\n",
-            sums.ranks, sums.least.bytes, sums.least.rank, sums.most.bytes, sums.most.rank);
-    if (sums.unknown_sizes > 0)
+    for (size_t i = 0; i < summary->tally.count; i++)
+        write_line(out, dumpi_function_label(uses[i]->facts.function),
+                   uses[i]->facts.untranslated ? "(calls; not in the total)"
+                   : *uses[i]->algorithm       ? uses[i]->algorithm
+                                               : "-",
+                   uses[i]->facts.amount);
+    free(uses);
+    write_line(out, "total", "", all->sent);
+    if (all->ranks > 1)
+        write_format(out,
+                     "\nEach of %" PRId64 " ranks sent from %" PRIu64 " bytes (rank %" PRId64
+                     ") to %" PRIu64 " (rank %" PRId64 ").\n",
+                     all->ranks, all->least.bytes, all->least.rank, all->most.bytes,
+                     all->most.rank);
+    if (all->unknown_sizes > 0)
         write_format(out, "%" PRIu64 " messages of unknown size count as empty.\n",
-                     sums.unknown_sizes);
+                     all->unknown_sizes);
 }
 
-const struct writer summary_writer = {
-    .name = "summary", .message = count, .end_rank = end_rank, .end = write_table};
+static void stop(struct replay *replay)
+{
+    free_tally(&((struct summary *)replay->state)->tally);
+}
+
+const struct writer summary_writer = {.name = "summary",
+                                      .only_counts = true,
+                                      .state_size = sizeof(struct summary),
+                                      .message = count,
+                                      .end_rank = end_rank,
+                                      .hand_over = hand_over,
+                                      .take_over = take_over,
+                                      .end = write_table,
+                                      .stop = stop};

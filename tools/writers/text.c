@@ -6,8 +6,9 @@ enum { TIME_WIDTH = 12, INDEX_WIDTH = 8, CALL_WIDTH = 21, PEER_WIDTH = 6, BYTES_
 /* Tags off the world are the plain stream's, whose low bits are the program's. */
 enum { TAGS_PER_COMMUNICATOR = 1 << 19, EXACT_TAGS = 1 << 18 };
 
-static int64_t last_index;
-static bool any_rank;
+struct table {
+    int64_t last_index;
+};
 
 static char *put_spaces(char *at, int count)
 {
@@ -33,22 +34,25 @@ static char *put_column(char *at, int64_t value, int width)
 
 static void begin_rank(struct replay *replay)
 {
-    write_format(replay->out, "%sRank %d\n%*s%*s  %-*s%-9s%*s%*s\n", any_rank ? "\n" : "",
+    struct table *table = replay->state;
+    bool is_later = replay->rank > cortex_next_selected(replay->source, 0);
+
+    write_format(replay->out, "%sRank %d\n%*s%*s  %-*s%-9s%*s%*s\n", is_later ? "\n" : "",
                  replay->rank, TIME_WIDTH, "seconds", INDEX_WIDTH, "record", CALL_WIDTH, "call", "",
                  PEER_WIDTH, "peer", BYTES_WIDTH, "bytes");
-    any_rank = true;
-    last_index = -1;
+    table->last_index = -1;
 }
 
 static char *put_call(char *at, const struct replay *replay, const cortex_origin *origin)
 {
+    struct table *table = replay->state;
     const char *name = dumpi_function_label(origin->function);
     size_t length = strlen(name);
     char time[32] = {0};
 
-    if (origin->index == last_index)
+    if (origin->index == table->last_index)
         return put_spaces(at, TIME_WIDTH + INDEX_WIDTH + 2 + CALL_WIDTH);
-    last_index = origin->index;
+    table->last_index = origin->index;
     at = put_right(at, time, put_seconds(time, nanoseconds(origin->began) - replay->start) - 3,
                    TIME_WIDTH);
     at = put_literal(put_column(put_char(at, ' '), origin->index, INDEX_WIDTH - 1), "  ");
@@ -85,5 +89,7 @@ static void write_message(struct replay *replay, const struct message *message)
     commit(replay->out, put_char(put_details(at, message), '\n'));
 }
 
-const struct writer text_writer = {
-    .name = "text", .begin_rank = begin_rank, .message = write_message};
+const struct writer text_writer = {.name = "text",
+                                   .state_size = sizeof(struct table),
+                                   .begin_rank = begin_rank,
+                                   .message = write_message};

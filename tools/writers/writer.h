@@ -4,16 +4,22 @@
 
 #include "tools/common/output.h"
 
-#include <cortex/stream.h>
+#include <cortex/parallel.h>
 
-/* What a writer is told about the run. */
+/* What a writer is told about the run. Each thread has one, and takes one rank after another. */
 struct replay {
     cortex_source *source;
-    const char *title;  /* its path */
+    cortex_team *team;  /* NULL for one process */
+    const char *title;  /* the source's path */
     struct output *out; /* open, unless the writer writes a folder */
     const char *folder; /* where such a writer puts its files; they are moved into place later */
     bool failed;        /* a writer sets this after it has complained; nothing is then kept */
     bool per_node;      /* --per-node */
+
+    void *state;                  /* the writer's, zeroed */
+    const void *context;          /* from whoever runs the writer */
+    bool is_first;                /* of all threads of all processes */
+    const int64_t *clock_offsets; /* by rank, with `one_clock` */
 
     cortex_dumpi_profile *profile; /* of the current rank; NULL for one that --ranks leaves empty */
     int rank;
@@ -51,13 +57,13 @@ struct call {
     const struct message *messages;
 };
 
-/* The functions may be NULL. `end` and `end_rank` are called after a failure too. */
+/* The functions may be NULL. Those that end something are called after a failure too. */
 struct writer {
     const char *name;
     bool writes_folder;
 
-    /* The output is to be run. So the stream is checked first, and every rank of the world comes,
-     * in order. With --ranks the others are empty, and messages to and from them are left out. */
+    /* The output is to be run. So the stream is checked first, and every rank of the world comes.
+     * With --ranks the others are empty, and messages to and from them are left out. */
     bool runs;
     bool sent_sizes; /* with `runs`: a receive has the size of the message that it gets */
 
@@ -65,7 +71,13 @@ struct writer {
      * have the same `ordinal`. */
     bool ordinals;
 
-    void (*begin)(struct replay *replay);
+    bool one_clock;   /* it needs common_time */
+    bool only_counts; /* a message may stand for more, as its origin's `repeats` tell */
+    bool only_peeks;  /* it ends ranks early, so what the library has to say is left for later */
+
+    size_t state_size;
+    void (*start)(struct replay *replay); /* each thread's */
+    void (*begin)(struct replay *replay); /* the first one's, before any rank */
     void (*begin_rank)(struct replay *replay);
 
     /* A writer has one of these two: messages as they are posted, or calls with their times.
@@ -74,7 +86,14 @@ struct writer {
     void (*call)(struct replay *replay, const struct call *call);
 
     void (*end_rank)(struct replay *replay);
-    void (*end)(struct replay *replay);
+
+    /* After all ranks, each replay but the first writes its findings to `out`, and another takes
+     * them over. They come in no order. */
+    void (*hand_over)(struct replay *replay);
+    void (*take_over)(struct replay *replay, cortex_parcel findings);
+
+    void (*end)(struct replay *replay);  /* the first one's */
+    void (*stop)(struct replay *replay); /* each thread's */
 };
 
 extern const struct writer text_writer, tsv_writer, jsonl_writer, summary_writer, matrix_writer,
@@ -85,13 +104,42 @@ static inline int64_t nanoseconds(dumpi_clock clock)
     return clock.sec * INT64_C(1000000000) + clock.nsec;
 }
 
-/* Nodes are numbered from 0, below the size of the world. There has to be a `profile`. */
+static inline int64_t time_since_start(const struct replay *replay, const struct message *message)
+{
+    return nanoseconds(message->origin->began) - replay->start;
+}
+
+/* A time of the current rank on a timeline of all. Never negative. */
+static inline int64_t common_time(const struct replay *replay, int64_t time)
+{
+    time += replay->clock_offsets[replay->rank];
+    return time > 0 ? time : 0;
+}
+
 static inline uint32_t node_of(const struct replay *replay, int rank)
 {
-    uint32_t node = 0;
+    return (uint32_t)cortex_node_of(replay->source, rank);
+}
 
-    cortex_placement_get(replay->profile, (uint32_t)rank, &node);
-    return node;
+/* Findings are read back as they were written, off the front of the parcel. */
+static inline void read_bytes(cortex_parcel *findings, void *bytes, size_t size)
+{
+    memcpy(bytes, findings->data, size);
+    *findings = (cortex_parcel){(const char *)findings->data + size, findings->size - size};
+}
+
+static inline void write_string(struct output *out, const char *text)
+{
+    write_bytes(out, text, strlen(text) + 1);
+}
+
+static inline const char *read_string(cortex_parcel *findings)
+{
+    const char *text = findings->data;
+    size_t size = strlen(text) + 1;
+
+    *findings = (cortex_parcel){text + size, findings->size - size};
+    return text;
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CORTEX_CORTEX_MPICH_H
 #define CORTEX_CORTEX_MPICH_H
 
-#include <cortex/cortex.h>
+#include <cortex/stream.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -26,6 +26,10 @@ int cortex_mpich_set(const char *setting);
 
 /* Takes a file with a setting on each line. */
 int cortex_mpich_load(const char *path);
+
+/* Places a source's ranks now, if the settings name a placement. Otherwise each handle takes it at
+ * its first collective. */
+int cortex_mpich_place(cortex_source *source);
 
 /* Goes back to MPICH's defaults, and reads CORTEX_MPICH again. */
 int cortex_mpich_reset(void);

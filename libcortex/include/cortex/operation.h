@@ -53,6 +53,12 @@ int cortex_post_transfer(cortex_dumpi_profile *profile, const cortex_transfer *t
                          uint16_t thread, const dumpi_time *cpu, const dumpi_time *wall,
                          const dumpi_perfinfo *perf);
 
+/* Posts a blocking transfer that is not the last, in so many consecutive steps. A ring then takes
+ * no memory while it waits to be delivered. */
+int cortex_repeat_transfer(cortex_dumpi_profile *profile, const cortex_transfer *transfer,
+                           int times, uint16_t thread, const dumpi_time *cpu,
+                           const dumpi_time *wall, const dumpi_perfinfo *perf);
+
 typedef struct cortex_origin {
     /* The record that was being translated. */
     int64_t index; /* its position in the rank's file, from 0 */
@@ -65,6 +71,7 @@ typedef struct cortex_origin {
     int step;              /* from 0 in each collective; a step's messages complete together */
     int64_t send_bytes, recv_bytes;
     bool synchronous;
+    int repeats; /* after cortex_fold_repeats: it stands for so many more steps like it */
 } cortex_origin;
 
 /* Describes the call that is being delivered; valid until its callback returns. */

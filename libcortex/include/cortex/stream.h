@@ -76,6 +76,9 @@ bool cortex_join(cortex_source *source, const cortex_source *other);
 int cortex_select_ranks(cortex_source *source, const char *list);
 bool cortex_is_selected(const cortex_source *source, int rank);
 
+/* The lowest selected rank from `rank` on, or -1. */
+int cortex_next_selected(const cortex_source *source, int rank);
+
 /* A name is that of a range or, if there is none, that of a function in the timed events. */
 typedef struct cortex_region_choice {
     const char **included, **excluded;
@@ -93,10 +96,17 @@ bool cortex_is_time_selected(const cortex_source *source, int location, int64_t 
 /* Places the ranks on nodes. The arguments are those of cortex_placement_suggest. */
 int cortex_place_ranks(cortex_source *source, int ranks_per_node, const char *nodes);
 
+/* Nodes are numbered from 0. Unless the ranks were placed, each has its own. */
+int cortex_node_of(const cortex_source *source, int rank);
+
 /* Makes reading go on, with a notice, where the files cannot tell. Unknown peers, tags and byte
  * counts are then CORTEX_UNKNOWN, and collectives of unknown size are left out. A profile ends
  * where it is damaged. */
 void cortex_allow_partial(cortex_source *source);
+
+/* For programs that only count. Of the equal steps of a ring, most come as one call, whose origin
+ * has `repeats`. MPI_Comm_split of P ranks has such a ring, with P * P messages. */
+void cortex_fold_repeats(cortex_source *source, bool fold);
 
 /* Delivers the selected ranks, one after another. A rank that fails does not stop the others. */
 int cortex_read(cortex_source *source, const cortex_callbacks *callbacks,

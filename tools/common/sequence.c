@@ -1,0 +1,259 @@
+/* The thread with the earliest turn writes straight out. The others hold their blocks back: first
+ * in memory, then in a temporary file, and when both have reached their limit they wait. */
+#include "tools/common/sequence.h"
+
+#include "tools/common/command.h"
+
+#include <cortex/parallel.h>
+
+#include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
+#include <utlist.h>
+
+/* For each thread. */
+enum {
+    BLOCKS_IN_MEMORY = (8 << 20) / OUTPUT_BUFFER,
+    BLOCKS_IN_FILE = (256 << 20) / OUTPUT_BUFFER,
+    TURNS_AHEAD = 256
+};
+
+enum { BLOCK_BYTES = OUTPUT_BUFFER + OUTPUT_ROOM, NOT_IN_FILE = -1 };
+
+struct block {
+    struct block *prev, *next;
+    size_t size;
+    off_t offset;
+    char text[]; /* unless it is in the file */
+};
+
+struct store {
+    struct block *spare;
+    int made, most;
+};
+
+struct turn {
+    struct block *held;
+    bool ended;
+};
+
+struct sequence {
+    struct output *out; /* belongs to the thread with the earliest turn */
+    turn_taker *take;
+    void *user;
+
+    pthread_mutex_t lock;
+    pthread_cond_t moved_on;
+    int earliest, next, count;
+    struct turn *turns; /* a ring */
+    int ring;
+    struct store memory, file;
+    int descriptor;
+    int error; /* of `out` */
+};
+
+struct lane {
+    struct output out;
+    struct sequence *sequence;
+    struct block *block; /* whose text is the buffer */
+    int turn;
+};
+
+static struct turn *turn_at(const struct sequence *sequence, int turn)
+{
+    return &sequence->turns[turn % sequence->ring];
+}
+
+/* The functions up to the last two are called under the lock, and may let go of it meanwhile. */
+
+static struct block *take_block(struct sequence *sequence, struct store *store)
+{
+    struct block *block = store->spare;
+    bool in_file = store == &sequence->file;
+
+    if (block) {
+        LL_DELETE(store->spare, block);
+    } else if (store->made < store->most) {
+        block = allocate(1, sizeof *block + (in_file ? 0 : BLOCK_BYTES));
+        block->offset = in_file ? (off_t)store->made * BLOCK_BYTES : NOT_IN_FILE;
+        store->made++;
+    }
+    return block;
+}
+
+static void write_block(struct sequence *sequence, const struct block *block)
+{
+    struct output *out = sequence->out;
+
+    if (block->offset == NOT_IN_FILE) {
+        write_bytes(out, block->text, block->size);
+        return;
+    }
+    flush_output(out);
+    if (pread(sequence->descriptor, out->at, block->size, block->offset) == (ssize_t)block->size)
+        out->at += block->size;
+    else if (!out->error)
+        out->error = EIO;
+}
+
+/* Writes what the earliest turn has held back, and then `last` unless that is NULL. */
+static void write_earliest(struct sequence *sequence, const struct block *last)
+{
+    struct block **held = &turn_at(sequence, sequence->earliest)->held;
+
+    while (*held || last) {
+        struct block *block = *held;
+        if (block)
+            DL_DELETE(*held, block);
+        pthread_mutex_unlock(&sequence->lock);
+        write_block(sequence, block ? block : last);
+        pthread_mutex_lock(&sequence->lock);
+        if (!block)
+            break;
+        struct store *store = block->offset == NOT_IN_FILE ? &sequence->memory : &sequence->file;
+        LL_PREPEND(store->spare, block);
+    }
+    sequence->error = sequence->out->error;
+}
+
+/* A copy in the file, or NULL. After a failure the file takes no more. */
+static struct block *spill(struct sequence *sequence, const struct block *block)
+{
+    if (sequence->file.most > 0 && sequence->descriptor < 0 &&
+        (sequence->descriptor = cortex_temporary_file()) < 0)
+        sequence->file.most = 0;
+    struct block *copy = sequence->file.most > 0 ? take_block(sequence, &sequence->file) : NULL;
+    if (!copy)
+        return NULL;
+    copy->size = block->size;
+    pthread_mutex_unlock(&sequence->lock);
+    ssize_t written = pwrite(sequence->descriptor, block->text, block->size, copy->offset);
+    pthread_mutex_lock(&sequence->lock);
+    if (written == (ssize_t)block->size)
+        return copy;
+    sequence->file.most = 0;
+    free(copy);
+    return NULL;
+}
+
+static bool hold_back(struct lane *lane)
+{
+    struct sequence *sequence = lane->sequence;
+    struct block *fresh = take_block(sequence, &sequence->memory);
+    struct block *held = fresh ? lane->block : spill(sequence, lane->block);
+
+    if (held)
+        DL_APPEND(turn_at(sequence, lane->turn)->held, held);
+    if (fresh)
+        lane->block = fresh;
+    return held != NULL;
+}
+
+static void pass_on(struct lane *lane)
+{
+    struct sequence *sequence = lane->sequence;
+
+    lane->block->size = (size_t)(lane->out.at - lane->out.buffer);
+    if (lane->turn == sequence->earliest || (lane->block->size > 0 && !hold_back(lane))) {
+        while (lane->turn != sequence->earliest)
+            pthread_cond_wait(&sequence->moved_on, &sequence->lock);
+        write_earliest(sequence, lane->block);
+    }
+    lane->out.at = lane->out.buffer = lane->block->text;
+    lane->out.error = sequence->error;
+}
+
+static void end_turn(struct lane *lane)
+{
+    struct sequence *sequence = lane->sequence;
+
+    pass_on(lane);
+    turn_at(sequence, lane->turn)->ended = true;
+    if (lane->turn != sequence->earliest)
+        return;
+    for (; turn_at(sequence, sequence->earliest)->ended; sequence->earliest++) {
+        write_earliest(sequence, NULL);
+        turn_at(sequence, sequence->earliest)->ended = false;
+    }
+    pthread_cond_broadcast(&sequence->moved_on);
+}
+
+static bool begin_turn(struct lane *lane)
+{
+    struct sequence *sequence = lane->sequence;
+
+    while (sequence->next < sequence->count &&
+           sequence->next - sequence->earliest >= sequence->ring)
+        pthread_cond_wait(&sequence->moved_on, &sequence->lock);
+    if (sequence->next >= sequence->count || sequence->error)
+        return false;
+    lane->turn = sequence->next++;
+    return true;
+}
+
+static void divert(struct output *out)
+{
+    struct lane *lane = (struct lane *)out;
+
+    pthread_mutex_lock(&lane->sequence->lock);
+    pass_on(lane);
+    pthread_mutex_unlock(&lane->sequence->lock);
+}
+
+static void work(int index, int thread, void *user)
+{
+    struct sequence *sequence = user;
+    struct lane lane = {.sequence = sequence,
+                        .block = allocate(1, sizeof(struct block) + BLOCK_BYTES)};
+
+    (void)index;
+    lane.block->offset = NOT_IN_FILE;
+    divert_output(&lane.out, lane.block->text, divert);
+    pthread_mutex_lock(&sequence->lock);
+    while (begin_turn(&lane)) {
+        pthread_mutex_unlock(&sequence->lock);
+        bool goes_on = sequence->take(lane.turn, thread, &lane.out, sequence->user);
+        pthread_mutex_lock(&sequence->lock);
+        sequence->count = goes_on ? sequence->count : 0;
+        end_turn(&lane);
+    }
+    pthread_mutex_unlock(&sequence->lock);
+    free(lane.block);
+}
+
+static void free_store(struct store *store)
+{
+    for (struct block *block = store->spare, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+}
+
+void take_turns(struct output *out, int threads, int count, turn_taker *take, void *user)
+{
+    threads = threads < count ? threads : count;
+    if (threads <= 1) {
+        for (int turn = 0; turn < count && !out->error && take(turn, 0, out, user);)
+            turn++;
+        return;
+    }
+    struct sequence sequence = {out,
+                                take,
+                                user,
+                                PTHREAD_MUTEX_INITIALIZER,
+                                PTHREAD_COND_INITIALIZER,
+                                .count = count,
+                                .turns =
+                                    allocate((size_t)threads, TURNS_AHEAD * sizeof(struct turn)),
+                                .ring = threads * TURNS_AHEAD,
+                                .memory.most = threads * BLOCKS_IN_MEMORY,
+                                .file.most = threads * BLOCKS_IN_FILE,
+                                .descriptor = -1};
+
+    cortex_in_parallel(threads, threads, work, &sequence);
+    free_store(&sequence.memory);
+    free_store(&sequence.file);
+    free(sequence.turns);
+    if (sequence.descriptor >= 0)
+        close(sequence.descriptor);
+}
