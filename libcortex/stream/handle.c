@@ -110,6 +110,14 @@ void cortex_undumpi_close(cortex_dumpi_profile *profile)
     cx_handle_close(cx_handle_of(profile));
 }
 
+char *cortex_host_of(cortex_dumpi_profile *profile)
+{
+    struct cx_reader *file = profile && profile->dumpi ? cx_handle_of(profile)->file : NULL;
+    char *host = NULL;
+
+    return file && file->methods->host(file, &host) ? host : NULL;
+}
+
 int cortex_topology_set(cortex_dumpi_profile *profile, const cortex_topology *topology)
 {
     if (!profile || !topology)

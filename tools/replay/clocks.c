@@ -19,11 +19,11 @@ static void note_beginning(struct replay *replay, const struct call *call)
 
     if (call->kind != START)
         return;
-    dumpi_header *header = cortex_undumpi_read_header(profile);
+    char *host = cortex_host_of(profile);
     write_bytes(replay->out, &(struct beginning){replay->rank, replay->start},
                 sizeof(struct beginning));
-    write_string(replay->out, header && header->hostname ? header->hostname : "");
-    dumpi_free_header(header);
+    write_string(replay->out, host ? host : "");
+    free(host);
     profile->active = 0;
 }
 

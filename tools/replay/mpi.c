@@ -2,8 +2,9 @@
 #include "tools/replay/run.h"
 
 #include <mpi.h>
+#include <unistd.h>
 
-enum { GO_ON = -1, LONGEST_MESSAGE = 1 << 30 };
+enum { GO_ON = -1, LONGEST_MESSAGE = 1 << 30, POLLS_BEFORE_NAPS = 1000, NAP_MICROSECONDS = 20 };
 
 static struct {
     cortex_team team;
@@ -25,6 +26,19 @@ static struct {
 static enum { PARSING, RUNNING, ENDED } phase;
 
 /* ---- The team ---- */
+
+/* MPI's own waits spin, which takes the core from a process that shares it and has work to do. */
+static void await(MPI_Request *request)
+{
+    int done = 0;
+
+    for (int polls = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;) {
+        if (polls < POLLS_BEFORE_NAPS)
+            polls++;
+        else
+            usleep(NAP_MICROSECONDS);
+    }
+}
 
 /* MPI counts in ints. */
 static void start_transfer(bool sends, const char *data, size_t size, int member)
@@ -49,10 +63,13 @@ static size_t aligned(size_t size)
 static void exchange(cortex_team *team)
 {
     size_t total = 0;
+    MPI_Request sizes;
 
     for (int i = 0; i < team->size; i++)
         world.sizes_out[i] = team->out[i].size;
-    MPI_Alltoall(world.sizes_out, 1, MPI_UINT64_T, world.sizes_in, 1, MPI_UINT64_T, MPI_COMM_WORLD);
+    MPI_Ialltoall(world.sizes_out, 1, MPI_UINT64_T, world.sizes_in, 1, MPI_UINT64_T, MPI_COMM_WORLD,
+                  &sizes);
+    await(&sizes);
     for (int i = 0; i < team->size; i++)
         total += aligned(world.sizes_in[i]);
     world.arrived = reach(world.arrived, &world.room, total, 1);
@@ -65,7 +82,7 @@ static void exchange(cortex_team *team)
     for (int i = 0; i < team->size; i++)
         start_transfer(true, team->out[i].data, team->out[i].size, i);
     for (; world.request_count > 0; world.request_count--)
-        MPI_Wait(&world.requests[world.request_count - 1], MPI_STATUS_IGNORE);
+        await(&world.requests[world.request_count - 1]);
 }
 
 static void give_up(cortex_team *team)

@@ -5,6 +5,8 @@
 
 #include <cortex/dumpi-writer.h>
 
+#include <stdlib.h>
+
 enum { LONGEST_WAIT = 2047 }; /* in the plain stream */
 
 struct trace {
@@ -93,13 +95,11 @@ static void write_call(struct replay *replay, const struct call *call)
 static void begin_rank(struct replay *replay)
 {
     struct trace *trace = replay->state;
-    cortex_dumpi_profile *profile = replay->profile;
-    dumpi_header *header = profile && profile->dumpi ? cortex_undumpi_read_header(profile) : NULL;
+    char *host = cortex_host_of(replay->profile);
 
-    trace->file =
-        cortex_dumpi_create(trace->prefix, replay->rank, header ? header->hostname : NULL);
+    trace->file = cortex_dumpi_create(trace->prefix, replay->rank, host);
     replay->failed |= !trace->file;
-    dumpi_free_header(header);
+    free(host);
 }
 
 static void end_rank(struct replay *replay)

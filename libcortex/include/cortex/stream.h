@@ -124,6 +124,9 @@ void cortex_stop(cortex_source *source);
  * cortex_undumpi_close. */
 cortex_dumpi_profile *cortex_open_rank(cortex_source *source, int rank);
 
+/* The host name in a rank's DUMPI file, for the caller to free. NULL if there is none. */
+char *cortex_host_of(cortex_dumpi_profile *profile);
+
 typedef struct cortex_verdict {
     int64_t messages;
     int64_t problems; /* each kind is logged as errors, with the culprits */
