@@ -29,7 +29,6 @@ libcortex_la_SOURCES = \
 	libcortex/stream/filter.c libcortex/stream/filter.h \
 	libcortex/stream/source.c libcortex/stream/source.h libcortex/support/arena.c \
 	libcortex/support/arena.h libcortex/support/index.c libcortex/support/index.h \
-	libcortex/support/parallel.c libcortex/support/parallel.h \
 	libcortex/support/spool.c libcortex/support/spool.h \
 	libcortex/support/table.c libcortex/support/table.h libcortex/support/text.c \
 	libcortex/support/text.h libcortex/support/vector.c libcortex/support/vector.h \

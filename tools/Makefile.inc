@@ -37,6 +37,7 @@ cortex_replay_mpi_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
 cortex_replay_mpi_LDADD = $(cortex_replay_LDADD) $(MPI_LIBS)
 endif
 
+cortex_dump_LDFLAGS = $(AM_LDFLAGS) $(WITH_GZIP)
 cortex_dump_LDADD = libcommand.la libcortex.la
 cortex_dump_SOURCES = \
 	tools/dump/calls.c tools/dump/calls.h tools/dump/main.c tools/dump/names.c \

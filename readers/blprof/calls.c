@@ -2,17 +2,18 @@
  * delivered in their order. Those that are not selected are read too, so that the nodes are always
  * numbered alike. */
 #include "readers/blprof/walk.h"
-#include "support/parallel.h"
 #include "support/text.h"
 
 #include <cortex/log.h>
+#include <cortex/parallel.h>
 
 #include <sys/param.h>
 
-enum { RANKS_AT_ONCE = 2 * CX_MOST_THREADS };
+enum { RANKS_AT_ONCE = 64 };
 
-static void tally_rank(size_t index, void *walks)
+static void tally_rank(int index, int thread, void *walks)
 {
+    (void)thread;
     cx_bl_tally_calls((struct cx_bl_walk *)walks + index);
 }
 
@@ -63,7 +64,7 @@ void cx_bl_deliver_calls(struct cx_bl_folder *folder, struct cx_profile *profile
         for (int i = 0; i < count; i++)
             walks[i] = (struct cx_bl_walk){.folder = folder, .rank = first + i};
         if (!as_events)
-            cx_run_in_parallel((size_t)count, tally_rank, walks);
+            cortex_in_parallel(cortex_threads(profile->source), count, tally_rank, walks);
         for (struct cx_bl_walk *walk = walks; walk < walks + count; walk++) {
             deliver_rank(walk, profile, as_events, &doubts);
             cx_text_free(walk->error);

@@ -145,6 +145,15 @@ class Threads(Comparisons, TestCase):
             digests.add(hashlib.sha1(text).digest())
         self.assertEqual(len(digests), 1)
 
+    def test_dump(self):
+        file = self.synth("stencil", "-n", 1, "-s", 15000) / "trace-0000.bin"
+        for status in (0, 1):
+            one, many = (run("cortex-dump", "-a", f"-j{count}", file, status=status)
+                         for count in (1, 3))
+            self.assertGreater(one.stdout.count("returning"), 14000)
+            self.assertTrue((one.stdout, one.stderr) == (many.stdout, many.stderr))
+            os.truncate(file, file.stat().st_size // 2)
+
     def test_synth(self):
         one, many = (contents(self.synth("sweep", "-n", 9, f"-j{count}", name=str(count)))
                      for count in (1, 4))

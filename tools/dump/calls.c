@@ -1,9 +1,9 @@
 #include "tools/dump/calls.h"
 
 #include "tools/common/command.h"
+#include "tools/common/sequence.h"
 #include "tools/dump/names.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 enum { MOST_FIELDS = 12 };
@@ -22,6 +22,7 @@ struct type_text {
 
 struct printer {
     cortex_dumpi_profile *profile;
+    int64_t records; /* that it has read */
     struct output *out;
     const struct labels *labels;
     int *labels_by_address;
@@ -290,27 +291,85 @@ static int print_call(const void *arguments, uint16_t thread, const dumpi_time *
     return 0;
 }
 
-bool print_calls(cortex_dumpi_profile *profile, const struct labels *labels, struct output *out)
-{
-    static struct printer printer;
-    libundumpi_cbpair callbacks[DUMPI_END_OF_STREAM];
-    int *order = calloc((size_t)labels->count + 1, sizeof *order);
+/* A record does not tell its length, so each thread decodes them all, and prints those of its
+ * turns. Decoding is about an eighth of the work. */
+enum { RECORDS_PER_TURN = 4096, MOST_THREADS = 8 };
 
-    if (!order) {
-        complain("%s", strerror(ENOMEM));
-        return false;
-    }
+struct press {
+    const struct listing *listing;
+    libundumpi_cbpair printing[DUMPI_END_OF_STREAM], skipping[DUMPI_END_OF_STREAM];
+    int *labels_by_address;
+    struct printer *printers[MOST_THREADS];
+};
+
+static struct printer *printer_of(struct press *press, int thread)
+{
+    struct printer *printer = press->printers[thread];
+
+    if (printer)
+        return printer;
+    printer = press->printers[thread] = allocate(1, sizeof *printer);
+    printer->profile = thread == 0 ? press->listing->profile : open_rank_file(press->listing->path);
+    printer->labels = press->listing->labels;
+    printer->labels_by_address = press->labels_by_address;
+    return printer;
+}
+
+static bool read_up_to(struct printer *printer, int64_t end, libundumpi_cbpair *callbacks)
+{
+    for (; printer->records < end; printer->records++)
+        if (!cortex_undumpi_read_single_call(printer->profile, callbacks, NULL, printer, NULL))
+            return false;
+    return true;
+}
+
+static bool print_turn(int turn, int thread, struct output *out, void *user)
+{
+    struct press *press = user;
+    struct printer *printer = printer_of(press, thread);
+    int64_t first = (int64_t)turn * RECORDS_PER_TURN;
+
+    printer->out = out;
+    return read_up_to(printer, first, press->skipping) &&
+           read_up_to(printer, first + RECORDS_PER_TURN, press->printing);
+}
+
+static bool print_later_turn(int turn, int thread, struct output *out, void *user)
+{
+    return print_turn(turn + 1, thread, out, user);
+}
+
+cortex_dumpi_profile *open_rank_file(const char *path)
+{
+    cortex_dumpi_profile *profile = cortex_undumpi_open_alone(path);
+
+    cortex_undumpi_keep_stored_times(profile);
+    return profile;
+}
+
+bool print_calls(const struct listing *listing, struct output *out)
+{
+    const struct labels *labels = listing->labels;
+    struct press press = {listing,
+                          .labels_by_address = allocate((size_t)labels->count, sizeof(int))};
+    bool whole = true;
+
     for (int i = 0; i < labels->count; i++)
-        order[i] = i;
-    qsort_r(order, (size_t)labels->count, sizeof *order, by_address, (void *)labels);
-    printer.profile = profile;
-    printer.out = out;
-    printer.labels = labels;
-    printer.labels_by_address = order;
+        press.labels_by_address[i] = i;
+    qsort_r(press.labels_by_address, (size_t)labels->count, sizeof(int), by_address,
+            (void *)labels);
     for (int function = 0; function < DUMPI_END_OF_STREAM; function++)
-        callbacks[function] = (libundumpi_cbpair){.callout = print_call};
-    while (!out->error && cortex_undumpi_read_single_call(profile, callbacks, NULL, &printer, NULL))
-        continue;
-    free(order);
-    return !cortex_error(profile);
+        press.printing[function].callout = print_call;
+    if (print_turn(0, 0, out, &press))
+        take_turns(out, listing->threads < MOST_THREADS ? listing->threads : MOST_THREADS,
+                   INT32_MAX - 1, print_later_turn, &press);
+    for (int thread = 0; thread < MOST_THREADS; thread++) {
+        struct printer *printer = press.printers[thread];
+        whole &= !printer || (printer->profile && !cortex_error(printer->profile));
+        if (printer && thread > 0)
+            cortex_undumpi_close(printer->profile);
+        free(printer);
+    }
+    free(press.labels_by_address);
+    return whole;
 }

@@ -13,7 +13,17 @@ struct labels {
     char **names;
 };
 
+struct listing {
+    cortex_dumpi_profile *profile;
+    const char *path; /* where other threads open it again */
+    const struct labels *labels;
+    int threads;
+};
+
+/* NULL after a complaint. */
+cortex_dumpi_profile *open_rank_file(const char *path);
+
 /* Returns whether it got to the end. */
-bool print_calls(cortex_dumpi_profile *profile, const struct labels *labels, struct output *out);
+bool print_calls(const struct listing *listing, struct output *out);
 
 #endif

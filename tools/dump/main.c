@@ -9,6 +9,9 @@
 
 struct dump {
     cortex_dumpi_profile *profile;
+    const char *path;
+    int threads;
+    bool has_bad_record;
     struct labels labels;
     struct output out;
 };
@@ -51,7 +54,10 @@ static bool print_header(struct dump *dump)
 
 static bool print_stream(struct dump *dump)
 {
-    return print_calls(dump->profile, &dump->labels, &dump->out);
+    struct listing listing = {dump->profile, dump->path, &dump->labels, dump->threads};
+
+    dump->has_bad_record = !print_calls(&listing, &dump->out);
+    return !dump->has_bad_record;
 }
 
 static bool print_keyvals(struct dump *dump)
@@ -133,6 +139,7 @@ enum {
 struct options {
     unsigned sections;
     const char *file, *output;
+    int threads;
 };
 
 static error_t take_option(int key, char *value, struct argp_state *state)
@@ -146,6 +153,8 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         options->sections = ALL;
     else if (key == 'o')
         options->output = value;
+    else if (key == 'j')
+        options->threads = threads_option(state, value);
     else if (key == 'h')
         argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
     else if ((key == 'f' || key == ARGP_KEY_ARG) && options->file)
@@ -172,6 +181,7 @@ static const struct argp parser = {
             {"sizes", 'X', NULL, 0, "The table of datatype sizes", 8},
             {"file", 'f', "FILE", 0, "Another way to name the rank file", 9},
             {"output", 'o', "FILE", 0, "Write there, and not to standard output", 9},
+            THREADS_OPTION,
             {NULL, 'h', NULL, OPTION_HIDDEN, NULL, 9},
             {NULL, 'v', NULL, OPTION_HIDDEN, NULL, 9},
             {0}},
@@ -187,7 +197,7 @@ static bool print_sections(struct dump *dump, unsigned wanted)
                                                   &labels->addresses, &labels->names);
 
     /* A cut file has no header, but its records are still worth printing. */
-    for (int section = 0; section < SECTIONS && !cortex_error(dump->profile); section++)
+    for (int section = 0; section < SECTIONS && !dump->has_bad_record; section++)
         if (wanted >> section & 1)
             complete &= sections[section](dump);
     for (int i = 0; i < labels->count; i++)
@@ -199,13 +209,11 @@ static bool print_sections(struct dump *dump, unsigned wanted)
 
 int main(int argc, char **argv)
 {
-    static struct dump dump;
-    struct options options = {0};
+    struct options options = {.threads = available_threads(1)};
     const char *path = NULL;
 
     start_command(&parser, argc, argv, &options);
-    dump.profile = cortex_undumpi_open_alone(options.file);
-    cortex_undumpi_keep_stored_times(dump.profile);
+    struct dump dump = {open_rank_file(options.file), options.file, .threads = options.threads};
     bool complete = dump.profile && (!options.output || (path = stage_file(options.output))) &&
                     open_output(&dump.out, path, options.output);
     if (complete) {

@@ -36,7 +36,7 @@ struct request {
     bool combine;
     enum style style;
     cortex_merging merging;
-    int id_offset;
+    int id_offset, threads;
     bool per_location, partial;
     int depth;        /* levels to show */
     double threshold; /* in percent of the total */

@@ -3,6 +3,8 @@
 #include "tools/common/staging.h"
 #include "tools/profile/work.h"
 
+#include <cortex/parallel.h>
+
 static bool is_input(const char *path, void *context)
 {
     const struct work *work = context;
@@ -61,6 +63,7 @@ static int apply_choices(struct work *work)
     const struct request *request = work->request;
 
     for (int i = 0; i < request->path_count; i++) {
+        cortex_set_threads(work->sources[i], request->threads);
         if (request->partial)
             cortex_allow_partial(work->sources[i]);
         if (request->ranks && cortex_select_ranks(work->sources[i], request->ranks) != 0)

@@ -157,6 +157,9 @@ static error_t take_option(int key, char *value, struct argp_state *state)
     case 'f':
         request->style = style_option(state, value);
         break;
+    case 'j':
+        request->threads = threads_option(state, value);
+        break;
     case 'o':
         request->output = strcmp(value, "-") == 0 ? NULL : value;
         break;
@@ -216,6 +219,7 @@ static const struct argp parser = {
         (const struct argp_option[]){
             {"format", 'f', "FORMAT", 0, "text (the default), tsv or jsonl", 0},
             {"output", 'o', "PATH", 0, "Write there, and not to standard output", 0},
+            THREADS_OPTION,
             {"metric", 'm', "NAME", 0, "Show this metric; may be repeated", 0},
             {"ranks", RANKS, "LIST", 0, "Only these ranks, such as 0-3,7", 0},
             {"partial", PARTIAL, NULL, 0, "Succeed with what damaged or missing files give", 0},
@@ -261,6 +265,7 @@ struct request parse_request(int argc, char **argv)
 {
     static struct parsing parsing = {.request.depth = INT32_MAX};
 
+    parsing.request.threads = available_threads(1);
     parsing.request.paths = allocate((size_t)argc, sizeof(char *));
     parsing.request.metrics = allocate((size_t)argc, sizeof(char *));
     parsing.request.regions.included = allocate((size_t)argc, sizeof(char *));
