@@ -1,11 +1,9 @@
-# make bench [PEERS=prefix] [BENCH='stencil fft']
+# make bench [PEERS=prefix] [BENCH='stencil many']
 EXTRA_PROGRAMS = bench/client
-EXTRA_DIST += bench/run.py bench/blprof.py bench/hpcrun.py
+EXTRA_DIST += $(wildcard $(srcdir)/bench/*.py)
 CLEANFILES += $(EXTRA_PROGRAMS)
 
 .PHONY: bench
 bench: all
 	@$(MAKE) $(AM_MAKEFLAGS) $(EXTRA_PROGRAMS)
-	CC='$(CC)' $(PYTHON) $(srcdir)/bench/run.py $(if $(PEERS),--peers '$(PEERS)') $(BENCH)
-	$(if $(BENCH),,$(PYTHON) -B $(srcdir)/bench/hpcrun.py)
-	$(if $(BENCH),,$(PYTHON) -B $(srcdir)/bench/blprof.py)
+	CC='$(CC)' $(PYTHON) -B $(srcdir)/bench/run.py $(if $(PEERS),--peers '$(PEERS)') $(BENCH)

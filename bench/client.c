@@ -1,7 +1,8 @@
-/* Reads a trace as a simulator does, one rank after another, and prints what it was given.
+/* Reads a trace as a simulator does, one rank after another or with all open at once,
+ * and prints what it was given.
  * The same source is built against Cortex, dumpi-cortex and (with -DLIBUNDUMPI) libundumpi.
  *
- * Usage: client PREFIX RANKS decode|translate|step */
+ * Usage: client PREFIX RANKS decode|translate|step|hold */
 #ifdef LIBUNDUMPI
 #include <dumpi/libundumpi/libundumpi.h>
 #else
@@ -29,55 +30,102 @@ static int count(const void *prm, uint16_t thread, const dumpi_time *cpu, const 
 
 static libundumpi_callbacks callbacks;
 
-static bool read_rank(const char *path, int ranks, int rank, const char *mode)
+static const char *path_of(const char *prefix, int rank)
 {
+    static char path[4096];
+
+    snprintf(path, sizeof path, "%s-%04d.bin", prefix, rank);
+    return path;
+}
+
 #ifdef LIBUNDUMPI
-    dumpi_profile *profile = undumpi_open(path);
-
-    (void)ranks, (void)rank, (void)mode;
-    if (!profile)
-        return false;
-    undumpi_read_stream(profile, &callbacks, NULL, false);
-    undumpi_close(profile);
-#else
-    static libundumpi_cbpair pairs[DUMPI_END_OF_STREAM], translators[DUMPI_END_OF_STREAM];
-    cortex_dumpi_profile *profile = cortex_undumpi_open(path, 0, (size_t)ranks, rank);
-
-    if (!profile)
-        return false;
-    cortex_dumpi_start_stream_read(profile);
-    if (strcmp(mode, "step") == 0) {
-        libundumpi_populate_callbacks(&callbacks, pairs);
-        libundumpi_populate_callbacks(CORTEX_MPICH_TRANSLATION, translators);
-        for (int finalized = 0;
-             cortex_undumpi_read_single_call(profile, pairs, translators, NULL, &finalized);)
-            continue;
-    } else if (!cortex_undumpi_read_stream(profile, &callbacks,
-                                           strcmp(mode, "translate") == 0 ? CORTEX_MPICH_TRANSLATION
-                                                                          : CORTEX_NO_TRANSLATION,
-                                           NULL)) {
-        return false;
+static bool read_ranks(const char *prefix, int ranks, const char *mode)
+{
+    (void)mode;
+    for (int rank = 0; rank < ranks; rank++) {
+        dumpi_profile *profile = undumpi_open(path_of(prefix, rank));
+        if (!profile)
+            return false;
+        undumpi_read_stream(profile, &callbacks, NULL, false);
+        undumpi_close(profile);
     }
-    cortex_undumpi_close(profile);
-#endif
     return true;
 }
+#else
+static libundumpi_cbpair pairs[DUMPI_END_OF_STREAM], translators[DUMPI_END_OF_STREAM];
+
+static cortex_dumpi_profile *open_rank(const char *prefix, int ranks, int rank)
+{
+    cortex_dumpi_profile *profile =
+        cortex_undumpi_open(path_of(prefix, rank), 0, (size_t)ranks, rank);
+
+    if (!profile)
+        exit(1);
+    cortex_dumpi_start_stream_read(profile);
+    return profile;
+}
+
+static bool step(cortex_dumpi_profile *profile)
+{
+    int finalized = 0;
+    return cortex_undumpi_read_single_call(profile, pairs, translators, NULL, &finalized);
+}
+
+/* The ranks take turns, a few calls at a time. */
+static bool hold_all_open(const char *prefix, int ranks)
+{
+    enum { CALLS_PER_TURN = 16 };
+    cortex_dumpi_profile **open = calloc((size_t)ranks, sizeof(cortex_dumpi_profile *));
+
+    for (int rank = 0; open && rank < ranks; rank++)
+        open[rank] = open_rank(prefix, ranks, rank);
+    for (int left = ranks, rank = 0; open && left > 0; rank = (rank + 1) % ranks) {
+        for (int call = 0; open[rank] && call < CALLS_PER_TURN; call++) {
+            if (step(open[rank]))
+                continue;
+            cortex_undumpi_close(open[rank]);
+            open[rank] = NULL;
+            left--;
+        }
+    }
+    bool had_room = open != NULL;
+    free(open);
+    return had_room;
+}
+
+static bool read_ranks(const char *prefix, int ranks, const char *mode)
+{
+    const libundumpi_callbacks *translation =
+        strcmp(mode, "decode") == 0 ? CORTEX_NO_TRANSLATION : CORTEX_MPICH_TRANSLATION;
+
+    libundumpi_populate_callbacks(&callbacks, pairs);
+    libundumpi_populate_callbacks(translation, translators);
+    if (strcmp(mode, "hold") == 0)
+        return hold_all_open(prefix, ranks);
+    for (int rank = 0; rank < ranks; rank++) {
+        cortex_dumpi_profile *profile = open_rank(prefix, ranks, rank);
+        if (strcmp(mode, "step") == 0) {
+            while (step(profile))
+                continue;
+        } else if (!cortex_undumpi_read_stream(profile, &callbacks, translation, NULL)) {
+            return false;
+        }
+        cortex_undumpi_close(profile);
+    }
+    return true;
+}
+#endif
 
 int main(int argc, char **argv)
 {
     libundumpi_unsafe_fun callback = count;
-    char path[4096];
 
     if (argc != 4)
         return 2;
     for (size_t offset = 0; offset < sizeof callbacks; offset += sizeof callback)
         memcpy((char *)&callbacks + offset, &callback, sizeof callback);
-    int ranks = (int)strtol(argv[2], NULL, 10);
-    for (int rank = 0; rank < ranks; rank++) {
-        snprintf(path, sizeof path, "%s-%04d.bin", argv[1], rank);
-        if (!read_rank(path, ranks, rank, argv[3]))
-            return 1;
-    }
+    if (!read_ranks(argv[1], (int)strtol(argv[2], NULL, 10), argv[3]))
+        return 1;
     printf("%lld calls, checksum %lld\n", calls, checksum);
     return 0;
 }
