@@ -11,6 +11,6 @@ other_libs=$LIBS
 LIBS=$STATIC_MPICH
 AC_CHECK_FUNC([MPIDI_UCX_mpi_comm_commit_pre_hook], [], [have_oracle=no])
 LIBS=$other_libs
-AS_IF([test -z "$MPIEXEC"], [have_oracle=no])
+AS_IF([test -z "$MPIEXEC" || test "$have_interpreter" = no], [have_oracle=no])
 AM_CONDITIONAL([HAVE_ORACLE], [test "$have_oracle" = yes])
 CORTEX_SUMMARY([tests against MPICH], [$have_oracle], [the static MPICH 4.0.2, with ch4:ucx])
