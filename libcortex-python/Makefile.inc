@@ -19,7 +19,7 @@ libcortex_python_la_SOURCES = libcortex/support/arena.c \
 # cortex-replay again, with the library that its weak references ask for: see tools/replay/python.h.
 bin_PROGRAMS += cortex-replay-python
 cortex_replay_python_SOURCES =
-cortex_replay_python_LDFLAGS = $(AM_LDFLAGS) -Wl,-u,cortex_python_set_file
+cortex_replay_python_LDFLAGS = $(AM_LDFLAGS) -Wl,--no-as-needed -Wl,-u,cortex_python_set_file
 cortex_replay_python_LDADD = $(cortex_replay_OBJECTS) libcortex-python.la $(cortex_replay_LDADD)
 cortex_replay_python_DEPENDENCIES = cortex-replay$(EXEEXT) libcortex-python.la
 
