@@ -1,6 +1,7 @@
 """What the test scripts share: running the commands, and finding the reference data."""
 
 import collections
+import fcntl
 import json
 import os
 import re
@@ -73,7 +74,11 @@ def shell(command):
 
 def install(root, build=BUILD, targets="install"):
     """Installs under `root`. `flags` gives a shell word that asks pkg-config about a package."""
-    shell(f"MAKEFLAGS= make -C {shlex.quote(str(build))} {targets} DESTDIR={root}")
+    if not all((BUILD / f".libs/libcortex.{kind}").exists() for kind in ("a", "so")):
+        lacking("tests of an installation need both static and shared libraries")
+    with open(build / "Makefile", "rb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # Libtool relinks in the build tree as it installs
+        shell(f"MAKEFLAGS= make -C {shlex.quote(str(build))} {targets} DESTDIR={root}")
     lib = next(root.rglob("cortex.pc")).parents[1]
     return SimpleNamespace(
         lib=lib, include=next(root.rglob("cortex.h")).parents[1],

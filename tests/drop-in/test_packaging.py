@@ -30,7 +30,7 @@ class Installed(harness.TestCase):
         return next(self.root.rglob(name))
 
     def libraries(self):
-        return list(self.site.lib.glob("libcortex*.so")) or self.skipTest("no shared libraries")
+        return list(self.site.lib.glob("libcortex*.so"))
 
     def test_libraries_are_versioned(self):
         for library in self.libraries():
@@ -57,10 +57,15 @@ class Installed(harness.TestCase):
 
     def test_the_commands_run_there(self):
         programs = self.installed("bin")
-        shell(f"export LD_LIBRARY_PATH={self.site.lib}; "
-              f"{programs}/cortex-synth stencil -o {self.folder}/made && "
+        shell(f"{programs}/cortex-synth stencil -o {self.folder}/made && "
               f"{programs}/cortex-replay --check {self.folder}/made && "
               f"{programs}/cortex-profile tree {self.folder}/made | grep MPI_Allreduce")
+
+    def test_a_static_link_of_all_readers(self):
+        libraries = self.site.flags("--static cortex-mpich")
+        shell(f"{CC} {SOURCE}/examples/costliest-paths.c -o {self.folder}/program "
+              f"$(echo {libraries} | sed -E 's/-l(cortex[-a-z]*)/-l:lib\\1.a/g')")
+        self.assertIn("MPI_", shell(f"{self.folder}/program {self.synth('fft')}").stdout)
 
     def test_links_in_the_manual_hold(self):
         for page in self.installed("README.md").parent.rglob("*.md"):
