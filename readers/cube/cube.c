@@ -141,8 +141,6 @@ static void close_cube(struct cx_run *run)
     free(cube->locations.items);
     cx_arena_free(&cube->arena);
     cx_input_close(&cube->input);
-    if (cube->c_locale)
-        freelocale(cube->c_locale);
     cx_text_free(cube->path);
     free(cube);
 }
@@ -161,11 +159,8 @@ static bool open_file(struct cube *cube)
         return cx_cube_fail(cube, "the whole archive is gzipped; unpack it with gunzip first");
     cube->device = status.st_dev;
     cube->inode = status.st_ino;
-    cube->c_locale = newlocale(LC_ALL_MASK, "C", NULL);
     cube->is_archive = content == ARCHIVE;
     cube->anchor.size = cube->input.size;
-    if (!cube->c_locale)
-        return cx_cube_out_of_memory(cube);
     return !cube->is_archive || cx_cube_list_members(cube);
 }
 

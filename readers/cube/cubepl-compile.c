@@ -1,5 +1,6 @@
 /* Recursive descent, straight from the text. After a failure every rule gives a harmless term. */
 #include "readers/cube/cubepl.h"
+#include "support/locale.h"
 #include "support/text.h"
 
 #include <math.h>
@@ -389,7 +390,7 @@ static struct cubepl_term *parse_operand(struct parser *parser)
     char first = peek(parser), *end;
 
     if ((first >= '0' && first <= '9') || first == '.') {
-        double value = strtod_l(parser->at, &end, parser->cubepl->cube->c_locale);
+        double value = strtod_l(parser->at, &end, cx_plain_locale());
 
         if (end == parser->at)
             return fail(parser, "a number is expected");

@@ -1,5 +1,6 @@
 /* Walks a compiled program. Text and memory cost steps too, so one limit bounds all three. */
 #include "readers/cube/cubepl.h"
+#include "support/locale.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -51,7 +52,7 @@ static double as_number(struct cubepl_run *run, struct cubepl_value value)
 {
     if (!value.text || !spend(run, strlen(value.text) / BYTES_PER_STEP))
         return value.number;
-    return strtod_l(value.text, NULL, run->cubepl->cube->c_locale);
+    return strtod_l(value.text, NULL, cx_plain_locale());
 }
 
 static const char *as_text(struct cubepl_run *run, struct cubepl_value value)
@@ -63,7 +64,7 @@ static const char *as_text(struct cubepl_run *run, struct cubepl_value value)
     if (!text)
         return "";
 
-    locale_t own = uselocale(run->cubepl->cube->c_locale);
+    locale_t own = uselocale(cx_plain_locale());
     snprintf(text, LONGEST_NUMBER, "%.14g", value.number);
     uselocale(own);
     return text;
@@ -71,7 +72,7 @@ static const char *as_text(struct cubepl_run *run, struct cubepl_value value)
 
 static struct cubepl_value change_case(struct cubepl_run *run, const char *text, bool upper)
 {
-    locale_t locale = run->cubepl->cube->c_locale;
+    locale_t locale = cx_plain_locale();
     size_t size = strlen(text) + 1;
     char *changed = new_text(run, size);
 
@@ -84,7 +85,7 @@ static struct cubepl_value change_case(struct cubepl_run *run, const char *text,
 /* Most patterns of a remapped profile are never reached, so they are compiled on first use. */
 static bool matches(struct cubepl_run *run, struct cubepl_pattern *pattern, const char *text)
 {
-    locale_t own = uselocale(run->cubepl->cube->c_locale);
+    locale_t own = uselocale(cx_plain_locale());
 
     errno = 0; /* regexec tells a lack of memory in no other way */
     if (!pattern->is_compiled)
@@ -214,7 +215,7 @@ static bool are_alike(struct cubepl_run *run, const struct cubepl_term *term)
 
     return (term->operation == CUBEPL_SAME_TEXT
                 ? strcmp(left, right)
-                : strcasecmp_l(left, right, run->cubepl->cube->c_locale)) == 0;
+                : strcasecmp_l(left, right, cx_plain_locale())) == 0;
 }
 
 /* A statement gives the value that it returns, if `run->returned`. */

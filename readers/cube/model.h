@@ -7,8 +7,6 @@
 #include "stream/profile.h"
 #include "support/arena.h"
 
-#include <locale.h>
-
 enum {
     CUBE_MOST_METRICS = 1 << 16,
     CUBE_MOST_THINGS = 1 << 24, /* of each other kind */
@@ -65,7 +63,6 @@ struct cube {
     char *path;
     struct cx_input input;
     uint64_t device, inode;
-    locale_t c_locale;
     struct cx_arena arena;
     char *error;
 

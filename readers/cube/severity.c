@@ -2,6 +2,7 @@
 
 #include "readers/cube/rows.h"
 #include "readers/cube/xml.h"
+#include "support/locale.h"
 
 struct severity {
     struct cube_xml xml;
@@ -34,7 +35,7 @@ static void end(struct cube_xml *xml, char *text)
     if (!xml->wants_text)
         return;
     for (char *after; count < wanted; count++, text = after) {
-        severity->row[count].real = strtod_l(text, &after, xml->cube->c_locale);
+        severity->row[count].real = strtod_l(text, &after, cx_plain_locale());
         if (after == text)
             break;
     }

@@ -1,8 +1,9 @@
 /* A formula is compiled into steps for a stack machine. */
 #include "readers/hpcrun/formula.h"
 
+#include "support/locale.h"
+
 #include <ctype.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,13 +99,11 @@ static bool parse_operand(struct parser *parser)
 
 static bool parse_constant(struct parser *parser)
 {
-    locale_t plain = isdigit((uint8_t)*parser->at) ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
     char *end;
 
-    if (!plain)
+    if (!isdigit((uint8_t)*parser->at))
         return false;
-    double constant = strtod_l(parser->at, &end, plain);
-    freelocale(plain);
+    double constant = strtod_l(parser->at, &end, cx_plain_locale());
     parser->at = end;
     return emit(parser, CONSTANT, constant);
 }
