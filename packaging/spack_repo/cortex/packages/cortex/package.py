@@ -20,6 +20,7 @@ class Cortex(AutotoolsPackage):
     version("main", branch="main")
 
     variant("libdw", default=True, description="Take function names from binaries")
+    variant("mpi", default=False, description="Build cortex-replay-mpi")
     variant("otf2", default=False, description="Write OTF2 traces")
     variant("python", default=True, description="Run translators that are written in Python")
     variant("undumpi", default=True, description="Provide libundumpi in place of sst-dumpi")
@@ -39,15 +40,21 @@ class Cortex(AutotoolsPackage):
     depends_on("uthash@2.1:")
     depends_on("zlib-api")
     depends_on("elfutils", when="+libdw")
+    depends_on("mpi", when="+mpi")
     depends_on("otf2@3:", when="+otf2")
     depends_on("python@3.10:+shared", type=("build", "link", "run"), when="+python")
 
     requires("platform=linux", msg="Cortex needs the GNU C library")
 
     def configure_args(self):
-        return [
+        args = [
             *self.with_or_without("libdw"),
+            *self.with_or_without("mpi"),
             *self.with_or_without("otf2"),
             *self.with_or_without("python"),
             *self.enable_or_disable("undumpi"),
         ]
+        if self.spec.satisfies("+mpi"):
+            mpi = self.spec["mpi"]
+            args += [f"MPI_CFLAGS={mpi.headers.include_flags}", f"MPI_LIBS={mpi.libs.ld_flags}"]
+        return args
