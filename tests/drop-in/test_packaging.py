@@ -99,7 +99,7 @@ class Installed(harness.TestCase):
                                ("cortex-profile -m t", []),
                                ("cortex-profile tree t", []),
                                ("cortex-profile convert --to=h", ["hpcrun", "hatchet"]),
-                               ("cortex-synth s", ["stencil", "sweep"]),
+                               ("cortex-synth ste", ["stencil"]),
                                ("cortex-dump --fo", ["--footer"])):
             self.assertEqual(self.complete(line), expected, line)
 
