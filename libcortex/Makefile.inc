@@ -52,6 +52,7 @@ libcortex_la_SOURCES += \
 	libcortex/job/excerpts.c libcortex/job/excerpts.h libcortex/job/team.c libcortex/job/team.h \
 	libcortex/plain/proof.c libcortex/plain/proof.h libcortex/plain/terms.c libcortex/plain/terms.h \
 	libcortex/stream/journal.c libcortex/stream/journal.h libcortex/support/bytes.h \
+	libcortex/stream/files.c libcortex/stream/files.h libcortex/job/hosts.c libcortex/job/hosts.h \
 	libcortex/support/threads.c libcortex/support/threads.h
 
 cortexincludedir = $(includedir)/cortex

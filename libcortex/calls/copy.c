@@ -39,7 +39,7 @@ static bool copy_field(struct cx_arena *arena, const cortex_field *field, char *
     int count;
 
     if (field->shape == CORTEX_SHAPE_VALUE)
-        return field->type != CORTEX_TYPE_STRING || copy_string(arena, slot);
+        return copy_string(arena, slot);
     if (field->shape == CORTEX_SHAPE_LIST)
         return copy_list(arena, slot);
 
@@ -58,13 +58,12 @@ static bool copy_field(struct cx_arena *arena, const cortex_field *field, char *
     return copied;
 }
 
-void *cx_copy_arguments(struct cx_arena *arena, dumpi_function function, const void *arguments)
+bool cx_copy_pointees(struct cx_arena *arena, const cortex_call_info *info, void *arguments)
 {
-    const cortex_call_info *info = &cortex_calls[function];
-    char *copy = cx_arena_copy(arena, arguments, info->size);
-
-    for (int i = 0; copy && info->has_pointers && i < info->field_count; i++)
-        if (!copy_field(arena, &info->fields[i], copy))
-            return NULL;
-    return copy;
+    for (const cortex_field *field = info->fields; field < info->fields + info->field_count;
+         field++)
+        if ((field->shape != CORTEX_SHAPE_VALUE || field->type == CORTEX_TYPE_STRING) &&
+            !copy_field(arena, field, arguments))
+            return false;
+    return true;
 }

@@ -6,7 +6,7 @@
 
 #include <cortex/calls.h>
 
-/* NULL when memory runs out. */
-void *cx_copy_arguments(struct cx_arena *arena, dumpi_function function, const void *arguments);
+/* Makes the pointers of an argument struct lead to copies. False when memory runs out. */
+bool cx_copy_pointees(struct cx_arena *arena, const cortex_call_info *info, void *arguments);
 
 #endif

@@ -58,6 +58,7 @@ void cx_job_release(struct cx_job *job)
     CX_EACH (topic, job->mentioned)
         cx_text_free(*topic);
     free(job->mentioned.items);
+    free(job->files.items);
     cx_groups_free(&job->groups);
     cx_spool_file_close(&job->spools);
     pthread_mutex_destroy(&job->lock);

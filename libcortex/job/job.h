@@ -24,6 +24,7 @@ struct cx_job {
     atomic_int holders;
     pthread_mutex_t lock; /* recursive, as scouts read while it is held */
 
+    struct cx_files files; /* of the run; listed on first need */
     struct cx_groups groups;
     struct cx_spool_file spools;
     struct cx_survey *survey;

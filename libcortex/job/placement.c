@@ -1,5 +1,6 @@
 #include "job/placement.h"
 
+#include "job/hosts.h"
 #include "job/layout.h"
 #include "stream/errors.h"
 #include "stream/handle.h"
@@ -106,21 +107,8 @@ static char *name_next_rank(char *text, void *context)
     return NULL;
 }
 
-static char *name_by_host(struct cx_job *job, struct roll *roll)
-{
-    char *error = NULL, *host = NULL;
-    struct cx_handle *scout = cx_handle_scout(job, roll->named, &error);
-
-    if (scout && scout->file->methods->host(scout->file, &host))
-        error = name_next_rank(host, roll);
-    else if (scout)
-        error = cx_text("%s: the file has no host name to place its rank by", scout->file->path);
-    free(host);
-    cx_handle_close(scout);
-    return error;
-}
-
-static char *place_by_name(struct cx_job *job, const char *origin, struct cx_placement *placement)
+static char *place_by_name(struct cx_job *job, cortex_team *together, const char *origin,
+                           struct cx_placement *placement)
 {
     struct roll roll = {.nodes = placement->nodes, .ranks = job->size};
     char *error = NULL;
@@ -128,8 +116,7 @@ static char *place_by_name(struct cx_job *job, const char *origin, struct cx_pla
     if (strcmp(origin, "trace") != 0)
         error = cx_read_lines(origin, name_next_rank, &roll);
     else
-        while (!error && roll.named < roll.ranks)
-            error = name_by_host(job, &roll);
+        error = cx_read_hosts(job, together, name_next_rank, &roll);
     if (!error && roll.named < roll.ranks)
         error = cx_text("%s: it names the nodes of %d ranks, but the trace has %d", origin,
                         roll.named, roll.ranks);
@@ -137,8 +124,8 @@ static char *place_by_name(struct cx_job *job, const char *origin, struct cx_pla
     return error;
 }
 
-static struct cx_placement *share_new(struct cx_job *job, int ranks_per_node, const char *origin,
-                                      char **error)
+static struct cx_placement *share_new(struct cx_job *job, cortex_team *together, int ranks_per_node,
+                                      const char *origin, char **error)
 {
     struct cx_placement *placement = new_placement(job);
 
@@ -149,7 +136,7 @@ static struct cx_placement *share_new(struct cx_job *job, int ranks_per_node, co
     if (!placement || !placement->origin || !CX_RESERVE(job->placements, job->placements.count + 1))
         *error = cx_text("out of memory");
     else if (ranks_per_node == 0)
-        *error = place_by_name(job, origin, placement);
+        *error = place_by_name(job, together, origin, placement);
     else
         for (int rank = 0; rank < job->size; rank++)
             placement->nodes[rank] = (uint32_t)(rank / ranks_per_node);
@@ -161,8 +148,8 @@ static struct cx_placement *share_new(struct cx_job *job, int ranks_per_node, co
     return placement;
 }
 
-struct cx_placement *cx_shared_placement(struct cx_job *job, int ranks_per_node, const char *nodes,
-                                         char **error)
+struct cx_placement *cx_shared_placement(struct cx_job *job, cortex_team *together,
+                                         int ranks_per_node, const char *nodes, char **error)
 {
     struct cx_placement *found = NULL;
 
@@ -178,7 +165,7 @@ struct cx_placement *cx_shared_placement(struct cx_job *job, int ranks_per_node,
             strcmp((*placement)->origin, nodes) == 0)
             found = *placement;
     if (!found)
-        found = share_new(job, ranks_per_node, nodes, error);
+        found = share_new(job, together, ranks_per_node, nodes, error);
     pthread_mutex_unlock(&job->lock);
     return found;
 }
@@ -189,7 +176,8 @@ int cortex_placement_suggest(cortex_dumpi_profile *profile, int ranks_per_node, 
     char *error = NULL;
 
     if (!handle->placement)
-        cx_use_placement(handle, cx_shared_placement(handle->job, ranks_per_node, nodes, &error));
+        cx_use_placement(handle,
+                         cx_shared_placement(handle->job, NULL, ranks_per_node, nodes, &error));
     if (error)
         cx_fail_with(handle, error);
     return handle->placement ? 0 : -1;

@@ -7,10 +7,10 @@
 struct cx_handle;
 struct cx_placement;
 
-/* A placement that belongs to the job, made as cortex_placement_suggest says. On failure gives
- * NULL, and a message from cx_text in `*error`. */
-struct cx_placement *cx_shared_placement(struct cx_job *job, int ranks_per_node, const char *nodes,
-                                         char **error);
+/* A placement that belongs to the job, made as cortex_placement_suggest says, `together` with a
+ * team or NULL. On failure gives NULL, and a message from cx_text in `*error`. */
+struct cx_placement *cx_shared_placement(struct cx_job *job, cortex_team *together,
+                                         int ranks_per_node, const char *nodes, char **error);
 
 /* By rank. */
 const uint32_t *cx_nodes_of(const struct cx_placement *placement);

@@ -13,10 +13,7 @@ enum { ANY = -1, OFFERS_COMPARED = 64 };
 
 /* The messages to one rank that fit a source and a tag, either of which may be ANY. */
 struct account {
-    struct cx_entry entry;
-    struct channel_key {
-        int source, dest, tag, comm;
-    } key;
+    struct cx_link link;
     int64_t spare;
     int64_t demand; /* open receives with just this pattern */
 };
@@ -32,7 +29,8 @@ struct matcher {
     struct cx_job *job;
     struct mailbox *mailboxes;
     CX_VECTOR(int) changed;
-    struct cx_table accounts;
+    struct cx_index accounts;
+    struct cx_arena memory;
     struct account nothing;
     struct cx_note note;
     int64_t guesses;
@@ -52,12 +50,19 @@ static struct cx_note *note_of(struct matcher *matcher, const struct cx_op *recv
 
 static struct account *account(struct matcher *matcher, const struct cx_op *op, int source, int tag)
 {
-    struct channel_key key = {source, op->kind == CX_OP_SEND ? op->peer : op->rank, tag, op->comm};
-    struct account *found = cx_table_obtain(&matcher->accounts, &key, sizeof key, sizeof *found);
+    struct cx_key key = {cx_word_of(source, op->kind == CX_OP_SEND ? op->peer : op->rank),
+                         cx_word_of(op->comm, tag)};
+    struct cx_link **place = cx_index_find(&matcher->accounts, key);
 
-    if (!found)
+    if (*place)
+        return (struct account *)*place;
+    struct account *added = cx_arena_copy(&matcher->memory, &(struct account){0}, sizeof *added);
+    if (!added) {
         cx_runner_out_of_memory(&matcher->runner);
-    return found ? found : &matcher->nothing;
+        return &matcher->nothing;
+    }
+    cx_index_add(&matcher->accounts, place, &added->link, key);
+    return added;
 }
 
 static struct account *pattern_of(struct matcher *matcher, const struct cx_op *recv)
@@ -337,7 +342,8 @@ char *cx_match_open_receives(struct cx_job *job)
     bool choices = false;
 
     matcher.mailboxes = calloc((size_t)job->size, sizeof *matcher.mailboxes);
-    bool has_room = matcher.mailboxes && CX_RESERVE(matcher.changed, (size_t)job->size);
+    bool has_room = matcher.mailboxes && CX_RESERVE(matcher.changed, (size_t)job->size) &&
+                    cx_index_grow(&matcher.accounts);
     if (!has_room)
         failure = cx_text("out of memory");
     for (int rank = 0; has_room && rank < job->size; rank++) {
@@ -354,7 +360,8 @@ char *cx_match_open_receives(struct cx_job *job)
             "wildcard receives without a status that had several messages to choose from, so "
             "that the real run may have paired them otherwise: %" PRId64,
             matcher.guesses);
-    cx_table_clear(&matcher.accounts, free);
+    free(matcher.accounts.buckets);
+    cx_arena_free(&matcher.memory);
     free(matcher.changed.items);
     free(matcher.mailboxes);
     return failure;

@@ -11,6 +11,9 @@
 /* Each member of a collective sends its terms to the next one, under this tag. */
 enum { TERMS_TAG = -1 };
 
+/* Threads whose rounds are shorter than this would wait more than they work. */
+enum { ROUNDS_ON_TRIAL = 512, MESSAGES_PER_PART_AND_ROUND = 12 };
+
 struct crossing {
     enum cx_op_kind kind;
     int rank, peer, tag, comm;
@@ -195,6 +198,8 @@ static void run_part(cortex_team *team, void *user)
     for (size_t round = 1;; round++) {
         run_and_send(&part);
         total = add_up(team);
+        total.in_doubt |= round == ROUNDS_ON_TRIAL && !proof->source->job->team &&
+                          (size_t)total.messages < MESSAGES_PER_PART_AND_ROUND * members * round;
         if (total.in_doubt || !total.has_sent)
             break;
         begin_round(&part, outboxes + round % 2 * members);

@@ -90,12 +90,16 @@ void cx_enqueue(struct cx_handle *handle, dumpi_function function, const void *a
 static void deliver_queued(struct cx_handle *handle)
 {
     struct cx_queued *queued = handle->queue.first;
+    const struct cx_setting *setting = queued->setting;
 
-    handle->origin = queued->origin;
+    handle->origin = setting->origin;
+    handle->origin.public.send_bytes = queued->send_bytes;
+    handle->origin.public.recv_bytes = queued->recv_bytes;
+    handle->origin.public.step = queued->step++;
     handle->sink.appetite = CX_ONE;
-    cx_deliver(handle, &queued->call);
+    cx_hand_over(handle, queued->function, queued + 1, setting->thread, &setting->cpu,
+                 &setting->wall, setting->perf);
     handle->origin.public.repeats = 0;
-    queued->origin.public.step++;
     if (queued->repeats-- == 0)
         cx_queue_pop(&handle->queue);
 }

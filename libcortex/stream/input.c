@@ -85,7 +85,7 @@ static const char *read_head(struct cx_input *input)
 
     free(input->head);
     input->head_size = 0;
-    input->head = malloc(size + 1);
+    input->head = calloc(size + CX_INPUT_SLACK, 1);
     const char *error = input->head ? cx_input_read(input, 0, input->head, size) : strerror(ENOMEM);
     input->head_size = error ? 0 : size;
     return error;
@@ -195,6 +195,16 @@ const char *cx_input_fill(struct cx_input *input, size_t wanted)
     input->at = input->buffer;
     input->end = input->buffer + size;
     input->next = start + (int64_t)size;
+    return NULL;
+}
+
+const char *cx_input_view(struct cx_input *input, size_t wanted)
+{
+    if (!input->head || (uint64_t)input->limit > input->head_size)
+        return cx_input_fill(input, wanted);
+    input->at = input->head + cx_input_offset(input);
+    input->end = input->head + input->limit;
+    input->next = input->limit;
     return NULL;
 }
 

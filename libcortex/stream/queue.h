@@ -15,13 +15,26 @@ struct cx_origin {
     uint64_t open_note;       /* for the matcher: the key of this receive's note, or 0 */
 };
 
-struct cx_queued {
-    struct cx_queued *next;
-    struct cx_call call;
+/* What the calls of one collective mostly have in common, and share while they wait. */
+struct cx_setting {
     struct cx_origin origin;
     dumpi_time cpu, wall;
-    int repeats; /* it comes so many more times, each a step later */
+    const dumpi_perfinfo *perf;
+    uint16_t thread;
 };
+
+/* A whole machine's ranks may each have an all-to-all waiting, so this is small. Its argument
+ * struct follows it. */
+struct cx_queued {
+    struct cx_queued *next;
+    const struct cx_setting *setting;
+    int64_t send_bytes, recv_bytes;
+    int step;
+    unsigned repeats : 23; /* it comes so many more times, each a step later */
+    unsigned function : 9;
+};
+
+_Static_assert(DUMPI_END_OF_STREAM < 1 << 9 && CX_MOST_RANKS < 1 << 23, "both fit");
 
 /* A zeroed queue is empty. */
 struct cx_queue {
@@ -38,7 +51,7 @@ static inline void cx_queue_pop(struct cx_queue *queue)
 {
     queue->first = queue->first->next;
     if (!queue->first)
-        cx_arena_reset(&queue->memory);
+        cx_arena_shrink(&queue->memory);
 }
 
 void cx_queue_free(struct cx_queue *queue);

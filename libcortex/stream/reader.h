@@ -2,11 +2,11 @@
 #ifndef CX_STREAM_READER_H
 #define CX_STREAM_READER_H
 
+#include "stream/files.h"
+
 #include <cortex/calls.h>
 #include <cortex/comm.h>
 #include <cortex/stream.h>
-
-#include <sys/stat.h>
 
 /* For the few functions that every record passes through. */
 #define CX_INLINE inline __attribute__((always_inline))
@@ -74,21 +74,12 @@ struct cx_run_methods {
     /* NULL if the run has no MPI calls. On failure gives NULL, and a message from cx_text. */
     struct cx_reader *(*open_rank)(struct cx_run *run, int rank, char **error);
 
-    bool (*has_file)(const struct cx_run *run, const struct stat *wanted);
+    void (*list_files)(const struct cx_run *run, struct cx_files *files);
 
     /* These may be NULL: see cortex_part_path and cortex_join. */
     const char *(*part_path)(const struct cx_run *run, size_t index);
     bool (*join)(struct cx_run *run, const struct cx_run *other);
 };
-
-/* Whether `path`, which may be NULL, names that file. */
-static inline bool cx_is_file(const char *path, const struct stat *wanted)
-{
-    struct stat own;
-
-    return path && stat(path, &own) == 0 && own.st_dev == wanted->st_dev &&
-           own.st_ino == wanted->st_ino;
-}
 
 /* For calls without times or counters. */
 extern const dumpi_time cx_no_time;

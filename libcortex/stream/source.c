@@ -71,10 +71,17 @@ int cortex_world_size(const cortex_source *source)
 
 bool cortex_reads_file(const cortex_source *source, const char *path)
 {
-    const struct cx_run *run = source->job->run;
+    struct cx_job *job = source->job;
     struct stat wanted;
 
-    return stat(path, &wanted) == 0 && run->methods->has_file(run, &wanted);
+    if (stat(path, &wanted) != 0)
+        return false;
+    pthread_mutex_lock(&job->lock);
+    if (job->files.count == 0)
+        job->run->methods->list_files(job->run, &job->files);
+    bool found = cx_has_file(&job->files, &wanted);
+    pthread_mutex_unlock(&job->lock);
+    return found;
 }
 
 const char *cortex_part_path(const cortex_source *source, int index)
@@ -88,6 +95,7 @@ bool cortex_join(cortex_source *source, const cortex_source *other)
 {
     struct cx_run *run = source->job->run;
 
+    source->job->files.count = 0; /* to be listed again */
     return run->methods == other->job->run->methods && run->methods->join &&
            run->methods->join(run, other->job->run);
 }
@@ -138,7 +146,8 @@ int cortex_place_ranks(cortex_source *source, int ranks_per_node, const char *no
 {
     char *error = NULL;
 
-    source->placement = cx_shared_placement(source->job, ranks_per_node, nodes, &error);
+    source->placement =
+        cx_shared_placement(source->job, source->job->team, ranks_per_node, nodes, &error);
     if (error)
         cx_log_error(error);
     return source->placement ? 0 : -1;

@@ -3,11 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct cx_chunk {
-    struct cx_chunk *older;
-    int64_t data[];
-};
-
 void *cx_arena_grow(struct cx_arena *arena, size_t size)
 {
     size_t room = 2 * ((uintptr_t)arena->end - (uintptr_t)arena->start) + size + 256;
@@ -29,12 +24,22 @@ void *cx_arena_copy(struct cx_arena *arena, const void *data, size_t size)
     return copy ? memcpy(copy, data, size) : NULL;
 }
 
-void cx_arena_free(struct cx_arena *arena)
+static void free_chunks(struct cx_chunk *chunk)
 {
-    while (arena->newest) {
-        struct cx_chunk *chunk = arena->newest;
-        arena->newest = chunk->older;
+    for (struct cx_chunk *older; chunk; chunk = older) {
+        older = chunk->older;
         free(chunk);
     }
+}
+
+void cx_arena_drop_older(struct cx_arena *arena)
+{
+    free_chunks(arena->newest->older);
+    arena->newest->older = NULL;
+}
+
+void cx_arena_free(struct cx_arena *arena)
+{
+    free_chunks(arena->newest);
     *arena = (struct cx_arena){0};
 }

@@ -5,6 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct cx_chunk {
+    struct cx_chunk *older;
+    int64_t data[];
+};
+
 struct cx_arena {
     struct cx_chunk *newest;
     char *start, *free, *end;
@@ -26,6 +31,16 @@ static inline void *cx_arena_take(struct cx_arena *arena, size_t size)
 static inline void cx_arena_reset(struct cx_arena *arena)
 {
     arena->free = arena->start;
+}
+
+void cx_arena_drop_older(struct cx_arena *arena);
+
+/* The same, and frees the other chunks. */
+static inline void cx_arena_shrink(struct cx_arena *arena)
+{
+    cx_arena_reset(arena);
+    if (arena->newest && arena->newest->older)
+        cx_arena_drop_older(arena);
 }
 
 void *cx_arena_copy(struct cx_arena *arena, const void *data, size_t size);

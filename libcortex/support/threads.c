@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { STACK_BYTES = 2 << 20, SPINS = 100000 };
+enum { STACK_BYTES = 2 << 20, MOST_SPINS = 200000, ROUNDS_BETWEEN_TRIALS = 256 };
 
 struct crew {
     void (*work)(cortex_team *team, void *user);
@@ -23,6 +23,7 @@ struct member {
     struct crew *crew;
     pthread_t thread;
     unsigned round;
+    int spins;
     cortex_parcel *parcels; /* `out` of even rounds, `out` of odd rounds, and `in` */
 };
 
@@ -35,15 +36,22 @@ static void end_round(struct crew *crew)
     pthread_mutex_unlock(&crew->lock);
 }
 
-/* A round may last less than it takes to wake a thread, so this spins before it sleeps. */
+/* A round may last less than it takes to wake a thread, so this spins before it sleeps. Where that
+ * is in vain, as when threads share a core, it spins less and less. */
 static void await_end_of_round(struct member *member)
 {
     struct crew *crew = member->crew;
     unsigned round = member->round++;
 
-    for (int spin = 0; spin < SPINS; spin++)
-        if (crew->round != round)
+    if (round % ROUNDS_BETWEEN_TRIALS == 0)
+        member->spins = MOST_SPINS;
+    for (int spin = 0; spin <= member->spins; spin++) {
+        if (crew->round != round) {
+            member->spins = spin > 0 ? MOST_SPINS : member->spins;
             return;
+        }
+    }
+    member->spins /= 2;
     pthread_mutex_lock(&crew->lock);
     while (crew->round == round)
         pthread_cond_wait(&crew->next_round, &crew->lock);

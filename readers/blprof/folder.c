@@ -70,14 +70,10 @@ static void close_folder(struct cx_run *run)
     free(folder);
 }
 
-static bool has_file(const struct cx_run *run, const struct stat *wanted)
+static void list_files(const struct cx_run *run, struct cx_files *files)
 {
-    const struct cx_bl_folder *folder = (const struct cx_bl_folder *)run;
-
-    CX_EACH (file, folder->files)
-        if (cx_is_file(*file, wanted))
-            return true;
-    return false;
+    CX_EACH (file, ((const struct cx_bl_folder *)run)->files)
+        cx_add_path(files, *file);
 }
 
 /* Older versions write every family, and leave those that were not compiled in without records. */
@@ -95,12 +91,12 @@ static struct cx_run *open_folder(const char *path, int *only_rank, char **error
     static const struct cx_run_methods without_calls = {.format_name = "BLProf",
                                                         .close = close_folder,
                                                         .read_profile = cx_bl_read_profile,
-                                                        .has_file = has_file},
+                                                        .list_files = list_files},
                                        with_calls = {.format_name = "BLProf",
                                                      .close = close_folder,
                                                      .read_profile = cx_bl_read_profile,
                                                      .open_rank = cx_bl_open_rank,
-                                                     .has_file = has_file};
+                                                     .list_files = list_files};
     struct cx_bl_folder *folder = calloc(1, sizeof *folder);
 
     *only_rank = -1;

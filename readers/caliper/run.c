@@ -111,14 +111,10 @@ static int by_rank_and_name(const void *first, const void *second)
     return a->rank != b->rank ? a->rank - b->rank : strverscmp(a->path, b->path);
 }
 
-static bool has_file(const struct cx_run *base, const struct stat *wanted)
+static void list_files(const struct cx_run *run, struct cx_files *files)
 {
-    const struct cx_cali_run *run = (const struct cx_cali_run *)base;
-
-    CX_EACH (part, run->parts)
-        if (cx_is_file(part->path, wanted))
-            return true;
-    return false;
+    CX_EACH (part, ((const struct cx_cali_run *)run)->parts)
+        cx_add_path(files, part->path);
 }
 
 static void close_run(struct cx_run *base)
@@ -134,7 +130,7 @@ static void close_run(struct cx_run *base)
 
 #define PROFILE_METHODS                                                                 \
     .format_name = "Caliper", .close = close_run, .read_profile = cx_cali_read_profile, \
-    .has_file = has_file
+    .list_files = list_files
 
 static const struct cx_run_methods without_calls = {PROFILE_METHODS},
                                    with_calls = {PROFILE_METHODS, .open_rank = cx_cali_open_rank};

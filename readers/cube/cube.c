@@ -118,11 +118,10 @@ static void read_profile(struct cx_run *run, struct cx_profile *profile)
     cube->error = NULL;
 }
 
-static bool has_file(const struct cx_run *run, const struct stat *wanted)
+static void list_files(const struct cx_run *run, struct cx_files *files)
 {
     const struct cube *cube = (const struct cube *)run;
-
-    return wanted->st_dev == cube->device && wanted->st_ino == cube->inode;
+    cx_add_file(files, cube->device, cube->inode);
 }
 
 static void close_cube(struct cx_run *run)
@@ -192,7 +191,7 @@ static struct cx_run *open_cube(const char *path, int *only_rank, char **error)
     static const struct cx_run_methods methods = {.format_name = "CUBE",
                                                   .close = close_cube,
                                                   .read_profile = read_profile,
-                                                  .has_file = has_file};
+                                                  .list_files = list_files};
     struct cube *cube = calloc(1, sizeof *cube);
 
     (void)only_rank;

@@ -123,7 +123,7 @@ static bool stop_at_end(dumpi_profile *in, bool cleanly)
 
 static bool fill(dumpi_profile *in, size_t wanted)
 {
-    const char *error = cx_input_fill(&in->input, wanted);
+    const char *error = cx_input_view(&in->input, wanted);
     return !error || stop_damaged(in, error);
 }
 

@@ -24,17 +24,17 @@ static struct cx_reader *open_rank(struct cx_run *run, int rank, char **error)
     return file ? &file->reader : NULL;
 }
 
-static bool has_file(const struct cx_run *run, const struct stat *wanted)
+static void list_files(const struct cx_run *run, struct cx_files *files)
 {
     const struct cx_dumpi_trace *trace = (const struct cx_dumpi_trace *)run;
     char own[PATH_MAX];
     struct stat status;
 
     for (int rank = 0; !*trace->lone && rank < run->size; rank++)
-        if (cx_rank_file_path(&trace->files, rank, own) && cx_find_form(own, &status) &&
-            status.st_dev == wanted->st_dev && status.st_ino == wanted->st_ino)
-            return true;
-    return cx_is_file(trace->meta, wanted) || cx_is_file(trace->lone, wanted);
+        if (cx_rank_file_path(&trace->files, rank, own) && cx_find_form(own, &status))
+            cx_add_file(files, status.st_dev, status.st_ino);
+    cx_add_path(files, trace->meta);
+    cx_add_path(files, trace->lone);
 }
 
 static void close_trace(struct cx_run *run)
@@ -231,7 +231,7 @@ static struct cx_dumpi_trace *new_trace(char **error)
                                                   .close = close_trace,
                                                   .read_profile = cx_dumpi_read_profile,
                                                   .open_rank = open_rank,
-                                                  .has_file = has_file};
+                                                  .list_files = list_files};
     struct cx_dumpi_trace *trace = calloc(1, sizeof *trace);
 
     if (trace) {

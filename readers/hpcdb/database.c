@@ -65,14 +65,10 @@ static void read_profile(struct cx_run *run, struct cx_profile *profile)
     free(reading.parents.items);
 }
 
-static bool has_file(const struct cx_run *run, const struct stat *wanted)
+static void list_files(const struct cx_run *run, struct cx_files *files)
 {
-    const struct database *database = (const struct database *)run;
-
     for (int kind = 0; kind < CX_HPCDB_KINDS; kind++)
-        if (cx_is_file(database->paths[kind], wanted))
-            return true;
-    return false;
+        cx_add_path(files, ((const struct database *)run)->paths[kind]);
 }
 
 static void close_database(struct cx_run *run)
@@ -118,7 +114,7 @@ static struct cx_run *open_database(const char *given, int *only_rank, char **er
     static const struct cx_run_methods methods = {.format_name = "hpctoolkit-db",
                                                   .close = close_database,
                                                   .read_profile = read_profile,
-                                                  .has_file = has_file};
+                                                  .list_files = list_files};
     struct database *database = calloc(1, sizeof *database);
     bool found = database != NULL;
 

@@ -274,16 +274,16 @@ static void read_profile(struct cx_run *base, struct cx_profile *profile)
 
 /* ---- The format ---- */
 
-static bool has_file(const struct cx_run *base, const struct stat *wanted)
+static void list_files(const struct cx_run *base, struct cx_files *files)
 {
     const struct run *run = (const struct run *)base;
-    bool found = false;
 
-    CX_EACH (thread, run->threads)
-        found = found || cx_is_file(thread->profile, wanted) || cx_is_file(thread->trace, wanted);
+    CX_EACH (thread, run->threads) {
+        cx_add_path(files, thread->profile);
+        cx_add_path(files, thread->trace);
+    }
     for (size_t i = 0; i < run->names->structures.gl_pathc; i++)
-        found = found || cx_is_file(run->names->structures.gl_pathv[i], wanted);
-    return found;
+        cx_add_path(files, run->names->structures.gl_pathv[i]);
 }
 
 static const char *part_path(const struct cx_run *base, size_t index)
@@ -335,7 +335,7 @@ static struct cx_run *open_run(const char *path, int *only_rank, char **error)
     static const struct cx_run_methods methods = {.format_name = "hpcrun",
                                                   .close = close_run,
                                                   .read_profile = read_profile,
-                                                  .has_file = has_file,
+                                                  .list_files = list_files,
                                                   .part_path = part_path,
                                                   .join = join};
     struct stat status;

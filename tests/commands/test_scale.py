@@ -37,6 +37,15 @@ class Scale(TestCase):
         verdict = replay("--check", made, preexec_fn=few_descriptors).stdout
         self.assertIn(f" {2 * ranks * (6 + 11)} messages", verdict)
 
+    def test_no_input_among_many_is_replaced(self):
+        made = self.synth("stencil", "-n", 300, "-s", 1)
+        for _ in range(2):
+            replay("--format", "dumpi", "-o", self.folder / "out", made)
+        (self.folder / "out/trace-0171.bin").unlink()
+        (self.folder / "out/trace-0171.bin").hardlink_to(made / "trace-0254.bin")
+        said = replay("--format", "dumpi", "-o", self.folder / "out", made, status=1).stderr
+        self.assertIn("trace-0171.bin is an input", said)
+
     def test_a_ring_is_the_same_folded_or_a_call_at_a_time(self):
         made = trace(self.folder, 5, lambda rank: rank.Allgather(sendcount=10**6, recvcount=10**6))
         self.assertEqual(summary(made), {("MPI_Allgather", "ring"): (20, 20 * 10**6)})

@@ -69,8 +69,9 @@ const cortex_parcel *cortex_tell(cortex_team *team, int member, const void *data
 bool cortex_all_agree(cortex_team *team, bool so);
 
 /* Gives each member a share of the ranks, and works out together what one rank needs to know of the
- * others. All members call this before they read, and from then on call cortex_check and
- * cortex_end_ranks together; only the leader logs what those find. `team` has to outlive `source`.
+ * others. All members call this before they read, and from then on call cortex_place_ranks,
+ * cortex_check and cortex_end_ranks together; only the leader logs what those find. `team` has to
+ * outlive `source`.
  */
 int cortex_share(cortex_source *source, cortex_team *team);
 
