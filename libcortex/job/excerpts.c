@@ -7,7 +7,8 @@
 #include "stream/handle.h"
 #include "support/text.h"
 
-enum { PAGE_BYTES = 2048, RANGE_BYTES = 3 * sizeof(int) };
+/* A page that is just past this still fits 2 KiB. */
+enum { PAGE_BYTES = 1920, RANGE_BYTES = 3 * sizeof(int) };
 
 struct heading {
     int64_t function, index;

@@ -6,13 +6,16 @@
 #include "stream/handle.h"
 #include "support/text.h"
 
+enum { TOLD = -1, MOST_SHARED = 16 };
+
 struct cx_placement {
     uint32_t *nodes;
     bool *placed; /* only in a handle's own: the ranks that it has been told about */
+    size_t unplaced;
     struct cx_table layouts;
 
     /* What a shared one was made from. */
-    int ranks_per_node;
+    int ranks_per_node; /* or TOLD, rank by rank */
     char *origin;
 };
 
@@ -196,8 +199,30 @@ static bool own_placement(struct cx_handle *handle)
     }
     memcpy(placement->nodes, handle->public.placement, ranks * sizeof *placement->nodes);
     memset(placement->placed, handle->placement != NULL, ranks);
+    placement->unplaced = handle->placement ? 0 : ranks;
     cx_use_placement(handle, placement);
     return true;
+}
+
+/* CODES tells every handle of every rank. They then share one copy, and its layouts. */
+static void share_own(struct cx_handle *handle)
+{
+    struct cx_job *job = handle->job;
+    struct cx_placement *own = handle->placement, *same = NULL;
+
+    pthread_mutex_lock(&job->lock);
+    CX_EACH (other, job->placements)
+        if (memcmp((*other)->nodes, own->nodes, (size_t)job->size * sizeof *own->nodes) == 0)
+            same = *other;
+    if (same) {
+        cx_use_placement(handle, same);
+        cx_placement_free(own);
+    } else if (job->placements.count < MOST_SHARED && CX_APPEND(job->placements, own)) {
+        own->ranks_per_node = TOLD;
+        free(own->placed);
+        own->placed = NULL;
+    }
+    pthread_mutex_unlock(&job->lock);
 }
 
 int cortex_placement_set(cortex_dumpi_profile *profile, uint32_t rank, uint32_t node)
@@ -206,14 +231,21 @@ int cortex_placement_set(cortex_dumpi_profile *profile, uint32_t rank, uint32_t 
 
     if (!handle || rank >= profile->nprocs)
         return -1;
-    if ((!handle->placement || !handle->placement->placed) && !own_placement(handle))
+    bool is_own = handle->placement && handle->placement->placed;
+    if (!is_own && handle->placement && profile->placement[rank] == node)
+        return 0;
+    if (!is_own && !own_placement(handle))
         return -1;
-    handle->placement->nodes[rank] = node;
-    handle->placement->placed[rank] = true;
-    if (handle->placement->layouts.first) {
-        cx_table_clear(&handle->placement->layouts, free_layout);
+    struct cx_placement *own = handle->placement;
+    bool completes = !own->placed[rank] && --own->unplaced == 0;
+    own->nodes[rank] = node;
+    own->placed[rank] = true;
+    if (own->layouts.first) {
+        cx_table_clear(&own->layouts, free_layout);
         handle->placement_changes++;
     }
+    if (completes)
+        share_own(handle);
     return 0;
 }
 

@@ -17,10 +17,13 @@
 
 enum { MOST_LARGE = 32, LARGE_BUFFER = 128 << 10, SMALL_BUFFER = 8 << 10, SHORT_HEAD = 16 };
 
+/* With more inputs than this, further ones get half a small buffer. */
+enum { MANY_INPUTS = 16384 };
+
 const char cx_no_such_file[] = "No such file or directory";
 const char cx_file_shrank[] = "the file shrank while it was being read";
 
-static atomic_int large_inputs;
+static atomic_int large_inputs, small_inputs;
 static const uint8_t nothing[CX_INPUT_SLACK];
 
 /* O_NONBLOCK, so that a named pipe is refused and not waited for. */
@@ -31,7 +34,7 @@ static int open_for_reading(const char *path)
 
 static size_t usual_buffer(const struct cx_input *input)
 {
-    return input->large ? LARGE_BUFFER : SMALL_BUFFER;
+    return input->large ? LARGE_BUFFER : SMALL_BUFFER >> (small_inputs > MANY_INPUTS);
 }
 
 static void drop_descriptor(struct cx_input *input)
@@ -63,8 +66,10 @@ static const char *end_opening(struct cx_input *input, const char *path, const c
         input->path = strdup(cx_anchor(path, absolute));
         error = input->path ? NULL : strerror(ENOMEM);
     }
-    if (input->path)
+    if (input->path) {
         drop_descriptor(input);
+        small_inputs++;
+    }
     if (error) {
         cx_input_close(input);
         *input = (struct cx_input){.at = nothing, .end = nothing, .descriptor = -1};
@@ -122,6 +127,8 @@ void cx_input_close(struct cx_input *input)
 {
     if (input->large)
         atomic_fetch_sub(&large_inputs, 1);
+    if (input->path)
+        small_inputs--;
     if (input->inflated)
         cx_gzip.close(input->inflated);
     drop_descriptor(input);

@@ -102,6 +102,32 @@ START_TEST(a_rank_that_is_not_placed_has_a_node_to_itself)
 }
 END_TEST
 
+static void do_nothing(struct rank *r)
+{
+    (void)r;
+}
+
+START_TEST(handles_that_are_told_alike_share_a_placement_until_one_changes)
+{
+    cortex_dumpi_profile *profiles[2];
+
+    write_trace(4, do_nothing);
+    for (int i = 0; i < 2; i++) {
+        profiles[i] = open_rank(4, i);
+        for (uint32_t rank = 0; rank < 4; rank++)
+            ck_assert_int_eq(cortex_placement_set(profiles[i], rank, 7 + rank / 2), 0);
+    }
+    ck_assert_ptr_eq(profiles[0]->placement, profiles[1]->placement);
+    ck_assert_int_eq(cortex_placement_set(profiles[0], 3, 9), 0);
+    for (int i = 0; i < 2; i++) {
+        const cortex_comm *world = cortex_comm_find(profiles[i], WORLD);
+        ck_assert_int_eq(profiles[i]->placement[3], 9 - i);
+        ck_assert_int_eq(cortex_comm_layout(profiles[i], world)->node_count, 3 - i);
+        cortex_undumpi_close(profiles[i]);
+    }
+}
+END_TEST
+
 START_TEST(the_topology_is_copied)
 {
     cortex_dumpi_profile *profile = cortex_undumpi_open(NULL, 0, 1, 0);
@@ -122,5 +148,6 @@ void add_object_tests(Suite *suite)
     tcase_add_test(tests, datatypes_can_be_added_and_deleted);
     tcase_add_test(tests, an_object_lasts_through_the_call_that_frees_it);
     tcase_add_test(tests, a_rank_that_is_not_placed_has_a_node_to_itself);
+    tcase_add_test(tests, handles_that_are_told_alike_share_a_placement_until_one_changes);
     tcase_add_test(tests, the_topology_is_copied);
 }
