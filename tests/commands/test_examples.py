@@ -122,8 +122,9 @@ class Installation(harness.TestCase):
             self.assertEqual(len(result.stderr.splitlines()), 1, "one notice: the trace wins")
 
         headers = " ".join(map(str, include.rglob("*.h")))
-        shell(f"{CC} -Wextra -std=c99 -fsyntax-only {includes} -x c {headers}")
-        shell(f"{CXX} -Wextra -std=c++11 -pedantic -fsyntax-only {includes} -x c++ {headers}")
+        alone = f"-Wextra -Wno-unused-function -fsyntax-only {includes}"
+        shell(f"{CC} -std=c99 {alone} -x c {headers}")
+        shell(f"{CXX} -std=c++11 -pedantic {alone} -x c++ {headers}")
         shell(f"{CC} {SOURCE}/examples/own-translator.c {configured} -o {program}")
 
 

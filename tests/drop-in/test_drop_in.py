@@ -135,7 +135,8 @@ class BesideTheOriginal(harness.TestCase):
         self.assertEqual(original.read_text(), "the original")
         self.assertEqual(os.listdir(site.include), ["cortex"])
         self.assertFalse((site.lib / "pkgconfig/undumpi.pc").exists())
-        shell(f"{CC} -fsyntax-only {SOURCE}/examples/simulator.c {site.flags('cortex-mpich')}")
+        shell(f"{CC} -fsyntax-only -Wno-unused-command-line-argument "
+              f"{SOURCE}/examples/simulator.c {site.flags('cortex-mpich')}")
 
 
 if __name__ == "__main__":
