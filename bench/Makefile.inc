@@ -1,5 +1,5 @@
 # make bench [PEERS=prefix] [BENCH='stencil many']
-EXTRA_PROGRAMS = bench/client
+EXTRA_PROGRAMS = bench/client bench/profile-client
 EXTRA_DIST += $(wildcard $(srcdir)/bench/*.py)
 CLEANFILES += $(EXTRA_PROGRAMS)
 

@@ -10,6 +10,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import profiles
 import traces
 from shapes import Settings, time_shape
 
@@ -24,7 +25,8 @@ def main() -> None:
     options = parser.parse_args()
     settings = Settings(options.repeats, options.scale or [1, 10, 100], options.job or [])
     with tempfile.TemporaryDirectory() as folder:
-        every = traces.shapes(traces.find_peers(options.peers, Path(folder)))
+        every = [*traces.shapes(traces.find_peers(options.peers, Path(folder))),
+                 *profiles.shapes(options.peers)]
         known = {shape.name: shape for shape in every}
         if not set(options.shapes) <= set(known):
             parser.error(f"the shapes are {', '.join(known)}")

@@ -17,4 +17,4 @@ check_PROGRAMS += tests/caliper/whole
 CALIPER_TESTS = \
 	tests/caliper/test_records.py tests/caliper/test_trees.py tests/caliper/test_messages.py
 TESTS += $(CALIPER_TESTS)
-EXTRA_DIST += $(CALIPER_TESTS) tests/caliper/califile.py bench/caliper.py
+EXTRA_DIST += $(CALIPER_TESTS) tests/caliper/califile.py

@@ -15,4 +15,4 @@ cortex_profile_SOURCES += \
 CUBE_TESTS = tests/cube/test_convert.py tests/cube/test_corpus.py tests/cube/test_cubepl.py \
 	tests/cube/test_files.py
 TESTS += $(CUBE_TESTS)
-EXTRA_DIST += $(CUBE_TESTS) tests/cube/cubefile.py tests/cube/large.py
+EXTRA_DIST += $(CUBE_TESTS) tests/cube/cubefile.py
