@@ -40,9 +40,12 @@ libcortex_la_SOURCES = \
 	readers/dumpi/libundumpi.c libcortex/stream/codes.c
 libcortex_la_SOURCES += \
 	libcortex/stream/arithmetic.c libcortex/stream/delivery.c libcortex/stream/delivery.h \
+	libcortex/stream/draft.c libcortex/stream/draft.h \
+	libcortex/support/ahead.c libcortex/support/ahead.h \
 	libcortex/stream/profile.c libcortex/stream/profile.h libcortex/stream/timing.c \
 	libcortex/tree/build.c libcortex/tree/match.c libcortex/tree/match.h \
 	libcortex/tree/measure.c libcortex/tree/measure.h libcortex/tree/model.h \
+	libcortex/tree/row.c libcortex/tree/row.h \
 	libcortex/tree/paths.c libcortex/tree/values.c readers/dumpi/call-tree.c readers/dumpi/call-tree.h
 libcortex_la_SOURCES += \
 	libcortex/stream/gzip.c libcortex/stream/gzip.h libcortex/support/locale.h \

@@ -72,6 +72,39 @@ static bool add_stepper(struct cx_profile *profile)
     return true;
 }
 
+static int conclude(const struct cx_profile *profile, bool with_notice)
+{
+    bool failed = profile->error && (!profile->source->partial || profile->stopped);
+
+    if (failed || (profile->error && with_notice))
+        cortex_log(failed ? CORTEX_LOG_ERROR : CORTEX_LOG_NOTICE, "%s", profile->error);
+    return failed ? -1 : 0;
+}
+
+bool cortex_has_rank_profiles(const cortex_source *source)
+{
+    return source->job->run->methods->read_rank_profile != NULL;
+}
+
+int cortex_read_rank_profile(cortex_source *source, int rank, const cortex_callbacks *callbacks,
+                             void *user)
+{
+    struct cx_profile profile = {callbacks, source, .user = user};
+    struct cx_run *run = source->job->run;
+
+    if (!cortex_has_rank_profiles(source))
+        cx_profile_fail(&profile, cx_text("the ranks of a %s source cannot be read one by one",
+                                          cortex_format_name(source)));
+    else if (!cortex_is_selected(source, rank))
+        cx_profile_fail(&profile, cx_text("rank %d is not among the selected ones", rank));
+    else
+        run->methods->read_rank_profile(run, &profile, rank);
+    cx_finish_timing(&profile);
+    int result = conclude(&profile, false);
+    cx_profile_clear(&profile);
+    return result;
+}
+
 int cx_deliver_profile(struct cx_profile **under_way, cortex_source *source,
                        const cortex_callbacks *callbacks, void *user, bool singly)
 {
@@ -83,15 +116,14 @@ int cx_deliver_profile(struct cx_profile **under_way, cortex_source *source,
     profile->source = source;
     profile->callbacks = callbacks;
     profile->user = user;
+    profile->filter = source->filter;
     if (!singly && !profile->stepper) {
         read_all(profile);
     } else if ((profile->stepper || add_stepper(profile)) && resume(profile)) {
         profile->stepper->callout(profile, profile->stepper->event);
         return 1;
     }
-    int result = profile->error && (!source->partial || profile->stopped) ? -1 : 0;
-    if (profile->error)
-        cortex_log(result ? CORTEX_LOG_ERROR : CORTEX_LOG_NOTICE, "%s", profile->error);
+    int result = conclude(profile, true);
     cx_profile_free(profile);
     *under_way = NULL;
     return result;
@@ -104,15 +136,21 @@ void cx_profile_free(struct cx_profile *profile)
     profile->over = profile->stopped = true;
     if (profile->stepper && profile->stepper->callout)
         resume(profile); /* so that the reader frees what it holds */
+    cx_profile_clear(profile);
+    free(profile->stepper);
+    free(profile);
+}
+
+void cx_profile_clear(struct cx_profile *profile)
+{
     CX_EACH (track, profile->tracks)
         free(track->open.items);
     free(profile->tracks.items);
     free(profile->wanted.items);
     free(profile->words.items);
     cx_table_clear(&profile->names, free);
-    cx_table_clear(&profile->children, free);
+    free(profile->children.buckets);
+    cx_arena_free(&profile->arena);
     cx_timing_free(profile->timing);
     cx_text_free(profile->error);
-    free(profile->stepper);
-    free(profile);
 }

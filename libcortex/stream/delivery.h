@@ -56,11 +56,17 @@ int cx_deliver_profile(struct cx_profile **under_way, cortex_source *source,
 /* For a reading that is given up. Accepts NULL. */
 void cx_profile_free(struct cx_profile *profile);
 
+/* Frees what one holds that has no stepper. */
+void cx_profile_clear(struct cx_profile *profile);
+
 /* cx_define_metric, for one that a region filter applies to. */
 int cx_define_timed_metric(struct cx_profile *profile, cortex_metric metric);
 
 /* In timing.c: leaves what is open, and delivers the last times and visits. */
 void cx_finish_timing(struct cx_profile *profile);
 void cx_timing_free(struct cx_timing *timing);
+
+/* Makes a part with the metrics of the whole deliver tallies, but not `time` and `visits`. */
+void cx_tally_alone(struct cx_profile *part, const struct cx_profile *whole);
 
 #endif

@@ -3,10 +3,20 @@
 #include "stream/source.h"
 #include "support/text.h"
 
-/* A region by its name, or a node by its parent and region. */
-struct known {
+#include <cortex/parallel.h>
+
+#include <sys/param.h>
+
+/* The name is followed by the region's id, counted from 1 so that a new element has none. */
+struct named {
     struct cx_entry entry;
-    char key[];
+    char name[];
+};
+
+/* By its parent and region. */
+struct child {
+    struct cx_link link;
+    int id;
 };
 
 CX_DELIVERY(deliver_module, on_module, char)
@@ -41,6 +51,17 @@ void cx_profile_progress(struct cx_profile *profile, double done)
 {
     if (profile->callbacks->on_progress && !profile->stepper && !profile->over)
         profile->callbacks->on_progress(done, profile->user);
+}
+
+struct cx_ahead *cx_prepare_ahead(struct cx_profile *profile, int most_threads,
+                                  struct cx_pieces pieces)
+{
+    struct cx_ahead *ahead =
+        cx_ahead_start(MIN(cortex_threads(profile->source), most_threads), pieces);
+
+    if (!ahead)
+        cx_profile_out_of_memory(profile);
+    return ahead;
 }
 
 static void call_on_attribute(struct cx_profile *profile, const void *event)
@@ -85,7 +106,7 @@ int cx_define_timed_metric(struct cx_profile *profile, cortex_metric metric)
 
 int cx_define_metric(struct cx_profile *profile, cortex_metric metric)
 {
-    if (!profile->source->filter)
+    if (!profile->filter)
         return cx_define_timed_metric(profile, metric);
     metric.unavailable = "it cannot be limited to regions";
     metric.preferred = false;
@@ -126,44 +147,39 @@ int cx_define_node(struct cx_profile *profile, cortex_node node)
     return node.id;
 }
 
-/* The id is kept behind the key, counted from 1 so that a new element has none. */
-static char *id_slot(struct cx_profile *profile, struct cx_table *table, const void *key,
-                     size_t length, int *id)
-{
-    struct known *known = cx_table_obtain(table, key, length, sizeof *known + length + sizeof *id);
-
-    *id = 0;
-    if (!known) {
-        cx_profile_out_of_memory(profile);
-        return NULL;
-    }
-    memcpy(id, known->key + length, sizeof *id);
-    return (*id)-- ? NULL : known->key + length;
-}
-
 int cx_region_named(struct cx_profile *profile, const char *name)
 {
+    size_t length = strlen(name);
     int id;
-    char *slot = id_slot(profile, &profile->names, name, strlen(name), &id);
+    struct named *named =
+        cx_table_obtain(&profile->names, name, length, sizeof *named + length + sizeof id);
 
-    if (!slot)
-        return id;
-    memcpy(slot, &(int){profile->region_count + 1}, sizeof id);
+    if (!named)
+        return cx_profile_out_of_memory(profile);
+    memcpy(&id, named->name + length, sizeof id);
+    if (id)
+        return id - 1;
+    memcpy(named->name + length, &(int){profile->region_count + 1}, sizeof id);
     return cx_define_region(profile, (cortex_region){.name = name, .line = CORTEX_NONE});
 }
 
 int cx_child(struct cx_profile *profile, int parent, int region)
 {
-    int id, key[] = {parent, region};
-    char *slot = id_slot(profile, &profile->children, key, sizeof key, &id);
+    if (!profile->children.room && !cx_index_grow(&profile->children))
+        return cx_profile_out_of_memory(profile);
+    struct cx_key key = {0, cx_word_of(parent, region)};
+    struct cx_link **place = cx_index_find(&profile->children, key);
 
-    if (!slot)
-        return id;
-    memcpy(slot, &(int){profile->node_count + 1}, sizeof id);
-    return cx_define_node(profile, (cortex_node){.parent = parent,
-                                                 .region = region,
-                                                 .number = profile->node_count,
-                                                 .line = CORTEX_NONE});
+    if (*place)
+        return ((struct child *)*place)->id;
+    struct child *child = cx_arena_take(&profile->arena, sizeof *child);
+    if (!child)
+        return cx_profile_out_of_memory(profile);
+    cx_index_add(&profile->children, place, &child->link, key);
+    child->id = profile->node_count;
+    return cx_define_node(
+        profile, (cortex_node){
+                     .parent = parent, .region = region, .number = child->id, .line = CORTEX_NONE});
 }
 
 bool cx_is_selected(const struct cx_profile *profile, int location)

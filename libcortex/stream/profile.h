@@ -7,6 +7,9 @@
 #define CX_STREAM_PROFILE_H
 
 #include "stream/reader.h"
+#include "support/ahead.h"
+#include "support/arena.h"
+#include "support/index.h"
 #include "support/table.h"
 #include "support/vector.h"
 
@@ -18,14 +21,17 @@ struct cx_profile {
 
     /* The rest is private. */
     void *user;
-    bool stopped; /* by the program, or for want of memory */
+    const struct cx_filter *filter; /* or NULL */
+    bool stopped;                   /* by the program, or for want of memory */
     struct cx_stepper *stepper;
     int region_count, node_count;
     CX_VECTOR(bool) wanted;            /* by metric */
     CX_VECTOR(int) words;              /* by metric */
     CX_VECTOR(struct cx_track) tracks; /* by location */
     int unselected;
-    struct cx_table names, children;
+    struct cx_table names;
+    struct cx_index children;
+    struct cx_arena arena; /* of the children */
     struct cx_timing *timing;
 };
 
@@ -40,6 +46,11 @@ bool cx_profile_out_of_memory(struct cx_profile *profile);
 
 /* Call it now and then, with the part that is done from 0 to 1. */
 void cx_profile_progress(struct cx_profile *profile, double done);
+
+/* Starts the source's threads on the pieces, but no more than can be of use. NULL if that fails the
+ * profile. */
+struct cx_ahead *cx_prepare_ahead(struct cx_profile *profile, int most_threads,
+                                  struct cx_pieces pieces);
 
 /* ---- Definitions ---- */
 

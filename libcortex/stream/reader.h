@@ -71,6 +71,9 @@ struct cx_run_methods {
     /* Delivers all of the profile through stream/profile.h. It may be called again. */
     void (*read_profile)(struct cx_run *run, struct cx_profile *profile);
 
+    /* May be NULL: see cortex_read_rank_profile. */
+    void (*read_rank_profile)(struct cx_run *run, struct cx_profile *profile, int rank);
+
     /* NULL if the run has no MPI calls. On failure gives NULL, and a message from cx_text. */
     struct cx_reader *(*open_rank)(struct cx_run *run, int rank, char **error);
 

@@ -1,7 +1,6 @@
 /* Timed events, and the time and visits that follow from them. */
 #include "stream/delivery.h"
 #include "stream/filter.h"
-#include "stream/source.h"
 #include "support/text.h"
 
 struct tally {
@@ -24,15 +23,18 @@ CX_DELIVERY(deliver_sample, on_sample, cortex_event)
 CX_DELIVERY(deliver_tally, on_tally, cortex_tally)
 CX_DELIVERY(deliver_range, on_range, cortex_range)
 
+static bool add_timing(struct cx_profile *profile)
+{
+    profile->timing = calloc(1, sizeof *profile->timing);
+    return profile->timing || cx_profile_out_of_memory(profile);
+}
+
 int cx_measure_visits(struct cx_profile *profile)
 {
     if (profile->timing)
         return profile->timing->time;
-    profile->timing = calloc(1, sizeof *profile->timing);
-    if (!profile->timing) {
-        cx_profile_out_of_memory(profile);
+    if (!add_timing(profile))
         return CORTEX_NONE;
-    }
     profile->timing->time = cx_define_timed_metric(
         profile, (cortex_metric){.parent = CORTEX_NONE,
                                  .name = "time",
@@ -49,9 +51,17 @@ int cx_measure_visits(struct cx_profile *profile)
     return profile->timing->time;
 }
 
+void cx_tally_alone(struct cx_profile *part, const struct cx_profile *whole)
+{
+    if (!cx_goes_on(part) || !add_timing(part))
+        return;
+    part->wanted.items[part->timing->time = whole->timing->time] = false;
+    part->wanted.items[part->timing->visits = whole->timing->visits] = false;
+}
+
 bool cx_needs_events(const struct cx_profile *profile)
 {
-    return profile->callbacks->on_enter || profile->callbacks->on_leave || profile->source->filter;
+    return profile->callbacks->on_enter || profile->callbacks->on_leave || profile->filter;
 }
 
 static void deliver_sums(struct cx_profile *profile, const cortex_tally *tally, uint64_t correction)
@@ -131,7 +141,7 @@ void cx_enter(struct cx_profile *profile, int location, int node, int64_t time)
 
     if (!track)
         return;
-    const struct cx_filter *filter = profile->source->filter;
+    const struct cx_filter *filter = profile->filter;
     struct cx_frame frame = {node, !filter || cx_filter_passes(filter, location, track->now),
                              .start = track->now};
     if (!CX_APPEND(track->open, frame))

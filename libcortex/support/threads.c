@@ -1,6 +1,5 @@
 #include "support/threads.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -26,6 +25,17 @@ struct member {
     int spins;
     cortex_parcel *parcels; /* `out` of even rounds, `out` of odd rounds, and `in` */
 };
+
+bool cx_start_thread(pthread_t *thread, void *(*work)(void *argument), void *argument)
+{
+    pthread_attr_t attributes;
+
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    bool started = pthread_create(thread, &attributes, work, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
 
 static void end_round(struct crew *crew)
 {
@@ -101,18 +111,14 @@ void cx_as_team(int threads, void (*work)(cortex_team *team, void *user), void *
     struct member lone, *members = calloc(most, sizeof *members);
     cortex_parcel few[3], *parcels = calloc(3 * most, most * sizeof *parcels);
     bool has_room = members && parcels;
-    pthread_attr_t attributes;
 
     crew.members = has_room ? members : &lone;
     crew.members[0] = (struct member){.crew = &crew, .parcels = has_room ? parcels : few};
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
     for (size_t i = 1; has_room && i < most; i++, crew.size++) {
         members[i] = (struct member){.crew = &crew, .parcels = parcels + 3 * most * i};
-        if (pthread_create(&members[i].thread, &attributes, join_in, &members[i]) != 0)
+        if (!cx_start_thread(&members[i].thread, join_in, &members[i]))
             break;
     }
-    pthread_attr_destroy(&attributes);
     end_round(&crew);
     join_in(crew.members);
     for (int i = 1; i < crew.size; i++)

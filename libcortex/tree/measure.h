@@ -2,20 +2,8 @@
 #ifndef CX_TREE_MEASURE_H
 #define CX_TREE_MEASURE_H
 
-#include "support/arena.h"
 #include "support/vector.h"
-
-#include <cortex/events.h>
-
-/* A node's values: first the sum over locations, and then those of each, if they are kept. A node
- * that has none takes no more memory than this. */
-struct cx_row {
-    union {
-        cortex_word *words;
-        cortex_word only; /* if the row has just one word */
-    };
-    int slots;
-};
+#include "tree/row.h"
 
 struct cx_plane {
     CX_VECTOR(struct cx_row) rows; /* by node */
@@ -38,11 +26,15 @@ bool cx_measure_add(struct cx_measure *measure, const cortex_metric *metric,
 bool cx_measure_derive(struct cx_measure *measure, const cortex_metric *metric,
                        const cortex_node *nodes, int count);
 
-/* NULL where there is nothing. */
-const cortex_word *cx_measure_find(const struct cx_measure *measure, const cortex_metric *metric,
-                                   int node, int location, cortex_view view);
+static inline const struct cx_row *cx_measure_row(const struct cx_measure *measure, int node,
+                                                  cortex_view view)
+{
+    static const struct cx_row none;
+    const struct cx_plane *plane = &measure->views[view];
 
-void cx_clear_value(const cortex_arithmetic *arithmetic, cortex_word *value);
+    return (size_t)node < plane->rows.count ? &plane->rows.items[node] : &none;
+}
+
 void cx_measure_clear(struct cx_measure *measure);
 
 #endif

@@ -203,8 +203,8 @@ const cortex_word *cortex_tree_words(const cortex_tree *tree, int metric, int no
 {
     if (!is_loaded(tree, metric, location))
         return NULL;
-    return cx_measure_find(&tree->measures.items[metric], &tree->metrics.items[metric], node,
-                           location, view);
+    return cx_row_find(cx_measure_row(&tree->measures.items[metric], node, view),
+                       tree->metrics.items[metric].arithmetic, location);
 }
 
 /* A formula knows nodes and locations by the ids of its own source. */
@@ -254,6 +254,37 @@ double cortex_tree_sum(const cortex_tree *tree, int metric, const int *nodes, in
     if (sum != room)
         free(sum);
     return number;
+}
+
+int cortex_tree_spread(const cortex_tree *tree, int metric, const int *nodes, int count,
+                       cortex_view view, int *locations, double *values)
+{
+    if (!is_loaded(tree, metric, 0))
+        return 0;
+    const cortex_metric *definition = &tree->metrics.items[metric];
+    const struct cx_measure *measure = &tree->measures.items[metric];
+    const cortex_arithmetic *arithmetic = definition->arithmetic;
+    int end = (int)tree->locations.count;
+
+    if (definition->formula) {
+        for (int location = 0; location < end; location++) {
+            locations[location] = location;
+            values[location] = evaluate(tree, metric, nodes, count, location, view);
+        }
+        return end;
+    }
+    if (count == 1)
+        return cx_row_list(cx_measure_row(measure, *nodes, view), arithmetic, end, locations,
+                           values);
+    struct cx_arena arena = {0};
+    struct cx_row sum = {0};
+    bool fits = true;
+    for (int i = 0; fits && i < count; i++)
+        fits = cx_row_apply((struct cx_row_store){&arena, arithmetic}, &sum, arithmetic->add,
+                            cx_measure_row(measure, nodes[i], view));
+    int listed = fits ? cx_row_list(&sum, arithmetic, end, locations, values) : out_of_memory();
+    cx_arena_free(&arena);
+    return listed;
 }
 
 double cortex_tree_value(const cortex_tree *tree, int metric, int node, int location,

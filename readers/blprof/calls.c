@@ -5,16 +5,33 @@
 #include "support/text.h"
 
 #include <cortex/log.h>
-#include <cortex/parallel.h>
 
-#include <sys/param.h>
+#include <limits.h>
 
-enum { RANKS_AT_ONCE = 64 };
-
-static void tally_rank(int index, int thread, void *walks)
+static void clear_walk(void *slot)
 {
-    (void)thread;
-    cx_bl_tally_calls((struct cx_bl_walk *)walks + index);
+    struct cx_bl_walk *walk = slot;
+
+    cx_text_free(walk->error);
+    free(walk->paths.items);
+    cx_arena_free(&walk->arena);
+}
+
+/* `first` is the walk of location 0, before it has begun. */
+static void begin_walk(size_t location, void *slot, void *first)
+{
+    struct cx_bl_walk *walk = slot;
+
+    clear_walk(walk);
+    *walk = *(const struct cx_bl_walk *)first;
+    walk->location = (int)location;
+    walk->rank += walk->location;
+}
+
+static void tally_rank(size_t location, void *walk, void *first)
+{
+    begin_walk(location, walk, first);
+    cx_bl_tally_calls(walk);
 }
 
 static void deliver_tallies(const struct cx_bl_walk *walk, struct cx_profile *profile)
@@ -31,8 +48,6 @@ static void deliver_tallies(const struct cx_bl_walk *walk, struct cx_profile *pr
 static void deliver_rank(struct cx_bl_walk *walk, struct cx_profile *profile, bool as_events,
                          struct cx_bl_doubts *doubts)
 {
-    if (!cx_goes_on(profile))
-        return;
     if (as_events)
         cx_bl_play_calls(walk, profile);
     else if (!walk->exhausted)
@@ -44,7 +59,6 @@ static void deliver_rank(struct cx_bl_walk *walk, struct cx_profile *profile, bo
         cx_profile_out_of_memory(profile);
     else if (walk->error)
         cx_profile_fail(profile, cx_text("%s", walk->error));
-    cx_profile_progress(profile, (walk->rank + 1.0) / walk->folder->run.size);
 }
 
 static void tell(const struct cx_bl_folder *folder, int64_t count, const char *what)
@@ -53,25 +67,24 @@ static void tell(const struct cx_bl_folder *folder, int64_t count, const char *w
         cortex_log(CORTEX_LOG_NOTICE, "%s: %lld %s", folder->path, (long long)count, what);
 }
 
-void cx_bl_deliver_calls(struct cx_bl_folder *folder, struct cx_profile *profile)
+void cx_bl_deliver_calls(struct cx_bl_folder *folder, struct cx_profile *profile,
+                         struct cx_bl_span span)
 {
-    struct cx_bl_walk walks[RANKS_AT_ONCE];
+    struct cx_bl_walk first = {.folder = folder, .rank = span.first};
     struct cx_bl_doubts doubts = {0};
     bool as_events = cx_needs_events(profile);
+    struct cx_ahead *ahead = cx_prepare_ahead(
+        profile, as_events ? 1 : INT_MAX,
+        (struct cx_pieces){(size_t)span.count, sizeof(struct cx_bl_walk), 16,
+                           as_events ? begin_walk : tally_rank, clear_walk, &first});
 
-    for (int first = 0; first < folder->run.size && cx_goes_on(profile); first += RANKS_AT_ONCE) {
-        int count = MIN(folder->run.size - first, RANKS_AT_ONCE);
-        for (int i = 0; i < count; i++)
-            walks[i] = (struct cx_bl_walk){.folder = folder, .rank = first + i};
-        if (!as_events)
-            cortex_in_parallel(cortex_threads(profile->source), count, tally_rank, walks);
-        for (struct cx_bl_walk *walk = walks; walk < walks + count; walk++) {
-            deliver_rank(walk, profile, as_events, &doubts);
-            cx_text_free(walk->error);
-            free(walk->paths.items);
-            cx_arena_free(&walk->arena);
-        }
+    for (struct cx_bl_walk *walk; cx_goes_on(profile) && (walk = cx_ahead_next(ahead));) {
+        deliver_rank(walk, profile, as_events, &doubts);
+        cx_profile_progress(profile, (walk->location + 1.0) / span.count);
     }
+    cx_ahead_end(ahead);
+    if (span.alone)
+        return;
     tell(folder, doubts.unfinished,
          "calls have no recorded duration, and are taken to end with their last child");
     tell(folder, doubts.crossed,

@@ -91,10 +91,13 @@ static struct cx_run *open_folder(const char *path, int *only_rank, char **error
     static const struct cx_run_methods without_calls = {.format_name = "BLProf",
                                                         .close = close_folder,
                                                         .read_profile = cx_bl_read_profile,
+                                                        .read_rank_profile =
+                                                            cx_bl_read_rank_profile,
                                                         .list_files = list_files},
                                        with_calls = {.format_name = "BLProf",
                                                      .close = close_folder,
                                                      .read_profile = cx_bl_read_profile,
+                                                     .read_rank_profile = cx_bl_read_rank_profile,
                                                      .open_rank = cx_bl_open_rank,
                                                      .list_files = list_files};
     struct cx_bl_folder *folder = calloc(1, sizeof *folder);

@@ -65,9 +65,18 @@ char *cx_bl_infer_layout(struct cx_bl_folder *folder);
 /* Sets the clock offsets, or gives a notice of why it cannot. */
 void cx_bl_align_clocks(struct cx_bl_folder *folder);
 
+/* The ranks that a reading takes. The first is its location 0. */
+struct cx_bl_span {
+    int first, count;
+    bool alone; /* other threads may be reading too, so it gives no notices */
+};
+
+void cx_bl_read_rank_profile(struct cx_run *run, struct cx_profile *profile, int rank);
 void cx_bl_read_profile(struct cx_run *run, struct cx_profile *profile);
-void cx_bl_deliver_calls(struct cx_bl_folder *folder, struct cx_profile *profile);
-void cx_bl_deliver_regions(struct cx_bl_folder *folder, struct cx_profile *profile);
+void cx_bl_deliver_calls(struct cx_bl_folder *folder, struct cx_profile *profile,
+                         struct cx_bl_span span);
+void cx_bl_deliver_regions(struct cx_bl_folder *folder, struct cx_profile *profile,
+                           struct cx_bl_span span);
 struct cx_reader *cx_bl_open_rank(struct cx_run *run, int rank, char **error);
 
 #endif

@@ -38,7 +38,7 @@ static bool next_event(struct cx_bl_cursor *cursor, struct event *event)
 
 /* Only rank 0's names are saved, so a region that it never entered has none. */
 static void deliver_range(const struct cx_bl_cursor *cursor, struct cx_profile *profile,
-                          const struct region *region, int64_t stop)
+                          int location, const struct region *region, int64_t stop)
 {
     const struct cx_bl_folder *folder = cursor->folder;
     size_t number = (size_t)region->number;
@@ -47,12 +47,13 @@ static void deliver_range(const struct cx_bl_cursor *cursor, struct cx_profile *
 
     if (!name)
         snprintf(unnamed, sizeof unnamed, "region %d", region->number);
-    cx_deliver_range(profile, (cortex_range){cursor->rank, name ? name : unnamed, region->start,
-                                             stop, region->number});
+    cx_deliver_range(profile, (cortex_range){location, name ? name : unnamed, region->start, stop,
+                                             region->number});
 }
 
 /* Gives the number of the program's regions that stay open. */
-static int64_t deliver_rank(const struct cx_bl_folder *folder, struct cx_profile *profile, int rank)
+static int64_t deliver_rank(const struct cx_bl_folder *folder, struct cx_profile *profile, int rank,
+                            int location)
 {
     struct cx_bl_cursor cursor = cx_bl_start(folder, rank, CX_BL_REGION_EVENTS);
     struct cx_table regions = {0};
@@ -68,7 +69,7 @@ static int64_t deliver_rank(const struct cx_bl_folder *folder, struct cx_profile
             if (event.is_start)
                 region->start = event.time;
             else
-                deliver_range(&cursor, profile, region, event.time);
+                deliver_range(&cursor, profile, location, region, event.time);
             region->open = event.is_start;
             if (event.number != NO_REGION)
                 open += event.is_start ? 1 : -1;
@@ -80,13 +81,16 @@ static int64_t deliver_rank(const struct cx_bl_folder *folder, struct cx_profile
     return open;
 }
 
-void cx_bl_deliver_regions(struct cx_bl_folder *folder, struct cx_profile *profile)
+void cx_bl_deliver_regions(struct cx_bl_folder *folder, struct cx_profile *profile,
+                           struct cx_bl_span span)
 {
     int64_t open = 0;
 
-    for (int rank = 0; rank < folder->run.size; rank++)
-        if (cx_is_selected(profile, rank))
-            open += deliver_rank(folder, profile, rank);
+    for (int location = 0; location < span.count; location++)
+        if (cx_is_selected(profile, location))
+            open += deliver_rank(folder, profile, span.first + location, location);
+    if (span.alone)
+        return;
     if (open > 0 && cx_goes_on(profile) && !folder->told_of_regions)
         cortex_log(CORTEX_LOG_NOTICE, "%s: %lld region ranges are left out, as they never stop",
                    folder->path, (long long)open);

@@ -73,7 +73,7 @@ static struct cx_bl_path *add_path(struct reading *reading, const struct cx_bl_p
                                 .parent = parent == &reading->run ? NULL : parent,
                                 .name = rank->functions.items[function],
                                 .head = cx_bl_long(record)};
-    path->tally.location = walk->rank;
+    path->tally.location = walk->location;
     path->tally.node = CORTEX_NONE;
     return path;
 }
@@ -132,7 +132,7 @@ static CX_INLINE void leave(struct reading *reading, struct position *at, const 
     at->now = MAX(at->now, stop);
     parent->in_children += at->now - call->entered;
     if (at->profile)
-        cx_leave(at->profile, reading->cursor.rank, at->now);
+        cx_leave(at->profile, reading->walk->location, at->now);
     else
         cx_count_call(&call->path->tally, (uint64_t)(at->now - call->entered),
                       (uint64_t)in_children);
@@ -213,7 +213,7 @@ static CX_INLINE bool take_record(struct reading *reading, struct position *at,
         return true;
     if (path->tally.node == CORTEX_NONE)
         cx_bl_define_path(at->profile, path);
-    cx_enter(at->profile, reading->cursor.rank, path->tally.node, at->now);
+    cx_enter(at->profile, reading->walk->location, path->tally.node, at->now);
     return cx_goes_on(at->profile);
 }
 

@@ -25,10 +25,10 @@ struct cx_bl_doubts {
     int64_t unfinished, crossed, merged;
 };
 
-/* Set the first two, and zero the rest. */
+/* Set the first three, and zero the rest. */
 struct cx_bl_walk {
     const struct cx_bl_folder *folder;
-    int rank;
+    int rank, location;
 
     bool exhausted;                       /* whether memory ran out */
     CX_VECTOR(struct cx_bl_path *) paths; /* in the order of their first calls */

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 enum { NAME_KEY = 8, TYPE_KEY, FLAGS_KEY, LAST_BUILT_IN, MOST_PROPERTIES = 256 };
+enum { FIRST_CACHE = 512 };
 
 #define NO_ID UINT64_MAX
 #define LATEST_TIME 2e18 /* nanoseconds; 63 years */
@@ -40,11 +41,29 @@ bool cx_cali_out_of_memory(struct cx_cali_file *file)
 
 static inline struct cx_cali_node *find_node(struct cx_cali_file *file, uint64_t id)
 {
-    struct cx_cali_node **recent = &file->recent[id % CX_CALI_RECENT];
+    struct cx_cali_node **cached = &file->by_id[id & file->id_mask];
 
-    if (!*recent || (*recent)->id != id)
-        *recent = cx_table_find(&file->nodes, &id, sizeof id);
-    return *recent;
+    if (*cached && (*cached)->id == id)
+        return *cached;
+    return id > file->highest_id ? NULL : (*cached = cx_table_find(&file->nodes, &id, sizeof id));
+}
+
+/* Writers number their nodes as they make them, so with enough room ids seldom collide. */
+static bool fit_cache(struct cx_cali_file *file)
+{
+    size_t room = file->by_id ? 2 * (file->id_mask + 1) : FIRST_CACHE;
+
+    if (file->by_id && HASH_COUNT(file->nodes.first) <= file->id_mask / 4)
+        return true;
+    struct cx_cali_node **by_id = calloc(room, sizeof(struct cx_cali_node *));
+    if (!by_id)
+        return cx_cali_out_of_memory(file);
+    for (struct cx_cali_node *node = (void *)file->nodes.first; node; node = cx_table_next(node))
+        by_id[node->id & (room - 1)] = node;
+    free(file->by_id);
+    file->by_id = by_id;
+    file->id_mask = room - 1;
+    return true;
 }
 
 static inline struct cx_cali_node *need_node(struct cx_cali_file *file, uint64_t id)
@@ -69,6 +88,8 @@ static bool add_name(struct cx_cali_file *file, struct cx_cali_node *node)
 static bool add_node(struct cx_cali_file *file, uint64_t id, uint64_t key_id, uint64_t parent_id,
                      const char *text)
 {
+    if (!fit_cache(file))
+        return false;
     struct cx_cali_node *node = find_node(file, id);
     size_t size = strlen(text) + 1;
 
@@ -78,7 +99,8 @@ static bool add_node(struct cx_cali_file *file, uint64_t id, uint64_t key_id, ui
         return cx_cali_fail(file, "node %" PRIu64 " is defined twice, in different ways", id);
     if (node)
         cx_table_remove(&file->nodes, node);
-    file->recent[id % CX_CALI_RECENT] = node = cx_arena_take(&file->arena, sizeof *node + size);
+    file->highest_id = id > file->highest_id ? id : file->highest_id;
+    file->by_id[id & file->id_mask] = node = cx_arena_take(&file->arena, sizeof *node + size);
     if (!node)
         return cx_cali_out_of_memory(file);
     *node = (struct cx_cali_node){.id = id, .key_id = key_id, .parent_id = parent_id};
@@ -325,6 +347,7 @@ void cx_cali_close(struct cx_cali_file *file)
     cx_table_clear(&file->names, NULL);
     cx_arena_free(&file->arena);
     cx_text_free(file->error);
+    free(file->by_id);
     free(file->chains.items);
     free(file->immediates.items);
     free(file->unlinked.items);

@@ -33,8 +33,6 @@ struct cx_cali_value {
     struct cx_cali_node *node; /* NULL for an immediate value */
 };
 
-enum { CX_CALI_RECENT = 512 };
-
 struct cx_cali_file {
     const char *path;
     char *error; /* from cx_text; names the file, the place and the cause */
@@ -50,7 +48,9 @@ struct cx_cali_file {
     bool early; /* written before the nested flag */
     struct cx_arena arena;
     struct cx_table nodes, names;
-    struct cx_cali_node *recent[CX_CALI_RECENT];
+    uint64_t highest_id;
+    struct cx_cali_node **by_id; /* a cache, by the low bits */
+    size_t id_mask;
     CX_VECTOR(struct cx_cali_node *) unlinked;
 };
 

@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 #include <zlib.h>
 
 #define INDEX_MARK "CUBEX.INDEX"
@@ -15,7 +16,7 @@
 
 enum { ORDER_AT = 11, FORMAT_AT = 17, COUNT_AT = 18, POSITIONS_AT = 22, SPARSE = 1, DENSE = 3 };
 enum { PLAIN_ROWS_AT = 10, TABLE_COUNT_AT = 11, TABLE_AT = 19, TABLE_ENTRY = 24 };
-enum { READ_AHEAD = 1 << 15 };
+enum { READ_AHEAD = 1 << 15, BATCH_BYTES = 1 << 17, MOST_BYTES_AHEAD = 256 << 20 };
 
 struct cube_rows {
     struct cube *cube;
@@ -239,6 +240,22 @@ static const uint8_t *plain_row(struct cube_rows *rows, size_t row)
     return rows->bytes.items + (row - rows->first) * rows->size;
 }
 
+/* Gives zlib's status, which is Z_OK only for a whole row. */
+static int inflate_row(z_stream *inflater, const uint8_t *stream, int64_t length, uint8_t *row,
+                       size_t size)
+{
+    inflateReset(inflater);
+    inflater->next_in = (uint8_t *)stream;
+    inflater->avail_in = (uInt)length;
+    inflater->next_out = row;
+    inflater->avail_out = (uInt)size;
+
+    int status = inflate(inflater, Z_FINISH);
+    return status == Z_STREAM_END && inflater->avail_out == 0 ? Z_OK
+           : status == Z_MEM_ERROR                            ? Z_MEM_ERROR
+                                                              : Z_DATA_ERROR;
+}
+
 static const uint8_t *inflated_row(struct cube_rows *rows, size_t row)
 {
     struct cube_extent stream = rows->streams[row];
@@ -246,14 +263,8 @@ static const uint8_t *inflated_row(struct cube_rows *rows, size_t row)
 
     if (!stream.size || !read_part(rows, stream.start, (size_t)stream.size))
         return NULL;
-    inflateReset(inflater);
-    inflater->next_in = rows->bytes.items;
-    inflater->avail_in = (uInt)stream.size;
-    inflater->next_out = rows->inflated;
-    inflater->avail_out = (uInt)rows->size;
-
-    int status = inflate(inflater, Z_FINISH);
-    if (status == Z_STREAM_END && inflater->avail_out == 0)
+    int status = inflate_row(inflater, rows->bytes.items, stream.size, rows->inflated, rows->size);
+    if (status == Z_OK)
         return rows->inflated;
     if (status == Z_MEM_ERROR)
         cx_cube_out_of_memory(rows->cube);
@@ -262,21 +273,25 @@ static const uint8_t *inflated_row(struct cube_rows *rows, size_t row)
     return NULL;
 }
 
-static const cortex_word *stored_row(struct cube_rows *rows, int node)
+static const cortex_word *decode(struct cube_rows *rows, const uint8_t *bytes)
 {
     const struct cube_type *type = &rows->metric->type;
-    size_t row = (size_t)rows->row_of[node];
-
-    if (!row--)
-        return NULL;
-
-    const uint8_t *bytes = rows->streams ? inflated_row(rows, row) : plain_row(rows, row);
     bool is_words = type->encoding == CUBE_REALS ||
                     (type->size == 8 && type->arithmetic == &cortex_integer_sum);
+
     if (!bytes || (is_words && !rows->swapped))
         return (const cortex_word *)(const void *)bytes;
     cx_cube_decode(type, bytes, rows->swapped, rows->cube->locations.count, rows->decoded);
     return rows->decoded;
+}
+
+static const cortex_word *stored_row(struct cube_rows *rows, int node)
+{
+    size_t row = (size_t)rows->row_of[node];
+
+    if (!row--)
+        return NULL;
+    return decode(rows, rows->streams ? inflated_row(rows, row) : plain_row(rows, row));
 }
 
 const cortex_word *cx_cube_row(struct cube_rows *rows, int node)
@@ -308,16 +323,90 @@ bool cx_cube_reads(const struct cube *cube, const struct cx_profile *profile, in
            !cube_is_void(read);
 }
 
+/* ---- Threads inflate rows ahead. One that they cannot is read again, to say why. ---- */
+
+struct batch {
+    z_stream inflater;
+    CX_VECTOR(uint8_t) stream;
+    CX_VECTOR(uint8_t) bytes;
+    CX_VECTOR(bool) whole;
+};
+
+static size_t batch_length(const struct cube_rows *rows)
+{
+    return BATCH_BYTES / rows->size + 1;
+}
+
+static bool inflate_into(struct batch *batch, const struct cube_rows *rows, size_t row,
+                         uint8_t *bytes)
+{
+    struct cube_extent stream = rows->streams[row];
+
+    return stream.size > 0 && stream.size <= rows->member.size - stream.start &&
+           CX_RESERVE(batch->stream, (size_t)stream.size) &&
+           !cx_input_read(&rows->cube->input, rows->member.start + stream.start,
+                          batch->stream.items, (size_t)stream.size) &&
+           inflate_row(&batch->inflater, batch->stream.items, stream.size, bytes, rows->size) ==
+               Z_OK;
+}
+
+static void inflate_batch(size_t index, void *slot, void *user)
+{
+    const struct cube_rows *rows = user;
+    struct batch *batch = slot;
+    size_t length = batch_length(rows), first = index * length;
+    bool ready = (batch->inflater.state || inflateInit(&batch->inflater) == Z_OK) &&
+                 CX_RESERVE(batch->bytes, length * rows->size) && CX_RESERVE(batch->whole, length);
+
+    batch->whole.count = ready ? MIN(length, rows->cube->nodes.count - first) : 0;
+    for (size_t i = 0; i < batch->whole.count; i++) {
+        size_t row = (size_t)rows->row_of[node_at(rows, first + i)];
+        batch->whole.items[i] =
+            row && inflate_into(batch, rows, row - 1, batch->bytes.items + i * rows->size);
+    }
+}
+
+static void clear_batch(void *slot)
+{
+    struct batch *batch = slot;
+
+    inflateEnd(&batch->inflater);
+    free(batch->stream.items);
+    free(batch->bytes.items);
+    free(batch->whole.items);
+}
+
+/* NULL if that is of no use. */
+static struct cx_ahead *inflate_ahead(struct cube_rows *rows, struct cx_profile *profile)
+{
+    enum { SLOTS = 4 };
+
+    if (!rows || !rows->streams || rows->cube->clusters || rows->size > MOST_BYTES_AHEAD / SLOTS)
+        return NULL;
+    return cx_prepare_ahead(
+        profile, (int)(MOST_BYTES_AHEAD / SLOTS / rows->size),
+        (struct cx_pieces){(rows->cube->nodes.count - 1) / batch_length(rows) + 1,
+                           sizeof(struct batch), SLOTS, inflate_batch, clear_batch, rows});
+}
+
 void cx_cube_deliver_rows(struct cube *cube, struct cx_profile *profile, int metric)
 {
     struct cube_rows *rows = cx_cube_open_rows(cube, &cube->metrics.items[metric]);
+    struct cx_ahead *ahead = inflate_ahead(rows, profile);
+    const struct batch *batch = NULL;
 
     for (size_t i = 0; rows && i < cube->nodes.count && !cube->error && cx_goes_on(profile); i++) {
         int node = cube->clusters ? (int)i : node_at(rows, i);
-        const cortex_word *row = cx_cube_row(rows, node);
+        size_t place = ahead ? i % batch_length(rows) : 0;
 
+        if (ahead && place == 0)
+            batch = cx_ahead_next(ahead);
+        const cortex_word *row = batch && place < batch->whole.count && batch->whole.items[place]
+                                     ? decode(rows, batch->bytes.items + place * rows->size)
+                                     : cx_cube_row(rows, node);
         if (row)
             cx_cube_deliver_row(cube, profile, metric, node, row);
     }
+    cx_ahead_end(ahead);
     cx_cube_close_rows(rows);
 }

@@ -1,10 +1,13 @@
 #include "readers/dumpi/call-tree.h"
 
+#include "readers/dumpi/sections.h"
 #include "stream/dispatch.h"
+#include "stream/draft.h"
 #include "stream/source.h"
 #include "support/text.h"
 
 #include <inttypes.h>
+#include <limits.h>
 
 /* A function's region by its address, or the bytes of a persistent request by its number. */
 struct pair {
@@ -13,9 +16,17 @@ struct pair {
     int64_t value;
 };
 
+/* The metric after `time` and `visits`. */
+enum { BYTES = 2 };
+
+/* What a rank has left to say. */
+struct outcome {
+    char *error; /* from cx_text */
+    int64_t unknown_sizes;
+};
+
 struct walk {
     struct cx_profile *profile;
-    int bytes; /* the metric */
     int64_t unknown_sizes;
 
     /* The node that each call had last, to save looking it up. */
@@ -24,11 +35,11 @@ struct walk {
         int parent, node;
     } latest[DUMPI_END_OF_STREAM];
 
-    /* These belong to the current rank. */
     struct cx_handle *handle;
     CX_VECTOR(int) locations; /* by thread, counted from 1 */
     struct cx_table functions, requests;
     bool has_labels;
+    char *label_error;
 };
 
 static struct pair *pair_of(struct walk *walk, struct cx_table *table, uint64_t key)
@@ -136,7 +147,8 @@ static void read_labels(struct walk *walk)
     int count = 0;
 
     walk->has_labels = true;
-    dumpi_read_function_addresses(walk->handle->file->dumpi, &count, &addresses, &names);
+    walk->label_error =
+        cx_dumpi_function_labels(walk->handle->file->dumpi, &count, &addresses, &names);
     for (int i = 0; i < count; i++) {
         struct pair *pair =
             names[i] && *names[i] ? pair_of(walk, &walk->functions, addresses[i]) : NULL;
@@ -188,73 +200,136 @@ static void take_call(struct walk *walk, const struct cx_call *call)
     }
     if (call->function != DUMPI_Function_exit) {
         int node = node_of(walk, parent, call->function);
-        int64_t bytes = cx_wants(profile, walk->bytes) ? bytes_of(walk, call) : 0;
+        int64_t bytes = cx_wants(profile, BYTES) ? bytes_of(walk, call) : 0;
         cx_enter(profile, location, node, start);
         if (bytes)
-            cx_deliver_value(profile, walk->bytes, node, location, (cortex_word){.integer = bytes});
+            cx_deliver_value(profile, BYTES, node, location, (cortex_word){.integer = bytes});
     }
     cx_leave(profile, location, stop);
 }
 
-static void define_attributes(struct walk *walk, int ranks)
-{
-    char text[32];
-
-    snprintf(text, sizeof text, "%d", ranks);
-    if (ranks > 0)
-        cx_define_attribute(walk->profile, "ranks", text);
-}
-
-/* Gives NULL, or a failure from cx_text. */
-static char *read_rank(struct walk *walk, int rank)
+static struct outcome walk_rank(struct cx_profile *profile, int rank)
 {
     char *error = NULL;
+    struct walk walk = {profile, .handle = cx_handle_scout(profile->source->job, rank, &error)};
 
-    walk->handle = cx_handle_scout(walk->profile->source->job, rank, &error);
-    if (!walk->handle)
-        return error;
-    for (const struct cx_call *call;
-         cx_goes_on(walk->profile) && (call = cx_next_record(walk->handle));)
-        take_call(walk, call);
-    error = cx_scout_failure(walk->handle);
+    if (!walk.handle)
+        return (struct outcome){error, 0};
+    for (const struct cx_call *call; cx_goes_on(profile) && (call = cx_next_record(walk.handle));)
+        take_call(&walk, call);
+    error = cx_scout_failure(walk.handle);
+    if (error)
+        cx_text_free(walk.label_error);
+    else
+        error = walk.label_error;
 
-    cx_handle_close(walk->handle);
-    cx_table_clear(&walk->functions, free);
-    cx_table_clear(&walk->requests, free);
-    free(walk->locations.items);
-    memset(&walk->locations, 0, sizeof walk->locations);
-    walk->has_labels = false;
-    return error;
+    cx_handle_close(walk.handle);
+    cx_table_clear(&walk.functions, free);
+    cx_table_clear(&walk.requests, free);
+    free(walk.locations.items);
+    return (struct outcome){error, walk.unknown_sizes};
+}
+
+/* ---- Ranks. Unless events are wanted, they are added up side by side. ---- */
+
+struct ranks {
+    const struct cx_profile *whole;
+    CX_VECTOR(int) selected;
+};
+
+struct rank {
+    struct cx_draft draft;
+    struct outcome outcome;
+};
+
+static void draft_rank(size_t index, void *slot, void *user)
+{
+    const struct ranks *ranks = user;
+    struct rank *rank = slot;
+
+    cx_begin_draft(&rank->draft, ranks->whole);
+    rank->outcome = walk_rank(&rank->draft.profile, ranks->selected.items[index]);
+    cx_end_draft(&rank->draft);
+}
+
+static void clear_rank(void *slot)
+{
+    struct rank *rank = slot;
+
+    cx_draft_free(&rank->draft);
+    cx_text_free(rank->outcome.error);
+}
+
+static struct outcome deliver_drafted(struct rank *rank, struct cx_profile *profile)
+{
+    struct outcome outcome = rank->outcome;
+
+    rank->outcome.error = NULL;
+    cx_deliver_draft(&rank->draft, profile);
+    return outcome;
 }
 
 /* A rank that fails does not stop the others, since a killed run leaves every file cut. */
-void cx_dumpi_read_profile(struct cx_run *run, struct cx_profile *profile)
+static struct outcome deliver_ranks(struct cx_profile *profile)
 {
-    struct walk walk = {.profile = profile};
-    char *failure = NULL;
+    struct ranks ranks = {.whole = profile};
+    struct outcome all = {0};
+    struct cx_ahead *ahead = NULL;
 
-    define_attributes(&walk, run->size);
+    for (int rank = -1; (rank = cortex_next_selected(profile->source, rank + 1)) >= 0;)
+        if (!CX_APPEND(ranks.selected, rank))
+            cx_profile_out_of_memory(profile);
+    if (cx_goes_on(profile) && !cx_needs_events(profile))
+        ahead = cx_prepare_ahead(profile, INT_MAX,
+                                 (struct cx_pieces){ranks.selected.count, sizeof(struct rank), 16,
+                                                    draft_rank, clear_rank, &ranks});
+    for (size_t i = 0; i < ranks.selected.count && cx_goes_on(profile); i++) {
+        struct outcome own = ahead ? deliver_drafted(cx_ahead_next(ahead), profile)
+                                   : walk_rank(profile, ranks.selected.items[i]);
+        all.unknown_sizes += own.unknown_sizes;
+        if (all.error)
+            cx_text_free(own.error);
+        else
+            all.error = own.error;
+        cx_profile_progress(profile, (double)(i + 1) / (double)ranks.selected.count);
+    }
+    cx_ahead_end(ahead);
+    free(ranks.selected.items);
+    return all;
+}
+
+static void define_run(const struct cx_run *run, struct cx_profile *profile)
+{
+    char ranks[32];
+
+    snprintf(ranks, sizeof ranks, "%d", run->size);
+    if (run->size > 0)
+        cx_define_attribute(profile, "ranks", ranks);
     cx_measure_visits(profile);
-    walk.bytes = cx_define_metric(
+    cx_define_metric(
         profile,
         (cortex_metric){.parent = CORTEX_NONE,
                         .name = "bytes",
                         .unit = "bytes",
                         .description = "What sends carry, and what the counts of collectives name",
                         .arithmetic = &cortex_integer_sum});
-    CX_EACH (range, profile->source->selected) {
-        for (int rank = range->first; rank <= range->last && cx_goes_on(profile); rank++) {
-            char *error = read_rank(&walk, rank);
-            if (failure)
-                cx_text_free(error);
-            else
-                failure = error;
-            cx_profile_progress(profile, run->size ? (rank + 1.0) / run->size : 1);
-        }
-    }
-    if (walk.unknown_sizes > 0)
+}
+
+void cx_dumpi_read_profile(struct cx_run *run, struct cx_profile *profile)
+{
+    define_run(run, profile);
+    struct outcome all = deliver_ranks(profile);
+    if (all.unknown_sizes > 0)
         cortex_log(CORTEX_LOG_NOTICE, "calls whose bytes the files cannot tell: %" PRId64,
-                   walk.unknown_sizes);
-    if (failure)
-        cx_profile_fail(profile, failure);
+                   all.unknown_sizes);
+    if (all.error)
+        cx_profile_fail(profile, all.error);
+}
+
+void cx_dumpi_read_rank_profile(struct cx_run *run, struct cx_profile *profile, int rank)
+{
+    define_run(run, profile);
+    char *error = walk_rank(profile, rank).error;
+    if (error)
+        cx_profile_fail(profile, error);
 }

@@ -5,5 +5,6 @@
 #include "stream/profile.h"
 
 void cx_dumpi_read_profile(struct cx_run *run, struct cx_profile *profile);
+void cx_dumpi_read_rank_profile(struct cx_run *run, struct cx_profile *profile, int rank);
 
 #endif

@@ -208,8 +208,7 @@ int dumpi_read_keyval_record(dumpi_profile *file, dumpi_keyval_record *record)
     return succeeded(finish(&section));
 }
 
-int dumpi_read_function_addresses(dumpi_profile *file, int *count, uint64_t **addresses,
-                                  char ***names)
+char *cx_dumpi_function_labels(dumpi_profile *file, int *count, uint64_t **addresses, char ***names)
 {
     struct section section = load(file, CX_FUNCTION_LABELS, "function names");
     int stored = take_count(&section, 10);
@@ -220,7 +219,13 @@ int dumpi_read_function_addresses(dumpi_profile *file, int *count, uint64_t **ad
         (*addresses)[*count] = (uint64_t)cx_i64(take(&section, 8));
         (*names)[*count] = take_string(&section);
     }
-    return succeeded(finish(&section));
+    return finish(&section);
+}
+
+int dumpi_read_function_addresses(dumpi_profile *file, int *count, uint64_t **addresses,
+                                  char ***names)
+{
+    return succeeded(cx_dumpi_function_labels(file, count, addresses, names));
 }
 
 dumpi_header *dumpi_build_header(void)

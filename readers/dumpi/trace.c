@@ -230,6 +230,7 @@ static struct cx_dumpi_trace *new_trace(char **error)
     static const struct cx_run_methods methods = {.format_name = "DUMPI",
                                                   .close = close_trace,
                                                   .read_profile = cx_dumpi_read_profile,
+                                                  .read_rank_profile = cx_dumpi_read_rank_profile,
                                                   .open_rank = open_rank,
                                                   .list_files = list_files};
     struct cx_dumpi_trace *trace = calloc(1, sizeof *trace);

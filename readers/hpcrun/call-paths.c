@@ -294,12 +294,21 @@ static char *deliver_nodes(struct cx_hpcrun_reading *reading, const struct cx_hp
     return NULL;
 }
 
+/* Blocks come in the order of the tree, which saves hashing its nodes. `*next` is an alias. */
+static int node_of_block(struct cx_hpcrun_reading *reading, uint32_t id, size_t *next)
+{
+    while (*next < reading->aliases.count)
+        if (reading->aliases.items[(*next)++].id == id)
+            return reading->aliases.items[*next - 1].node;
+    return cx_hpcrun_node(reading, id);
+}
+
 static char *deliver_blocks(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_epoch *epoch)
 {
-    for (size_t i = 0; i < epoch->block_count && cx_goes_on(reading->profile); i++) {
+    for (size_t i = 0, next = 0; i < epoch->block_count && cx_goes_on(reading->profile); i++) {
         const uint8_t *block = epoch->blocks + i * CX_HPCRUN_BLOCK_SIZE;
         uint64_t first = big64(block + 4), end = big64(block + CX_HPCRUN_BLOCK_SIZE + 4);
-        int node = cx_hpcrun_node(reading, big32(block));
+        int node = node_of_block(reading, big32(block), &next);
 
         if (node == CORTEX_NONE)
             return fault_at(reading, block, "node", big32(block), "has values, but is in no tree");

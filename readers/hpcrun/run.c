@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,6 +27,7 @@ struct run {
     struct cx_hpcrun_names *names;
     bool is_folder;
     time_t written; /* the oldest of its files */
+    off_t largest;
     struct cx_arena arena;
 };
 
@@ -80,8 +82,10 @@ static bool add_thread(struct run *run, const char *path, enum kind kind)
     struct thread thread = {.profile = kind == PROFILE ? own : other,
                             .trace = kind == PROFILE ? other : own};
     struct stat status;
-    if (stat(path, &status) == 0 && (!run->written || status.st_mtime < run->written))
-        run->written = status.st_mtime;
+    if (stat(path, &status) == 0) {
+        run->written = run->written ? MIN(run->written, status.st_mtime) : status.st_mtime;
+        run->largest = MAX(run->largest, status.st_size);
+    }
     return CX_APPEND(run->threads, thread);
 }
 
@@ -160,6 +164,44 @@ static void define_attributes(struct cx_hpcrun_reading *reading)
                                 cx_hpcrun_header(&reading->file, names[i]));
 }
 
+/* ---- Loading, which threads do ahead ---- */
+
+struct loaded {
+    struct cx_hpcrun_file file;
+    char *error;
+};
+
+static void load_thread(size_t index, void *slot, void *run)
+{
+    const char *path = ((const struct run *)run)->threads.items[index].profile;
+    struct loaded *loaded = slot;
+
+    cx_text_free(loaded->error);
+    loaded->error = path ? cx_hpcrun_parse(&loaded->file, path) : NULL;
+    if (!path)
+        loaded->file.pairs.count = loaded->file.epochs.count = loaded->file.version = 0;
+}
+
+static void clear_loaded(void *slot)
+{
+    struct loaded *loaded = slot;
+
+    cx_hpcrun_file_free(&loaded->file);
+    cx_text_free(loaded->error);
+}
+
+/* Each slot may come to hold the largest file. */
+static struct cx_ahead *load_ahead(struct run *run, struct cx_profile *profile)
+{
+    enum { MOST_THREADS = 8, MOST_SLOTS = 64, BYTES_PER_THREAD = 8 << 20 };
+    off_t slots = BYTES_PER_THREAD / (run->largest + 1);
+
+    return cx_prepare_ahead(profile, slots > 0 ? MOST_THREADS : 2,
+                            (struct cx_pieces){run->threads.count, sizeof(struct loaded),
+                                               (int)MAX(1, MIN(slots, MOST_SLOTS)), load_thread,
+                                               clear_loaded, run});
+}
+
 /* ---- Reading ---- */
 
 /* Keeps the first of two errors, which may be NULL. */
@@ -202,14 +244,16 @@ static void note_start(struct cx_hpcrun_reading *reading)
         reading->measured = (time_t)start;
 }
 
-static char *read_thread(struct run *run, struct thread *thread, struct cx_hpcrun_reading *reading)
+static char *read_thread(struct run *run, struct thread *thread, struct loaded *loaded,
+                         struct cx_hpcrun_reading *reading)
 {
     struct cx_hpcrun_file *file = &reading->file;
     struct cx_profile *profile = reading->profile;
-    char *error = thread->profile ? cx_hpcrun_parse(file, thread->profile) : NULL;
+    struct loaded taken = *loaded;
+    char *error = taken.error;
 
-    if (!thread->profile)
-        file->pairs.count = file->epochs.count = file->version = 0;
+    *loaded = (struct loaded){.file = *file}; /* whose memory is used again */
+    *file = taken.file;
     if (error && !file->epochs.count)
         return error;
     reading->exact_calls = file->version == CX_HPCRUN_SPARSE ||
@@ -244,13 +288,15 @@ static void read_profile(struct cx_run *base, struct cx_profile *profile)
         .profile = profile, .names = run->names, .measured = run->written, .lasting = &run->arena};
     char *error = NULL;
     size_t damaged = 0;
+    struct cx_ahead *ahead = load_ahead(run, profile);
 
     for (size_t i = 0; i < run->threads.count && cx_goes_on(profile); i++) {
-        char *own = read_thread(run, &run->threads.items[i], &reading);
+        char *own = read_thread(run, &run->threads.items[i], cx_ahead_next(ahead), &reading);
         damaged += own != NULL;
         error = first_of(error, own);
         cx_profile_progress(profile, (double)(i + 1) / (double)run->threads.count);
     }
+    cx_ahead_end(ahead);
     if (damaged > 1)
         error = first_of(cx_text("%s (%zu files are damaged in all)", error, damaged), error);
     if (error)

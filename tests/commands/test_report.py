@@ -106,6 +106,15 @@ class Report(harness.TestCase):
                 self.assert_shows_tree(seen, path)
                 self.assertNotEqual(seen["toggled"], seen["rows"])
 
+    def test_metrics_can_be_chosen(self):
+        path = self.synth("stencil", "--ranks=4", "--steps=3")
+        seen = self.use(run("cortex-profile", "report", "-m", "bytes", "-m", "visits", path).stdout)
+        self.assertEqual(seen["lastMetric"][0], "visits")
+        self.assertCountEqual([(row[0], number(row[1])) for row in seen["rows"]],
+                              [(row["name"], row["inclusive"]) for row in table(path, "-mbytes")])
+        self.assertIn("the choices are",
+                      run("cortex-profile", "report", "-m", "weight", path, status=2).stderr)
+
     def test_names_stay_text(self):
         file = self.folder / "odd.cali"
         file.write_text("\n".join([

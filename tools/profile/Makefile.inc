@@ -10,10 +10,12 @@ cortex_profile_SOURCES = \
 	tools/profile/options.c tools/profile/perfetto.c tools/profile/ranking.c \
 	tools/profile/ranking.h tools/profile/sheet.c tools/profile/sheet.h tools/profile/table.c \
 	tools/profile/calls.c tools/profile/regions.c tools/profile/set.c tools/profile/set.h \
-	tools/profile/stats.c \
+	tools/profile/rows.c tools/profile/rows.h tools/profile/stats.c \
 	tools/profile/tallies.c tools/profile/tallies.h \
 	tools/profile/timeline.c tools/profile/timeline.h \
 	tools/profile/tree.c tools/profile/work.c tools/profile/work.h
 
-TESTS += tests/commands/test_profile.py
-EXTRA_DIST += tests/commands/test_profile.py
+PROFILE_TESTS = tests/commands/test_parallel_profiles.py tests/commands/test_profile.py \
+	tests/commands/test_spread.py
+TESTS += $(PROFILE_TESTS)
+EXTRA_DIST += $(PROFILE_TESTS)

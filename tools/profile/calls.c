@@ -25,7 +25,7 @@ struct listing {
     int latest; /* the track of the latest call */
 };
 
-static void write_rows(struct work *work, struct listing *listing, int track)
+static void write_held(struct work *work, struct listing *listing, int track)
 {
     static const struct column columns[] = {{"location", 8},   {"rank", 6},          {"start", 20},
                                             {"inclusive", 14}, {"exclusive", 14},    {"calls", 8},
@@ -63,7 +63,7 @@ static void open_row(struct work *work, struct listing *listing, const struct mo
     if (!last || !work->request->combine || last->depth != moment->depth ||
         strcmp(last->name, moment->name) != 0) {
         if (!held->open)
-            write_rows(work, listing, moment->track);
+            write_held(work, listing, moment->track);
         held->rows = reach(held->rows, &held->room, held->count, sizeof *held->rows);
         held->rows[held->count++] =
             (struct row){.name = moment->name, .depth = moment->depth, .start = moment->time};
@@ -93,7 +93,7 @@ static void take_call(struct work *work, const struct moment *moment, void *cont
     listing->tracks = reach(listing->tracks, &listing->track_room, (size_t)moment->track,
                             sizeof *listing->tracks);
     if (listing->latest != moment->track && !listing->tracks[listing->latest].open) {
-        write_rows(work, listing, listing->latest);
+        write_held(work, listing, listing->latest);
         release(&listing->tracks[listing->latest]);
     }
     listing->latest = moment->track;
@@ -109,7 +109,7 @@ static void write_the_rest(struct work *work, void *context)
 
     for (size_t track = 0; track < listing->track_room; track++) {
         if (listing->tracks[track].count > 0)
-            write_rows(work, listing, (int)track);
+            write_held(work, listing, (int)track);
         release(&listing->tracks[track]);
     }
 }

@@ -151,8 +151,7 @@ static bool write_metric(struct work *work, const cortex_metric *metric)
 /* A formula names its operands by the ids of its source, and only the first source keeps those. */
 static bool can_write_formula(const struct work *work, const cortex_metric *metric, const bool *can)
 {
-    bool possible = cortex_cube_program(metric->formula) &&
-                    (work->request->path_count == 1 || metric->id < work->second_metrics);
+    bool possible = cortex_cube_program(metric->formula) && metric->id < work->second_metrics;
 
     for (int i = 0; possible && i < metric->formula->operand_count; i++)
         possible = can[metric->formula->operands[i]];

@@ -21,24 +21,23 @@ static int counterpart(const struct work *work, int metric)
     return CORTEX_NONE;
 }
 
-static void write_nodes(struct sheet *sheet, const struct work *work, const int metrics[2])
+static void write_node(struct sheet *sheet, size_t index, const void *context)
 {
-    int *nodes = rank_nodes(work, metrics, 2);
+    const struct ranking *ranking = context;
+    const struct work *work = ranking->work;
+    const int *metrics = ranking->metrics, node = ranking->nodes[index];
     cortex_view view = cortex_widest_view(&work->has->metrics[metrics[0]]);
+    double first = cortex_tree_value(work->tree, metrics[0], node, CORTEX_ALL, view),
+           second = cortex_tree_value(work->tree, metrics[1], node, CORTEX_ALL, view);
 
-    for (const int *node = nodes; *node != CORTEX_NONE && !work->out->error; node++) {
-        double first = cortex_tree_value(work->tree, metrics[0], *node, CORTEX_ALL, view),
-               second = cortex_tree_value(work->tree, metrics[1], *node, CORTEX_ALL, view);
-        text_cell(sheet, work->has->metrics[metrics[0]].name);
-        id_cell(sheet, *node);
-        id_cell(sheet, work->has->nodes[*node].parent);
-        real_cell(sheet, first);
-        real_cell(sheet, second);
-        real_cell(sheet, second - first);
-        real_cell(sheet, first != 0 ? second / first : NAN);
-        indented_cell(sheet, cortex_tree_depth(work->tree, *node), label_of(work, *node));
-    }
-    free(nodes);
+    text_cell(sheet, work->has->metrics[metrics[0]].name);
+    id_cell(sheet, node);
+    id_cell(sheet, work->has->nodes[node].parent);
+    real_cell(sheet, first);
+    real_cell(sheet, second);
+    real_cell(sheet, second - first);
+    real_cell(sheet, first != 0 ? second / first : NAN);
+    label_cell(sheet, work, node);
 }
 
 static bool write_diff(struct work *work)
@@ -59,7 +58,10 @@ static bool write_diff(struct work *work)
         if (both[1] == CORTEX_NONE || !load_metric(work, both[0]) || !load_metric(work, both[1]))
             return false;
         begin_metric(&sheet, work, *metric, columns);
-        write_nodes(&sheet, work, both);
+        struct ranking ranking = rank_nodes(work, both, 2);
+        write_rows(&sheet, threads_for(work, both, 2),
+                   (struct rows){ranking.count, 1, write_node, &ranking});
+        free(ranking.nodes);
     }
     return true;
 }

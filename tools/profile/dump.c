@@ -4,8 +4,16 @@
 
 #include <inttypes.h>
 
-static void write_node(struct sheet *sheet, const struct work *work, int node)
+struct walk {
+    const struct work *work;
+    int *nodes; /* depth first */
+};
+
+static void write_node(struct sheet *sheet, size_t index, const void *context)
 {
+    const struct walk *walk = context;
+    const struct work *work = walk->work;
+    int node = walk->nodes[index];
     const cortex_region *region = &work->has->regions[work->has->nodes[node].region];
     char address[24];
 
@@ -18,7 +26,7 @@ static void write_node(struct sheet *sheet, const struct work *work, int node)
     text_cell(sheet, address);
     text_cell(sheet, region->file);
     id_cell(sheet, region->line);
-    indented_cell(sheet, cortex_tree_depth(work->tree, node), label_of(work, node));
+    label_cell(sheet, work, node);
 }
 
 static bool write_dump(struct work *work)
@@ -38,10 +46,14 @@ static bool write_dump(struct work *work)
     }
     memcpy(next, after, sizeof after);
     struct sheet sheet = begin_sheet(work->out, work->request->style, columns);
+    struct walk walk = {work, allocate((size_t)work->has->node_count + 1, sizeof(int))};
+    size_t count = 0;
     for (int node = CORTEX_NONE;
-         !work->out->error &&
          (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE;)
-        write_node(&sheet, work, node);
+        walk.nodes[count++] = node;
+    write_rows(&sheet, threads_for(work, work->metrics, work->metric_count),
+               (struct rows){count, 1, write_node, &walk});
+    free(walk.nodes);
     free(columns);
     return true;
 }

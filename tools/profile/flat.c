@@ -6,69 +6,73 @@
  * inside another, which are at the start of the same stretch of `outermost`. */
 struct function {
     int first, count, outermost_count;
+    int open;
 };
 
 struct functions {
     const struct work *work;
-    int *position, *end; /* by node: where its subtree starts and ends, depth first */
     int *nodes, *outermost;
     struct function *list;
     int count;
 };
 
-static int by_name_and_position(const void *first, const void *second, void *context)
+static int by_name(const void *a, const void *b, void *regions)
 {
-    const struct functions *all = context;
-    int a = *(const int *)first, b = *(const int *)second,
-        order = strcmp(cortex_tree_name(all->work->tree, a), cortex_tree_name(all->work->tree, b));
+    const cortex_region *all = regions;
 
-    return order ? order : all->position[a] - all->position[b];
+    return strcmp(all[*(const int *)a].name, all[*(const int *)b].name);
 }
 
-static void number_subtrees(struct functions *all)
+/* Gives each region the position of its name in the alphabet. */
+static int *number_names(const cortex_definitions *has)
+{
+    size_t count = (size_t)has->region_count;
+    int *sorted = allocate(count + 1, sizeof(int)), *numbers = allocate(count + 1, sizeof(int));
+
+    for (int region = 0; region < has->region_count; region++)
+        sorted[region] = region;
+    qsort_r(sorted, count, sizeof(int), by_name, (void *)has->regions);
+    for (size_t i = 1; i < count; i++)
+        numbers[sorted[i]] = numbers[sorted[i - 1]] +
+                             (by_name(&sorted[i - 1], &sorted[i], (void *)has->regions) != 0);
+    free(sorted);
+    return numbers;
+}
+
+/* Walks depth first, and counts how often each function is on the path. */
+static void place_nodes(struct functions *all, const int *numbers)
 {
     const struct work *work = all->work;
+    const cortex_node *nodes = work->has->nodes;
 
-    for (int node = CORTEX_NONE, count = 0;
-         (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE; count++) {
-        all->nodes[count] = node;
-        all->position[node] = count;
-        all->end[node] = count + 1;
-    }
-    for (int node = work->has->node_count - 1; node >= 0; node--) {
-        int parent = work->has->nodes[node].parent;
-        if (parent != CORTEX_NONE && all->end[parent] < all->end[node])
-            all->end[parent] = all->end[node];
+    for (int node = CORTEX_NONE, latest = CORTEX_NONE;
+         (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE; latest = node) {
+        for (; latest != nodes[node].parent; latest = nodes[latest].parent)
+            all->list[numbers[nodes[latest].region]].open--;
+        struct function *function = &all->list[numbers[nodes[node].region]];
+        all->nodes[function->first + function->count++] = node;
+        if (function->open++ == 0)
+            all->outermost[function->first + function->outermost_count++] = node;
     }
 }
 
 static struct functions group_by_name(const struct work *work)
 {
-    size_t size = (size_t)work->has->node_count;
-    int *lists = allocate(4 * size + 1, sizeof *lists), covered = 0;
-    struct functions all = {work,
-                            lists,
-                            lists + size,
-                            lists + 2 * size,
-                            lists + 3 * size,
-                            .list = allocate(size + 1, sizeof *all.list)};
+    const cortex_definitions *has = work->has;
+    int *numbers = number_names(has);
+    struct functions all = {work, allocate((size_t)has->node_count + 1, sizeof(int)),
+                            allocate((size_t)has->node_count + 1, sizeof(int)),
+                            .list = allocate((size_t)has->region_count + 1, sizeof *all.list)};
 
-    number_subtrees(&all);
-    qsort_r(all.nodes, size, sizeof(int), by_name_and_position, &all);
-    for (int i = 0; i < (int)size; i++) {
-        int node = all.nodes[i];
-        if (i == 0 || strcmp(cortex_tree_name(work->tree, node),
-                             cortex_tree_name(work->tree, all.nodes[i - 1])) != 0) {
-            all.list[all.count++].first = i;
-            covered = 0;
-        }
-        struct function *function = &all.list[all.count - 1];
-        function->count++;
-        if (all.position[node] >= covered) {
-            all.outermost[function->first + function->outermost_count++] = node;
-            covered = all.end[node];
-        }
-    }
+    for (int node = 0; node < has->node_count; node++)
+        all.list[numbers[has->nodes[node].region] + 1].first++;
+    for (int i = 1; i < has->region_count; i++)
+        all.list[i].first += all.list[i - 1].first;
+    place_nodes(&all, numbers);
+    for (int i = 0; i < has->region_count; i++)
+        if (all.list[i].count > 0)
+            all.list[all.count++] = all.list[i];
+    free(numbers);
     return all;
 }
 
@@ -88,6 +92,33 @@ static double value_of(const struct functions *all, int id, int metric, cortex_v
     return cortex_tree_sum(all->work->tree, metric, nodes, count, CORTEX_ALL, view);
 }
 
+/* The functions by their weight in one metric. */
+struct listing {
+    const struct functions *all;
+    int metric;
+    cortex_view view;
+    double total;
+    struct ranked *order;
+};
+
+static void write_function(struct sheet *sheet, size_t index, const void *context)
+{
+    const struct listing *listing = context;
+    const struct functions *all = listing->all;
+    struct ranked function = listing->order[index];
+    int metric = listing->metric, count;
+    const int *nodes = nodes_of(all, function.id, listing->view, &count);
+
+    text_cell(sheet, all->work->has->metrics[metric].name);
+    real_cell(sheet, listing->view == CORTEX_EXCLUSIVE
+                         ? function.weight
+                         : value_of(all, function.id, metric, CORTEX_EXCLUSIVE));
+    percent_cell(sheet, function.weight, listing->total);
+    real_cell(sheet, value_of(all, function.id, metric, CORTEX_INCLUSIVE));
+    spread_cells(sheet, all->work, metric, nodes, count, listing->view);
+    text_cell(sheet, cortex_tree_name(all->work->tree, *nodes));
+}
+
 static void write_functions(struct sheet *sheet, const struct functions *all, int metric)
 {
     const struct work *work = all->work;
@@ -96,22 +127,16 @@ static void write_functions(struct sheet *sheet, const struct functions *all, in
                            : CORTEX_INCLUSIVE;
     struct ranked *order = allocate((size_t)all->count + 1, sizeof *order);
     double total = total_of(work, metric), threshold = work->request->threshold;
+    size_t count = (size_t)all->count, shown = 0;
 
     for (int id = 0; id < all->count; id++)
         order[id] = (struct ranked){value_of(all, id, metric, view), id};
-    sort_by_weight(order, (size_t)all->count);
-    for (const struct ranked *next = order; next < order + all->count; next++) {
-        int count;
-        const int *nodes = nodes_of(all, next->id, view, &count);
-        if (threshold > 0 && next->weight < total * threshold / 100)
-            break;
-        text_cell(sheet, work->has->metrics[metric].name);
-        real_cell(sheet, value_of(all, next->id, metric, CORTEX_EXCLUSIVE));
-        percent_cell(sheet, next->weight, total);
-        real_cell(sheet, value_of(all, next->id, metric, CORTEX_INCLUSIVE));
-        spread_cells(sheet, work, metric, nodes, count, view);
-        text_cell(sheet, cortex_tree_name(work->tree, *nodes));
-    }
+    sort_by_weight(order, count);
+    while (shown < count && !(threshold > 0 && order[shown].weight < total * threshold / 100))
+        shown++;
+    write_rows(sheet, threads_for(work, &metric, 1),
+               (struct rows){shown, spread_effort(work), write_function,
+                             &(struct listing){all, metric, view, total, order}});
     free(order);
 }
 
@@ -133,7 +158,8 @@ static bool write_flat(struct work *work)
         begin_metric(&sheet, work, *metric, columns);
         write_functions(&sheet, &all, *metric);
     }
-    free(all.position);
+    free(all.nodes);
+    free(all.outermost);
     free(all.list);
     return true;
 }

@@ -9,9 +9,14 @@
 #include <limits.h>
 #include <stdarg.h>
 
-struct track {
-    int *nodes; /* that were sampled; one repeats only if locations take turns */
+struct nodes {
+    int *items;
     size_t count, room;
+};
+
+struct track {
+    struct nodes sampled; /* one repeats only if locations take turns */
+    struct nodes valued;
     int64_t first, last;
 };
 
@@ -25,6 +30,12 @@ struct folder {
     int traced; /* the location of `trace` */
     bool failed;
 };
+
+static void add_node(struct nodes *nodes, int node)
+{
+    nodes->items = reach(nodes->items, &nodes->room, nodes->count, sizeof *nodes->items);
+    nodes->items[nodes->count++] = node;
+}
 
 /* ---- Names ---- */
 
@@ -93,7 +104,7 @@ static void turn_to(struct folder *folder, cortex_event sample)
     close_trace(folder);
     folder->traced = sample.location;
     folder->trace = fopen(path_of(folder->work, sample.location, "hpctrace"), "ae");
-    if (folder->tracks[sample.location].count == 0) {
+    if (folder->tracks[sample.location].sampled.count == 0) {
         folder->tracks[sample.location].first = sample.time;
         append(folder, header, sizeof header);
     }
@@ -120,8 +131,7 @@ static void on_sample(const cortex_event *given, void *user)
     track->last = sample.time;
     if (folder->sampled_on[sample.node] != sample.location + 1) {
         folder->sampled_on[sample.node] = sample.location + 1;
-        track->nodes = reach(track->nodes, &track->room, track->count, sizeof *track->nodes);
-        track->nodes[track->count++] = sample.node;
+        add_node(&track->sampled, sample.node);
     }
 }
 
@@ -149,28 +159,74 @@ add_pair(struct hpcrun_thread *thread, const char *name, const char *format, ...
     va_end(arguments);
 }
 
-/* A location's file has the nodes that it needs, and those above them. */
-static void mark_nodes(const struct folder *folder, int location, uint8_t *marks)
+static void find_values(const struct folder *folder)
 {
     const struct work *work = folder->work;
-    const struct track *track = &folder->tracks[location];
+    int *locations = allocate((size_t)work->has->location_count + 1, sizeof *locations);
+    double *values = allocate((size_t)work->has->location_count + 1, sizeof *values);
 
-    for (size_t i = 0; i < track->count; i++)
-        marks[track->nodes[i]] = HPCRUN_TRACED;
-    for (int node = work->has->node_count - 1; node >= 0; node--) {
-        for (int i = 0; !marks[node] && i < work->metric_count; i++)
-            marks[node] = hpcrun_value(work, work->metrics[i], node, location) ? HPCRUN_KEPT : 0;
-        if (marks[node] && work->has->nodes[node].parent != CORTEX_NONE)
-            marks[work->has->nodes[node].parent] |= HPCRUN_KEPT;
+    for (int node = 0; node < work->has->node_count; node++) {
+        for (const int *metric = work->metrics; metric < work->metrics + work->metric_count;
+             metric++) {
+            int count = cortex_tree_spread(work->tree, *metric, &node, 1, CORTEX_EXCLUSIVE,
+                                           locations, values);
+            for (int i = 0; i < count; i++) {
+                struct nodes *valued = &folder->tracks[locations[i]].valued;
+                if (values[i] != 0 && (!valued->count || valued->items[valued->count - 1] != node))
+                    add_node(valued, node);
+            }
+        }
     }
-    marks[0] |= HPCRUN_KEPT;
+    free(locations);
+    free(values);
+}
+
+/* A location's file has the nodes that it needs, and those above them. */
+struct excerpt {
+    struct nodes kept;
+    int *position; /* by node, depth first */
+    bool *is_kept, *is_traced;
+};
+
+static void keep(struct excerpt *excerpt, const cortex_definitions *has, int node)
+{
+    for (; node != CORTEX_NONE && !excerpt->is_kept[node]; node = has->nodes[node].parent) {
+        excerpt->is_kept[node] = true;
+        add_node(&excerpt->kept, node);
+    }
+}
+
+static int by_position(const void *a, const void *b, void *position)
+{
+    return ((const int *)position)[*(const int *)a] - ((const int *)position)[*(const int *)b];
+}
+
+static void choose_nodes(struct excerpt *excerpt, const cortex_definitions *has,
+                         const struct track *track, bool all)
+{
+    struct nodes *kept = &excerpt->kept;
+
+    for (; kept->count > 0; kept->count--)
+        excerpt->is_kept[kept->items[kept->count - 1]] =
+            excerpt->is_traced[kept->items[kept->count - 1]] = false;
+    for (int node = 0; node < has->node_count && (all || node == 0); node++)
+        keep(excerpt, has, node);
+    for (size_t i = 0; i < track->valued.count; i++)
+        keep(excerpt, has, track->valued.items[i]);
+    for (size_t i = 0; i < track->sampled.count; i++) {
+        keep(excerpt, has, track->sampled.items[i]);
+        excerpt->is_traced[track->sampled.items[i]] = true;
+    }
+    if (kept->items)
+        qsort_r(kept->items, kept->count, sizeof *kept->items, by_position, excerpt->position);
 }
 
 static bool write_profile(const struct folder *folder, const cortex_location *location,
-                          const uint8_t *marks)
+                          const struct excerpt *excerpt)
 {
     struct work *work = folder->work;
-    struct hpcrun_thread thread = {.location = location->id, .marks = marks};
+    struct hpcrun_thread thread = {location->id, excerpt->kept.items, excerpt->kept.count,
+                                   .traced = excerpt->is_traced};
 
     add_pair(&thread, "mpi-rank", "%d", location->rank > 0 ? location->rank : 0);
     add_pair(&thread, "thread-id", "%d", location->thread > 0 ? location->thread : 0);
@@ -188,17 +244,25 @@ static bool write_profile(const struct folder *folder, const cortex_location *lo
 static void write_profiles(struct folder *folder)
 {
     const cortex_definitions *has = folder->work->has;
-    uint8_t *marks = allocate((size_t)has->node_count + 1, 1), blank = HPCRUN_KEPT;
+    size_t room = (size_t)has->node_count + 1;
+    struct excerpt excerpt = {.position = allocate(room, sizeof(int)),
+                              .is_kept = allocate(room, sizeof(bool)),
+                              .is_traced = allocate(room, sizeof(bool))};
 
-    for (int id = 0; id < has->location_count && !folder->failed; id++) {
+    for (int node = CORTEX_NONE, count = 0;
+         (node = cortex_tree_next(folder->work->tree, CORTEX_NONE, node)) != CORTEX_NONE;)
+        excerpt.position[node] = count++;
+    find_values(folder);
+    for (int id = 0, written = 0; id < has->location_count && !folder->failed; id++) {
         if (!has->locations[id].selected)
             continue;
-        memset(marks, blank, (size_t)has->node_count);
-        blank = 0;
-        mark_nodes(folder, id, marks);
-        folder->failed = !write_profile(folder, &has->locations[id], marks);
+        choose_nodes(&excerpt, has, &folder->tracks[id], written++ == 0);
+        folder->failed = !write_profile(folder, &has->locations[id], &excerpt);
     }
-    free(marks);
+    free(excerpt.kept.items);
+    free(excerpt.position);
+    free(excerpt.is_kept);
+    free(excerpt.is_traced);
 }
 
 static bool write_folder(struct work *work)
@@ -215,8 +279,10 @@ static bool write_folder(struct work *work)
     folder.failed = !plan_hpcrun(work, &folder.plan);
     write_traces(&folder);
     write_profiles(&folder);
-    for (int id = 0; id < work->has->location_count; id++)
-        free(folder.tracks[id].nodes);
+    for (int id = 0; id < work->has->location_count; id++) {
+        free(folder.tracks[id].sampled.items);
+        free(folder.tracks[id].valued.items);
+    }
     free(folder.tracks);
     free(folder.sampled_on);
     free_hpcrun_plan(&folder.plan);

@@ -188,12 +188,7 @@ uint32_t hpcrun_id(const struct hpcrun_plan *plan, int node, bool traced)
 
 static bool is_traced(const struct hpcrun_thread *thread, int node)
 {
-    return thread->marks && node != CORTEX_NONE && thread->marks[node] & HPCRUN_TRACED;
-}
-
-static bool is_kept(const struct hpcrun_thread *thread, int node)
-{
-    return !thread->marks || thread->marks[node];
+    return thread->traced && node != CORTEX_NONE && thread->traced[node];
 }
 
 /* CORTEX_NONE is a root above the tree's own. A call stays one in a file that has none of its
@@ -218,17 +213,16 @@ static void write_node(struct work *work, const struct hpcrun_plan *plan,
 static void write_tree(struct work *work, const struct hpcrun_plan *plan,
                        const struct hpcrun_thread *thread)
 {
-    uint64_t count = plan->adds_root;
+    size_t count = thread->nodes ? thread->node_count : (size_t)work->has->node_count;
+    int node = CORTEX_NONE;
 
-    for (int node = 0; node < work->has->node_count; node++)
-        count += is_kept(thread, node);
-    write_number(work->out, count, 8);
+    write_number(work->out, count + plan->adds_root, 8);
     if (plan->adds_root)
         write_node(work, plan, thread, CORTEX_NONE);
-    for (int node = CORTEX_NONE;
-         (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE;)
-        if (is_kept(thread, node))
-            write_node(work, plan, thread, node);
+    for (size_t i = 0; i < count; i++) {
+        node = thread->nodes ? thread->nodes[i] : cortex_tree_next(work->tree, CORTEX_NONE, node);
+        write_node(work, plan, thread, node);
+    }
 }
 
 /* ---- The profile ---- */

@@ -16,11 +16,11 @@ struct hpcrun_plan {
     bool adds_root;
 };
 
-enum { HPCRUN_KEPT = 1, HPCRUN_TRACED = 2 };
-
 struct hpcrun_thread {
-    int location;         /* or CORTEX_ALL */
-    const uint8_t *marks; /* by node; NULL keeps all */
+    int location;     /* or CORTEX_ALL */
+    const int *nodes; /* depth first; NULL for all */
+    size_t node_count;
+    const bool *traced; /* by node, or NULL */
     int pair_count;
     struct hpcrun_pair {
         const char *name;

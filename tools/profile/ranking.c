@@ -15,7 +15,8 @@ static int heavier_first(const void *first, const void *second)
 
 void sort_by_weight(struct ranked *items, size_t count)
 {
-    qsort(items, count, sizeof *items, heavier_first);
+    if (count > 1)
+        qsort(items, count, sizeof *items, heavier_first);
 }
 
 double total_of(const struct work *work, int metric)
@@ -42,7 +43,7 @@ static double weight_of(const struct work *work, const int *metrics, int metric_
 }
 
 /* The nodes still to be listed wait at the far end of `waiting`, the next one first. */
-int *rank_nodes(const struct work *work, const int *metrics, int metric_count)
+struct ranking rank_nodes(const struct work *work, const int *metrics, int metric_count)
 {
     size_t room = (size_t)work->has->node_count + 1, top = room, count = 0;
     struct ranked *waiting = allocate(room, sizeof *waiting);
@@ -64,42 +65,72 @@ int *rank_nodes(const struct work *work, const int *metrics, int metric_count)
         if (top == room)
             break;
     }
-    listed[count] = CORTEX_NONE;
     free(waiting);
-    return listed;
+    return (struct ranking){work, metrics, total_of(work, *metrics), listed, count};
 }
 
 void percent_cell(struct sheet *sheet, double part, double total)
 {
-    double percent = total != 0 ? 100 * part / total : NAN;
+    double percent = total != 0 ? 100 * part / total : NAN, tenths = 10 * percent;
     char text[32];
 
     if (sheet->style != TEXT || !isfinite(percent)) {
         real_cell(sheet, percent);
         return;
     }
-    snprintf(text, sizeof text, "%.1f", percent);
+    if (tenths > 0 && tenths < 1e6 && fabs(tenths - floor(tenths) - 0.5) > 1e-6) {
+        int rounded = (int)(tenths + 0.5); /* as below, which is slow */
+        *put_integer(put_char(put_integer(text, rounded / 10), '.'), rounded % 10) = '\0';
+    } else {
+        snprintf(text, sizeof text, "%.1f", percent);
+    }
     text_cell(sheet, text);
 }
 
-/* Welford's method, which keeps its digits where the values lie close together. */
+/* Of the values, and so many `copies` of one more. Sums of differences keep their digits where the
+ * values lie close together. */
+static void moment_cells(struct sheet *sheet, const double *values, int count, double other,
+                         int copies)
+{
+    double seen = count + copies, first = copies > 0 ? other : count > 0 ? *values : NAN;
+    double lowest = first, highest = first, base = isinf(first) ? 0 : first;
+    double sum = copies > 0 ? other - base : 0;
+
+    for (int i = 0; i < count; i++) {
+        sum += values[i] - base;
+        lowest = values[i] < lowest ? values[i] : lowest;
+        highest = values[i] > highest ? values[i] : highest;
+    }
+    double mean = base + sum / seen,
+           squares = copies > 0 ? copies * (other - mean) * (other - mean) : 0;
+    for (int i = 0; i < count; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
+    real_cell(sheet, lowest);
+    real_cell(sheet, mean);
+    real_cell(sheet, highest);
+    real_cell(sheet, sqrt(squares / seen));
+}
+
 void spread_cells(struct sheet *sheet, const struct work *work, int metric, const int *nodes,
                   int count, cortex_view view)
 {
-    double lowest = NAN, highest = NAN, mean = 0, squares = 0, seen = 0;
+    size_t room = (size_t)work->has->location_count + 1;
+    double *values = malloc(room * (sizeof(double) + sizeof(int))); /* clearing it would be slow */
 
-    for (int location = 0; location < work->has->location_count; location++) {
-        double value = cortex_tree_sum(work->tree, metric, nodes, count, location, view);
-        if (!work->has->locations[location].selected || isnan(value))
-            continue;
-        double step = value - mean;
-        mean += step / ++seen;
-        squares += step * (value - mean);
-        lowest = fmin(lowest, value);
-        highest = fmax(highest, value);
+    if (!values)
+        run_out_of_memory();
+    int *locations = (int *)(values + room), unlisted = work->selected_count, kept = 0;
+    int listed = cortex_tree_spread(work->tree, metric, nodes, count, view, locations, values);
+    bool all = work->selected_count == work->has->location_count;
+    if (listed < 0)
+        run_out_of_memory();
+    for (int i = 0; i < listed; i++) {
+        bool selected = all || work->has->locations[locations[i]].selected;
+        unlisted -= selected;
+        if (selected && !isnan(values[i]))
+            values[kept++] = values[i];
     }
-    real_cell(sheet, lowest);
-    real_cell(sheet, seen > 0 ? mean : NAN);
-    real_cell(sheet, highest);
-    real_cell(sheet, seen > 0 ? sqrt(squares / seen) : NAN);
+    double other = unlisted ? cortex_tree_sum(work->tree, metric, nodes, 0, CORTEX_ALL, view) : NAN;
+    moment_cells(sheet, values, kept, other, isnan(other) ? 0 : unlisted);
+    free(values);
 }

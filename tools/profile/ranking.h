@@ -15,10 +15,18 @@ void sort_by_weight(struct ranked *items, size_t count);
 /* Of all roots. */
 double total_of(const struct work *work, int metric);
 
-/* The nodes depth first, with the heaviest sibling first, within --depth and --threshold. A node
- * weighs the most that any of the metrics gives it. The list ends with CORTEX_NONE, and the caller
- * frees it. */
-int *rank_nodes(const struct work *work, const int *metrics, int metric_count);
+/* Nodes in the order of their rows. */
+struct ranking {
+    const struct work *work;
+    const int *metrics;
+    double total; /* of the first metric */
+    int *nodes;   /* for the caller to free */
+    size_t count;
+};
+
+/* Depth first, with the heaviest sibling first, within --depth and --threshold. A node weighs the
+ * most that any of the metrics gives it. */
+struct ranking rank_nodes(const struct work *work, const int *metrics, int metric_count);
 
 /* In text, a share has one decimal. */
 void percent_cell(struct sheet *sheet, double part, double total);
@@ -26,6 +34,12 @@ void percent_cell(struct sheet *sheet, double part, double total);
 /* Four cells, for the sum of these nodes on each selected location. */
 void spread_cells(struct sheet *sheet, const struct work *work, int metric, const int *nodes,
                   int count, cortex_view view);
+
+/* Of a row with those, as `struct rows` counts it. */
+static inline size_t spread_effort(const struct work *work)
+{
+    return 1 + (size_t)work->has->location_count / 256;
+}
 
 #define SPREAD_COLUMN(work, name)                                \
     {                                                            \

@@ -46,8 +46,8 @@ static void write_object(struct output *out, const cortex_record *record)
     write_text(out, "}\n");
 }
 
-static void write_rows(struct listing *listing, const char *name, const char *const *values,
-                       int count)
+static void write_values(struct listing *listing, const char *name, const char *const *values,
+                         int count)
 {
     for (int i = 0; i < count; i++) {
         integer_cell(&listing->sheet, listing->count);
@@ -89,10 +89,10 @@ static void write_record(const cortex_record *record, void *user)
     } else if (listing->sheet.style == TEXT) {
         write_line(listing->sheet.out, record);
     } else {
-        write_rows(listing, "path", record->path, record->depth);
+        write_values(listing, "path", record->path, record->depth);
         for (int i = 0; i < record->entry_count; i++)
-            write_rows(listing, name_of(&record->entries[i]), record->entries[i].values,
-                       record->entries[i].count);
+            write_values(listing, name_of(&record->entries[i]), record->entries[i].values,
+                         record->entries[i].count);
     }
     listing->count++;
 }

@@ -4,11 +4,24 @@
 
 enum { NAME_WIDTH = 40 };
 
-static void write_rows(struct sheet *sheet, const struct work *work, int metric, int node,
-                       const char *name)
+struct table {
+    const struct work *work;
+    int metric;
+};
+
+static void write_node(struct sheet *sheet, size_t index, const void *context)
 {
+    const struct table *table = context;
+    const struct work *work = table->work;
+    int metric = table->metric, node = (int)index;
+    const char *name = cortex_tree_name(work->tree, node), *wanted = work->request->name;
     bool each = work->request->per_location;
 
+    if (wanted && strcmp(name, wanted) != 0)
+        return;
+    char *path = wanted ? cortex_tree_path(work->tree, node, " > ") : NULL;
+    if (wanted && !path)
+        run_out_of_memory();
     for (int i = 0; i < (each ? work->has->location_count : 1); i++) {
         int location = each ? i : CORTEX_ALL;
         if (each && !work->has->locations[i].selected)
@@ -16,19 +29,18 @@ static void write_rows(struct sheet *sheet, const struct work *work, int metric,
         text_cell(sheet, work->has->metrics[metric].name);
         id_cell(sheet, number_of(work, node));
         id_cell(sheet, number_of(work, work->has->nodes[node].parent));
-        text_cell(sheet, name);
+        text_cell(sheet, path ? path : name);
         value_cell(sheet, work, metric, node, location, CORTEX_EXCLUSIVE);
         value_cell(sheet, work, metric, node, location, CORTEX_INCLUSIVE);
         if (each)
             integer_cell(sheet, location);
     }
+    free(path);
 }
 
-static int next_node(const struct work *work, int node)
+static int next_found(const struct work *work, int node)
 {
-    if (work->request->name)
-        return cortex_tree_find_node(work->tree, work->request->name, node);
-    return node + 1 < work->has->node_count ? node + 1 : CORTEX_NONE;
+    return cortex_tree_find_node(work->tree, work->request->name, node);
 }
 
 static int widest_path(const struct work *work)
@@ -37,7 +49,7 @@ static int widest_path(const struct work *work)
     size_t widest = strlen("path");
 
     for (int node = CORTEX_NONE;
-         widest < WIDEST && (node = next_node(work, node)) != CORTEX_NONE;) {
+         widest < WIDEST && (node = next_found(work, node)) != CORTEX_NONE;) {
         char *path = cortex_tree_path(work->tree, node, " > ");
         widest = path && strlen(path) > widest ? strlen(path) : widest;
         free(path);
@@ -63,13 +75,10 @@ static bool write_table(struct work *work)
         if (!load_metric(work, *metric))
             continue;
         begin_metric(&sheet, work, *metric, columns);
-        for (int node = CORTEX_NONE;
-             !work->out->error && (node = next_node(work, node)) != CORTEX_NONE;) {
-            char *path = finds ? cortex_tree_path(work->tree, node, " > ") : NULL;
-            write_rows(&sheet, work, *metric, node,
-                       path ? path : cortex_tree_name(work->tree, node));
-            free(path);
-        }
+        write_rows(&sheet, threads_for(work, metric, 1),
+                   (struct rows){(size_t)work->has->node_count,
+                                 work->request->per_location ? (size_t)work->selected_count : 1,
+                                 write_node, &(struct table){work, *metric}});
         if (work->request->per_location)
             cortex_tree_unload(work->tree, *metric);
     }
@@ -78,7 +87,7 @@ static bool write_table(struct work *work)
 
 static bool find(struct work *work)
 {
-    if (next_node(work, CORTEX_NONE) != CORTEX_NONE)
+    if (next_found(work, CORTEX_NONE) != CORTEX_NONE)
         return write_table(work);
     complain("no node is named '%s'; cortex-profile flat lists the names", work->request->name);
     return false;

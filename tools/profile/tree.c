@@ -3,26 +3,22 @@
 
 #include <stdlib.h>
 
-static void write_nodes(struct sheet *sheet, const struct work *work, int metric)
+static void write_node(struct sheet *sheet, size_t index, const void *context)
 {
-    int *nodes = rank_nodes(work, &metric, 1);
-    double total = total_of(work, metric);
+    const struct ranking *ranking = context;
+    const struct work *work = ranking->work;
+    int metric = *ranking->metrics, node = ranking->nodes[index];
 
-    for (const int *node = nodes; *node != CORTEX_NONE && !work->out->error; node++) {
-        int depth = cortex_tree_depth(work->tree, *node);
-        text_cell(sheet, work->has->metrics[metric].name);
-        id_cell(sheet, number_of(work, *node));
-        id_cell(sheet, number_of(work, work->has->nodes[*node].parent));
-        integer_cell(sheet, depth);
-        value_cell(sheet, work, metric, *node, CORTEX_ALL, CORTEX_INCLUSIVE);
-        percent_cell(sheet,
-                     cortex_tree_value(work->tree, metric, *node, CORTEX_ALL, CORTEX_INCLUSIVE),
-                     total);
-        value_cell(sheet, work, metric, *node, CORTEX_ALL, CORTEX_EXCLUSIVE);
-        spread_cells(sheet, work, metric, node, 1, cortex_widest_view(&work->has->metrics[metric]));
-        indented_cell(sheet, depth, label_of(work, *node));
-    }
-    free(nodes);
+    text_cell(sheet, work->has->metrics[metric].name);
+    id_cell(sheet, number_of(work, node));
+    id_cell(sheet, number_of(work, work->has->nodes[node].parent));
+    integer_cell(sheet, cortex_tree_depth(work->tree, node));
+    value_cell(sheet, work, metric, node, CORTEX_ALL, CORTEX_INCLUSIVE);
+    percent_cell(sheet, cortex_tree_value(work->tree, metric, node, CORTEX_ALL, CORTEX_INCLUSIVE),
+                 ranking->total);
+    value_cell(sheet, work, metric, node, CORTEX_ALL, CORTEX_EXCLUSIVE);
+    spread_cells(sheet, work, metric, &node, 1, cortex_widest_view(&work->has->metrics[metric]));
+    label_cell(sheet, work, node);
 }
 
 static bool write_tree(struct work *work)
@@ -43,7 +39,10 @@ static bool write_tree(struct work *work)
         if (!load_metric(work, *metric))
             continue;
         begin_metric(&sheet, work, *metric, columns);
-        write_nodes(&sheet, work, *metric);
+        struct ranking ranking = rank_nodes(work, metric, 1);
+        write_rows(&sheet, threads_for(work, metric, 1),
+                   (struct rows){ranking.count, spread_effort(work), write_node, &ranking});
+        free(ranking.nodes);
     }
     return true;
 }

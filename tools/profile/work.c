@@ -2,6 +2,7 @@
 
 #include "tools/common/command.h"
 #include "tools/common/quoting.h"
+#include "tools/report/report.h"
 
 #include <strings.h>
 
@@ -16,6 +17,8 @@ static bool wants(const cortex_metric *metric, void *user)
         if (strcasecmp(request->metrics[i], metric->name) == 0 ||
             strcasecmp(request->metrics[i], metric->title) == 0)
             return true;
+    if (request->metric_count == 0 && request->command == &report_command)
+        return is_read_for_report(metric, NULL);
     return request->metric_count == 0 && appetite != NO_METRIC &&
            (metric->preferred || (appetite == ALL_METRICS && !request->per_location));
 }
@@ -73,7 +76,8 @@ static int choose_metrics(struct work *work)
         work->metrics[work->metric_count++] = id;
     }
     if (work->metric_count > 0 || request->command->appetite == NO_METRIC ||
-        request->command == &dump_command || request->command == &to_hpcrun_folder)
+        request->command == &dump_command || request->command == &to_hpcrun_folder ||
+        request->command == &report_command)
         return EXIT_SUCCESS;
     complain("%s has no metric to show", request->paths[0]);
     return EXIT_FAILURE;
@@ -102,10 +106,14 @@ int build_tree(struct work *work)
         return EXIT_FAILURE;
     work->has = cortex_tree_definitions(work->tree);
     for (int i = 0; i < request->path_count; i++) {
-        if (i == 1)
-            work->second_metrics = work->has->metric_count;
         work->damaged |= cortex_tree_add(work->tree, work->sources[i]) != 0;
+        if (i == 0) {
+            work->second_metrics = work->has->metric_count;
+            work->second_locations = work->has->location_count;
+        }
     }
+    for (int id = 0; id < work->has->location_count; id++)
+        work->selected_count += work->has->locations[id].selected;
     hide_progress();
     work->renumbers = request->path_count == 1 && has_own_numbers(work->has);
     return work->damaged && work->has->node_count == 0 ? EXIT_FAILURE : choose_metrics(work);
@@ -125,18 +133,44 @@ int64_t number_of(const struct work *work, int node)
     return node != CORTEX_NONE && work->renumbers ? work->has->nodes[node].number : node;
 }
 
-const char *label_of(const struct work *work, int node)
+/* NULL if its name says all. Otherwise the caller frees it. */
+static char *long_label(const struct work *work, int node)
 {
-    static char *label;
     const char *name = cortex_tree_name(work->tree, node),
                *parameters = work->has->nodes[node].parameters;
 
     if (!*parameters)
-        return name;
-    free(label);
-    label = allocate(strlen(name) + strlen(parameters) + sizeof " []", 1);
+        return NULL;
+    char *label = allocate(strlen(name) + strlen(parameters) + sizeof " []", 1);
     sprintf(label, "%s [%s]", name, parameters);
     return label;
+}
+
+const char *label_of(const struct work *work, int node)
+{
+    static char *label;
+
+    free(label);
+    label = long_label(work, node);
+    return label ? label : cortex_tree_name(work->tree, node);
+}
+
+void label_cell(struct sheet *sheet, const struct work *work, int node)
+{
+    char *label = long_label(work, node);
+
+    indented_cell(sheet, cortex_tree_depth(work->tree, node),
+                  label ? label : cortex_tree_name(work->tree, node));
+    free(label);
+}
+
+/* A CubePL program may set variables for the next value. */
+int threads_for(const struct work *work, const int *metrics, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (work->has->metrics[metrics[i]].formula)
+            return 1;
+    return work->request->threads;
 }
 
 /* A double would lose the last digits of a large count. */

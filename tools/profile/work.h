@@ -3,6 +3,7 @@
 #define CX_TOOLS_PROFILE_WORK_H
 
 #include "tools/profile/commands.h"
+#include "tools/profile/rows.h"
 
 struct work {
     const struct request *request;
@@ -18,7 +19,10 @@ struct work {
     int metric_count;
     bool renumbers; /* whether number_of has to look at the node */
 
-    int second_metrics; /* the first id of those that came with the second source */
+    int selected_count; /* of locations */
+
+    /* The first ids of those that came after the first source. */
+    int second_metrics, second_locations;
 };
 
 /* Gives an exit status. */
@@ -32,6 +36,12 @@ int64_t number_of(const struct work *work, int node);
 
 /* A node's name with its parameters. It lives until the next call. */
 const char *label_of(const struct work *work, int node);
+
+/* The same, indented by its depth. Threads may write these at once. */
+void label_cell(struct sheet *sheet, const struct work *work, int node);
+
+/* How many threads may ask for the values of these metrics. */
+int threads_for(const struct work *work, const int *metrics, int count);
 
 void value_cell(struct sheet *sheet, const struct work *work, int metric, int node, int location,
                 cortex_view view);

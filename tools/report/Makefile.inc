@@ -13,7 +13,8 @@ tools/report/page.inc: $(REPORT_PAGE)
 noinst_LTLIBRARIES += libreport.la
 libreport_la_SOURCES = \
 	tools/report/calls.c tools/report/json.c tools/report/json.h tools/report/report.c tools/report/report.h \
-	tools/report/sections.h tools/report/timeline.c tools/report/traffic.c
+	tools/report/sections.h tools/report/lanes.c tools/report/lanes.h \
+	tools/report/timeline.c tools/report/traffic.c
 libreport_la_SOURCES += tools/writers/tally.c tools/writers/tally.h
 cortex_profile_SOURCES += tools/profile/report.c
 

@@ -1,4 +1,4 @@
-/* The heaviest part of the call tree, with every metric. */
+/* The heaviest part of the call tree, with the chosen metrics or else all. */
 #include "tools/common/command.h"
 #include "tools/report/sections.h"
 
@@ -140,19 +140,38 @@ static int at_most(int value, int limit)
     return value < limit ? value : limit;
 }
 
-bool write_calls(struct output *out, cortex_tree *tree)
+/* The one that weighs the nodes comes first. The caller frees the list. */
+static int *list_metrics(const struct subject *subject, int *count)
 {
-    struct choice choice = {.tree = tree, .has = cortex_tree_definitions(tree)};
-    int first = cortex_tree_main_metric(tree), listed = 1;
+    const cortex_definitions *has = cortex_tree_definitions(subject->tree);
+    int *list =
+        allocate((size_t)has->metric_count + (size_t)subject->metric_count + 1, sizeof(int));
 
-    if (first == CORTEX_NONE || choice.has->node_count == 0)
+    *count = subject->metric_count;
+    if (*count > 0)
+        return memcpy(list, subject->metrics, (size_t)*count * sizeof *list);
+    *list = cortex_tree_main_metric(subject->tree);
+    *count = *list != CORTEX_NONE;
+    for (int id = 0; *count > 0 && id < has->metric_count; id++)
+        if (id != *list && !has->metrics[id].hidden)
+            list[(*count)++] = id;
+    return list;
+}
+
+bool write_calls(struct output *out, const struct subject *subject)
+{
+    cortex_tree *tree = subject->tree;
+    struct choice choice = {.tree = tree, .has = cortex_tree_definitions(tree)};
+    int listed, *list = list_metrics(subject, &listed);
+
+    if (listed == 0 || choice.has->node_count == 0) {
+        free(list);
         return true;
-    for (int id = 0; id < choice.has->metric_count; id++)
-        listed += id != first && !choice.has->metrics[id].hidden;
+    }
     int metrics = at_most(listed, MOST_METRICS);
-    bool whole = cortex_tree_load(tree, first) == 0;
-    weigh_nodes(&choice, first);
-    choice.locations = selected_locations(tree, &choice.location_count);
+    bool whole = cortex_tree_load(tree, *list) == 0;
+    weigh_nodes(&choice, *list);
+    choice.locations = selected_locations(tree, choice.has->location_count, &choice.location_count);
     choice.per_bar =
         choice.location_count > MOST_BARS ? (choice.location_count - 1) / MOST_BARS + 1 : 1;
     choice.count = at_most(choice.has->node_count, at_most(MOST_NODES, MOST_PAIRS / metrics));
@@ -165,15 +184,11 @@ bool write_calls(struct output *out, cortex_tree *tree)
     write_nodes(out, &choice);
     write_bar_names(out, &choice);
     json_open(out, "metrics", '[');
-    whole &= write_metric(out, &choice, first);
-    for (int id = 0, written = 1; written < metrics; id++) {
-        if (id == first || choice.has->metrics[id].hidden)
-            continue;
-        whole &= write_metric(out, &choice, id);
-        written++;
-    }
+    for (int i = 0; i < metrics; i++)
+        whole &= write_metric(out, &choice, list[i]);
     json_close(out, ']');
     json_close(out, '}');
+    free(list);
     free(choice.nodes);
     free(choice.locations);
     return whole;

@@ -8,13 +8,13 @@ static const unsigned char page[] = {
 #include "tools/report/page.inc"
     0};
 
-int *selected_locations(const cortex_tree *tree, int *count)
+int *selected_locations(const cortex_tree *tree, int end, int *count)
 {
     const cortex_definitions *has = cortex_tree_definitions(tree);
-    int *ids = allocate((size_t)has->location_count, sizeof *ids);
+    int *ids = allocate((size_t)end, sizeof *ids);
 
     *count = 0;
-    for (int id = 0; id < has->location_count; id++)
+    for (int id = 0; id < end; id++)
         if (has->locations[id].selected)
             ids[(*count)++] = id;
     return ids;
@@ -48,41 +48,45 @@ static void write_notes(struct output *out)
     json_close(out, ']');
 }
 
-static bool wants(const cortex_metric *metric, void *user)
+bool is_read_for_report(const cortex_metric *metric, void *user)
 {
     (void)user;
     return metric->preferred || metric->id < METRICS_READ_AT_ONCE;
 }
 
 bool write_report(struct output *out, const char *title, struct traffic *traffic,
-                  struct sources all)
+                  const struct subject *subject)
 {
-    cortex_source *const *sources = all.items;
     static const char marker[] = "@DATA@";
     const char *gap = strstr((const char *)page, marker);
-    cortex_tree *tree =
-        cortex_tree_new(&(cortex_tree_options){.per_location = true, .wants = wants});
-    bool whole = true;
 
-    if (!tree)
-        return false;
     for (const char *at = (const char *)page; at < gap; at++)
         commit(out, put_char(reserve(out), *at));
     json_open(out, NULL, '{');
     json_text(out, "title", title);
-    json_text(out, "format", cortex_format_name(sources[0]));
-    json_number(out, "sources", all.count);
+    json_text(out, "format", cortex_format_name(subject->first));
+    json_number(out, "sources", subject->source_count);
     write_traffic(out, traffic);
-    for (int i = 0; i < all.count; i++) {
-        whole &= cortex_tree_add(tree, sources[i]) == 0;
-        if (i == 0 && whole)
-            whole = write_timeline(out, tree, sources[0]);
-    }
-    whole &= write_calls(out, tree);
-    write_attributes(out, cortex_tree_definitions(tree));
+    bool whole = !subject->damaged && write_timeline(out, subject);
+    whole &= write_calls(out, subject);
+    write_attributes(out, cortex_tree_definitions(subject->tree));
     write_notes(out);
     json_close(out, '}');
     write_text(out, gap + strlen(marker));
-    cortex_tree_free(tree);
+    return whole;
+}
+
+bool write_report_of(struct output *out, const char *title, struct traffic *traffic,
+                     cortex_source *source)
+{
+    cortex_tree_options options = {.per_location = true, .wants = is_read_for_report};
+    struct subject subject = {source, 1, .tree = cortex_tree_new(&options)};
+
+    if (!subject.tree)
+        return false;
+    subject.damaged = cortex_tree_add(subject.tree, source) != 0;
+    subject.first_locations = cortex_tree_definitions(subject.tree)->location_count;
+    bool whole = write_report(out, title, traffic, &subject);
+    cortex_tree_free(subject.tree);
     return whole;
 }

@@ -7,16 +7,25 @@
 
 #include <cortex/tree.h>
 
-/* html_writer may have these as its `context`, with its own source first. */
-struct sources {
-    cortex_source *const *items;
-    int count;
+/* What a page shows. html_writer may have one as its `context`. */
+struct subject {
+    cortex_source *first; /* which gives the timeline */
+    int source_count;
+    cortex_tree *tree;   /* of all sources, per location */
+    int first_locations; /* how many of them the first source has */
+    bool damaged;
+    const int *metrics; /* in this order; all of them if there is none */
+    int metric_count;
 };
 
-/* The timeline is that of the first source. `traffic` is what html_writer has counted, or NULL.
- * Returns false after a complaint. */
+/* For `wants`, when all metrics are to be shown. */
+bool is_read_for_report(const cortex_metric *metric, void *user);
+
+/* `traffic` is what html_writer has counted, or NULL. These return false after a complaint. */
 struct traffic;
 bool write_report(struct output *out, const char *title, struct traffic *traffic,
-                  struct sources all);
+                  const struct subject *subject);
+bool write_report_of(struct output *out, const char *title, struct traffic *traffic,
+                     cortex_source *source);
 
 #endif

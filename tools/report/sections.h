@@ -8,13 +8,13 @@
 void write_traffic(struct output *out, struct traffic *traffic);
 
 /* These return false if a source has failed. */
-bool write_calls(struct output *out, cortex_tree *tree);
-bool write_timeline(struct output *out, const cortex_tree *tree, cortex_source *first);
+bool write_calls(struct output *out, const struct subject *subject);
+bool write_timeline(struct output *out, const struct subject *subject);
 
 /* Its name, with its rank unless that is part of the name. */
 void write_location(struct output *out, const cortex_location *location);
 
-/* The ids of the selected locations, for the caller to free. */
-int *selected_locations(const cortex_tree *tree, int *count);
+/* The ids of the selected locations below `end`, for the caller to free. */
+int *selected_locations(const cortex_tree *tree, int end, int *count);
 
 #endif

@@ -186,10 +186,10 @@ void write_traffic(struct output *out, struct traffic *traffic)
 
 static void end(struct replay *replay)
 {
-    const struct sources *sources = replay->context;
-
-    replay->failed |= !write_report(replay->out, replay->title, replay->state,
-                                    sources ? *sources : (struct sources){&replay->source, 1});
+    replay->failed |=
+        !(replay->context
+              ? write_report(replay->out, replay->title, replay->state, replay->context)
+              : write_report_of(replay->out, replay->title, replay->state, replay->source));
 }
 
 static void stop(struct replay *replay)

@@ -20,8 +20,9 @@ typedef void cortex_task(int index, int thread, void *user);
  * start in the order of their indices. */
 void cortex_in_parallel(int threads, int count, cortex_task *task, void *user);
 
-/* Lets the library use so many threads where it reads all ranks by itself, as in cortex_check.
- * Translators and the log handler may then be called from any of them. The default is 1. */
+/* Lets the library use so many threads where it reads all ranks by itself, as in cortex_check,
+ * and to prepare a profile. Translators and the log handler may then be called from any of them,
+ * but callbacks stay on the caller's thread and in their order. The default is 1. */
 void cortex_set_threads(cortex_source *source, int threads);
 int cortex_threads(const cortex_source *source);
 
@@ -34,6 +35,12 @@ void cortex_read_rank(cortex_source *source, int rank, const cortex_callbacks *c
 /* After all those have returned: logs what they held back in the order of the ranks, or drops it if
  * `quietly`. Gives what cortex_read would. */
 int cortex_end_ranks(cortex_source *source, bool quietly);
+
+/* Delivers the profile of one selected rank as if it were the whole source, with ids of its own and
+ * no region filter. Threads may do so at once. It gives no notices. Not every format can. */
+bool cortex_has_rank_profiles(const cortex_source *source);
+int cortex_read_rank_profile(cortex_source *source, int rank, const cortex_callbacks *callbacks,
+                             void *user);
 
 /* A new file in TMPDIR that has no name, for what threads hold back. Gives its descriptor, or -1
  * with errno set. */

@@ -97,7 +97,7 @@ int cortex_tree_depth(const cortex_tree *tree, int node);
 /* The names from the root down to the node, for the caller to free. NULL when memory runs out. */
 char *cortex_tree_path(const cortex_tree *tree, int node, const char *separator);
 
-/* ---- Values ---- */
+/* ---- Values. Threads may ask at once for those of a metric without a formula. ---- */
 
 /* Readies a metric, after all sources have been added. That fails for one that is unavailable. */
 int cortex_tree_load(cortex_tree *tree, int metric);
@@ -112,6 +112,12 @@ double cortex_tree_value(const cortex_tree *tree, int metric, int node, int loca
  * view none of them should be above another. */
 double cortex_tree_sum(const cortex_tree *tree, int metric, const int *nodes, int count,
                        int location, cortex_view view);
+
+/* That sum on each location where the nodes may have a value, in no particular order. The other
+ * locations have the sum of no nodes. Both arrays need room for all locations. Gives how many are
+ * listed, or -1. */
+int cortex_tree_spread(const cortex_tree *tree, int metric, const int *nodes, int count,
+                       cortex_view view, int *locations, double *values);
 
 /* The value before it becomes one number, or NULL if nothing was measured there. */
 const cortex_word *cortex_tree_words(const cortex_tree *tree, int metric, int node, int location,

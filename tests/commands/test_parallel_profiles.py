@@ -1,0 +1,97 @@
+"""cortex-profile gives with threads what it gives with one: output, messages and exit status."""
+
+import random
+import sys
+
+from harness import SEED, SOURCE, TestCase, data, main, run
+from samples import SAMPLES, save
+from tracefile import trace
+
+sys.path.append(str(SOURCE / "bench"))
+
+import blprof  # noqa: E402
+import caliper  # noqa: E402
+import cube  # noqa: E402
+import hpcdb  # noqa: E402
+import hpcrun  # noqa: E402
+import trees  # noqa: E402
+
+VALUES = ["tree", "flat -f tsv", "table -f tsv", "dump", "report", "tree --ranks 1-2 -f jsonl"]
+EVENTS = ["stats", "events -f tsv"]
+
+
+class Threads(TestCase):
+    def compare(self, commands, *paths, status=0):
+        for command in commands:
+            with self.subTest(command=command, paths=paths):
+                one, *others = (run("cortex-profile", *command.split(), *paths, f"-j{threads}",
+                                    status=status, text=False) for threads in (1, 2, 5))
+                for other in others:
+                    self.assertEqual((other.returncode, other.stderr), (one.returncode, one.stderr))
+                    self.assertTrue(other.stdout == one.stdout)
+
+    def compare_damaged_too(self, folder, commands):
+        self.compare(commands, folder)
+        self.compare(["diff"], folder, folder)
+        chance = random.Random(SEED)
+        for file in sorted(folder.iterdir(), key=lambda file: -file.stat().st_size)[:3]:
+            content = bytearray(file.read_bytes())
+            start = chance.randrange(len(content) // 4, len(content) // 2)
+            content[start:start + 64] = b"\xf7" * 64
+            file.write_bytes(content)
+        self.compare(["table -f tsv", "report --partial"], folder, status=None)
+
+    def compare_written(self, write, tree, more=()):
+        write(self.folder, tree)
+        self.compare_damaged_too(self.folder, [*VALUES, *more])
+
+    def test_dumpi(self):
+        self.compare_damaged_too(self.synth("splits", "--ranks=100", "--steps=20"), VALUES + EVENTS)
+
+    def test_dumpi_with_paths_that_differ_by_rank(self):
+        def program(rank):
+            chance = random.Random(rank.rank)
+            for _ in range(50):
+                function = chance.randrange(40)
+                rank.Function_enter(fn=function)
+                rank.Barrier()
+                rank.Function_exit(fn=function)
+
+        self.compare(["table --per-location -f tsv", "report", *EVENTS],
+                     trace(self.folder / "made", 90, program))
+
+    def test_compressed_cube(self):
+        cube.write_packed(self.folder, trees.bushy(1100, 60))
+        self.compare_damaged_too(self.folder, [*VALUES, "find function_7 --per-location"])
+
+    def test_caliper(self):
+        self.compare_written(caliper.write_profile, trees.bushy(2500, 5))
+
+    def test_caliper_traces(self):
+        self.compare_written(caliper.write_trace, trees.bushy(2500, 5), EVENTS)
+
+    def test_hpcrun(self):
+        self.compare_written(hpcrun.write, trees.apart(4))
+
+    def test_database(self):
+        self.compare_written(hpcdb.write, trees.sampled(2000, 5))
+
+    def test_blprof(self):
+        self.compare_written(blprof.write, trees.sampled(1500, 40), EVENTS)
+
+    def test_samples(self):
+        for kind, inputs in SAMPLES.items():
+            for number, files in enumerate(inputs()):
+                self.compare(["report"], save(self.folder / f"{kind}{number}", files), status=None)
+
+    def test_recorded_runs(self):
+        for pattern in ("cube/*compressed/*.cubex", "hpcrun/v4-lu-omp-32threads/measurements",
+                        "blprof/np8/bl_prof", "dumpi/*thread*"):
+            paths = sorted(data().glob(pattern))
+            self.assertTrue(paths, pattern)
+            for path in paths:
+                self.compare(["table --per-location -f tsv", "report"], path, status=None)
+
+
+if __name__ == "__main__":
+    main()
