@@ -30,7 +30,7 @@ def definitions(tree: Tree, with_events: bool) -> Iterator[str]:
 def write_profile(folder: Path, tree: Tree) -> None:
     with (folder / "profile.cali").open("w") as file:
         file.writelines(definitions(tree, False))
-        for rank, nodes in enumerate(tree.each_location(list)):
+        for rank, nodes in enumerate(tree.each_location(lambda nodes: nodes)):
             file.writelines(f"__rec=ctx,ref={id_of(node)},attr={RANK}={SUM},"
                             f"data={rank}={id_of(node) * rank / 7:.6f}\n" for node in nodes)
 

@@ -21,6 +21,8 @@ VALUES = ["tree", "flat", TABLE, "diff", "report"]
 CONVERSIONS = [f"convert --to {name}" for name in ("cubex", "hpcrun", "hatchet")]
 EVENTS = ["stats", "events -f tsv"]
 
+Writer = Callable[[Path, trees.Tree], None]
+
 
 @dataclass
 class Profile:
@@ -71,13 +73,13 @@ USUAL = [
 ]
 
 # The commands see the same tree whatever the format, so one format takes all of them.
-EXTREME = [("cube", cube.write, ["tree"]), ("caliper", caliper.write_profile, ["tree"]),
-           ("hpcrun", hpcrun.write, ["tree"]), ("hpcdb", hpcdb.write, ["tree"]),
-           ("blprof", blprof.write, [*VALUES, *EVENTS, "convert --to hatchet"])]
+EXTREME: list[tuple[str, Writer, list[str]]] = [
+    ("cube", cube.write, ["tree"]), ("caliper", caliper.write_profile, ["tree"]),
+    ("hpcrun", hpcrun.write, ["tree"]), ("hpcdb", hpcdb.write, ["tree"]),
+    ("blprof", blprof.write, [*VALUES, *EVENTS, "convert --to hatchet"])]
 
 
-def extreme(kind: str, write: Callable[[Path, trees.Tree], None], jobs: list[str],
-            form: str) -> Profile:
+def extreme(kind: str, write: Writer, jobs: list[str], form: str) -> Profile:
     description, grow = trees.FORMS[form]
     return Profile(f"{kind}-{form}", description, lambda folder, scale: write(folder, grow(scale)),
                    jobs)

@@ -50,7 +50,7 @@ def sampled(nodes: int, locations: int) -> Tree:
             path.append(first)
         elif len(path) > 1 and chance.random() < len(path) / 50:
             path.pop()
-    tree.reached = lambda _: list(map(chance.choice, choices))
+    tree.reached = lambda _: [chance.choice(among) for among in choices]
     return tree
 
 

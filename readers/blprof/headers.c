@@ -11,6 +11,7 @@ struct parser {
     struct cx_bl_folder *folder;
     enum cx_bl_family family;
     CX_VECTOR(const char *) headers; /* the top one, and those that it names */
+    struct cx_table named;           /* the same, as a set */
     int64_t file_size;
     struct cx_bl_rank *rank; /* whose block is being described */
 
@@ -74,10 +75,10 @@ static bool add_header(struct parser *parser, const char *name)
 
     if (!take_file(parser, name, &path))
         return false;
-    CX_EACH (header, parser->headers)
-        if (*header == path)
-            return true;
-    return allocated(parser, CX_APPEND(parser->headers, path));
+    return cx_table_find(&parser->named, &path, sizeof path) ||
+           allocated(parser, cx_table_obtain(&parser->named, &path, sizeof path,
+                                             sizeof(struct cx_entry) + sizeof path) &&
+                                 CX_APPEND(parser->headers, path));
 }
 
 static bool on_header(struct parser *parser)
@@ -317,5 +318,6 @@ char *cx_bl_read_headers(struct cx_bl_folder *folder, enum cx_bl_family family)
     for (size_t i = 0; !error && i < parser.headers.count; i++)
         error = read_header(&parser, parser.headers.items[i]);
     free(parser.headers.items);
+    cx_table_clear(&parser.named, free);
     return error ? error : find_missing_rank(folder, family);
 }

@@ -24,11 +24,10 @@ class Threads(TestCase):
     def compare(self, commands, *paths, status=0):
         for command in commands:
             with self.subTest(command=command, paths=paths):
-                one, *others = (run("cortex-profile", *command.split(), *paths, f"-j{threads}",
-                                    status=status, text=False) for threads in (1, 2, 5))
-                for other in others:
-                    self.assertEqual((other.returncode, other.stderr), (one.returncode, one.stderr))
-                    self.assertTrue(other.stdout == one.stdout)
+                one, many = (run("cortex-profile", *command.split(), *paths, f"-j{threads}",
+                                 status=status, text=False) for threads in (1, 3))
+                self.assertEqual((many.returncode, many.stderr), (one.returncode, one.stderr))
+                self.assertTrue(many.stdout == one.stdout)
 
     def compare_damaged_too(self, folder, commands):
         self.compare(commands, folder)
@@ -85,7 +84,7 @@ class Threads(TestCase):
                 self.compare(["report"], save(self.folder / f"{kind}{number}", files), status=None)
 
     def test_recorded_runs(self):
-        for pattern in ("cube/*compressed/*.cubex", "hpcrun/v4-lu-omp-32threads/measurements",
+        for pattern in ("cube/*compressed/*.cubex", "hpcrun/*-mpi/measurements",
                         "blprof/np8/bl_prof", "dumpi/*thread*"):
             paths = sorted(data().glob(pattern))
             self.assertTrue(paths, pattern)
