@@ -6,57 +6,49 @@ libcortex_la_LIBADD = $(ZLIB_LIBS) -lm
 libcortex_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 libcortex_la_SOURCES = \
 	libcortex/calls/copy.c libcortex/calls/copy.h libcortex/calls/table.c \
-	libcortex/calls/translators.c libcortex/calls/translators.h libcortex/job/arguments.c \
-	libcortex/job/arguments.h libcortex/job/collective.c libcortex/job/collective.h \
-	libcortex/job/comms.c libcortex/job/comms.h libcortex/job/constructors.c \
-	libcortex/job/datatypes.c libcortex/job/datatypes.h libcortex/job/groups.c \
-	libcortex/job/groups.h libcortex/job/job.c libcortex/job/job.h libcortex/job/layout.c \
-	libcortex/job/layout.h libcortex/job/meeting.h libcortex/job/placement.c \
-	libcortex/job/placement.h libcortex/job/survey.c libcortex/job/survey.h \
-	libcortex/job/type-sizes.c libcortex/job/type-sizes.h libcortex/plain/check.c \
-	libcortex/plain/emit.c libcortex/plain/emit.h libcortex/plain/foresight.c \
+	libcortex/calls/translators.c libcortex/calls/translators.h \
+	libcortex/job/arguments.c libcortex/job/arguments.h libcortex/job/collective.c \
+	libcortex/job/collective.h libcortex/job/comms.c libcortex/job/comms.h \
+	libcortex/job/constructors.c libcortex/job/datatypes.c libcortex/job/datatypes.h \
+	libcortex/job/excerpts.c libcortex/job/excerpts.h libcortex/job/groups.c \
+	libcortex/job/groups.h libcortex/job/hosts.c libcortex/job/hosts.h libcortex/job/job.c \
+	libcortex/job/job.h libcortex/job/layout.c libcortex/job/layout.h libcortex/job/meeting.h \
+	libcortex/job/placement.c libcortex/job/placement.h libcortex/job/survey.c \
+	libcortex/job/survey.h libcortex/job/team.c libcortex/job/team.h libcortex/job/type-sizes.c \
+	libcortex/job/type-sizes.h \
+	libcortex/plain/check.c libcortex/plain/emit.c libcortex/plain/emit.h \
+	libcortex/plain/foresee-rank.c libcortex/plain/foresee-together.c libcortex/plain/foresight.c \
 	libcortex/plain/foresight.h libcortex/plain/lower.c libcortex/plain/lower.h \
 	libcortex/plain/match.c libcortex/plain/match.h libcortex/plain/message.h \
 	libcortex/plain/omissions.c libcortex/plain/omissions.h libcortex/plain/point-to-point.c \
-	libcortex/plain/point-to-point.h libcortex/plain/requests.c libcortex/plain/requests.h \
-	libcortex/plain/runner.c libcortex/plain/runner.h libcortex/plain/sent-sizes.c \
-	libcortex/plain/sent-sizes.h libcortex/plain/state.h \
-	libcortex/plain/tags.c libcortex/plain/tags.h libcortex/plain/transfer.c libcortex/stream/dispatch.c \
-	libcortex/stream/dispatch.h libcortex/stream/errors.c libcortex/stream/errors.h \
-	libcortex/stream/handle.c libcortex/stream/handle.h libcortex/stream/input.c \
-	libcortex/stream/input.h libcortex/stream/lanes.c libcortex/stream/lanes.h \
-	libcortex/stream/queue.c libcortex/stream/queue.h libcortex/stream/reader.h \
-	libcortex/stream/filter.c libcortex/stream/filter.h \
-	libcortex/stream/source.c libcortex/stream/source.h libcortex/support/arena.c \
-	libcortex/support/arena.h libcortex/support/index.c libcortex/support/index.h \
-	libcortex/support/spool.c libcortex/support/spool.h \
-	libcortex/support/table.c libcortex/support/table.h libcortex/support/text.c \
-	libcortex/support/text.h libcortex/support/vector.c libcortex/support/vector.h \
-	readers/dumpi/arrays.c readers/dumpi/arrays.h readers/dumpi/file.c readers/dumpi/file.h \
-	readers/dumpi/jobs.c readers/dumpi/jobs.h readers/dumpi/names.c readers/dumpi/names.h \
-	readers/dumpi/records.c readers/dumpi/sections.c readers/dumpi/sections.h \
-	readers/dumpi/trace.c readers/dumpi/trace.h readers/dumpi/undumpi.c readers/dumpi/wire.h \
-	readers/dumpi/writer.c readers/formats.c readers/formats.h \
-	readers/dumpi/libundumpi.c libcortex/stream/codes.c
-libcortex_la_SOURCES += \
-	libcortex/stream/arithmetic.c libcortex/stream/delivery.c libcortex/stream/delivery.h \
-	libcortex/stream/draft.c libcortex/stream/draft.h \
-	libcortex/support/ahead.c libcortex/support/ahead.h \
-	libcortex/stream/profile.c libcortex/stream/profile.h libcortex/stream/timing.c \
-	libcortex/tree/build.c libcortex/tree/match.c libcortex/tree/match.h \
-	libcortex/tree/measure.c libcortex/tree/measure.h libcortex/tree/model.h \
-	libcortex/tree/row.c libcortex/tree/row.h \
-	libcortex/tree/paths.c libcortex/tree/values.c readers/dumpi/call-tree.c readers/dumpi/call-tree.h
-libcortex_la_SOURCES += \
-	libcortex/stream/gzip.c libcortex/stream/gzip.h libcortex/support/locale.h \
-	libcortex/support/temporary.c readers/dumpi/format.c \
-	readers/dumpi/meta.c readers/dumpi/meta.h
-libcortex_la_SOURCES += \
-	libcortex/job/excerpts.c libcortex/job/excerpts.h libcortex/job/team.c libcortex/job/team.h \
-	libcortex/plain/proof.c libcortex/plain/proof.h libcortex/plain/terms.c libcortex/plain/terms.h \
-	libcortex/stream/journal.c libcortex/stream/journal.h libcortex/support/bytes.h \
-	libcortex/stream/files.c libcortex/stream/files.h libcortex/job/hosts.c libcortex/job/hosts.h \
-	libcortex/support/threads.c libcortex/support/threads.h
+	libcortex/plain/point-to-point.h libcortex/plain/proof.c libcortex/plain/proof.h \
+	libcortex/plain/requests.c libcortex/plain/requests.h libcortex/plain/runner.c \
+	libcortex/plain/runner.h libcortex/plain/sent-sizes.c libcortex/plain/sent-sizes.h \
+	libcortex/plain/state.h libcortex/plain/tags.c libcortex/plain/tags.h libcortex/plain/terms.c \
+	libcortex/plain/terms.h libcortex/plain/transfer.c \
+	libcortex/stream/arithmetic.c libcortex/stream/codes.c libcortex/stream/delivery.c \
+	libcortex/stream/delivery.h libcortex/stream/dispatch.c libcortex/stream/dispatch.h \
+	libcortex/stream/draft.c libcortex/stream/draft.h libcortex/stream/errors.c \
+	libcortex/stream/errors.h libcortex/stream/files.c libcortex/stream/files.h \
+	libcortex/stream/filter.c libcortex/stream/filter.h libcortex/stream/gzip.c \
+	libcortex/stream/gzip.h libcortex/stream/handle.c libcortex/stream/handle.h \
+	libcortex/stream/input.c libcortex/stream/input.h libcortex/stream/journal.c \
+	libcortex/stream/journal.h libcortex/stream/lanes.c libcortex/stream/lanes.h \
+	libcortex/stream/profile.c libcortex/stream/profile.h libcortex/stream/queue.c \
+	libcortex/stream/queue.h libcortex/stream/reader.h libcortex/stream/reading.c \
+	libcortex/stream/selection.c libcortex/stream/source.c libcortex/stream/source.h \
+	libcortex/stream/timing.c \
+	libcortex/support/ahead.c libcortex/support/ahead.h libcortex/support/arena.c \
+	libcortex/support/arena.h libcortex/support/bytes.h libcortex/support/index.c \
+	libcortex/support/index.h libcortex/support/locale.h libcortex/support/spool.c \
+	libcortex/support/spool.h libcortex/support/table.c libcortex/support/table.h \
+	libcortex/support/temporary.c libcortex/support/text.c libcortex/support/text.h \
+	libcortex/support/threads.c libcortex/support/threads.h libcortex/support/vector.c \
+	libcortex/support/vector.h \
+	libcortex/tree/build.c libcortex/tree/match.c libcortex/tree/match.h libcortex/tree/measure.c \
+	libcortex/tree/measure.h libcortex/tree/model.h libcortex/tree/paths.c libcortex/tree/row.c \
+	libcortex/tree/row.h libcortex/tree/values.c \
+	readers/formats.c readers/formats.h
 
 cortexincludedir = $(includedir)/cortex
 dumpicommondir = $(dumpiincludedir)/dumpi/common
@@ -66,12 +58,12 @@ cortexinclude_HEADERS = $(GENERATED_CORTEX) \
 	libcortex/include/cortex/comm.h libcortex/include/cortex/common.h \
 	libcortex/include/cortex/cortex-mpich.h libcortex/include/cortex/cortex.h \
 	libcortex/include/cortex/datatype.h libcortex/include/cortex/dumpi-writer.h \
-	libcortex/include/cortex/log.h libcortex/include/cortex/mpich-callbacks.h \
-	libcortex/include/cortex/mpich-constants.h libcortex/include/cortex/operation.h \
+	libcortex/include/cortex/events.h libcortex/include/cortex/log.h \
+	libcortex/include/cortex/mpich-callbacks.h libcortex/include/cortex/mpich-constants.h \
+	libcortex/include/cortex/operation.h libcortex/include/cortex/parallel.h \
 	libcortex/include/cortex/placement.h libcortex/include/cortex/profile.h \
 	libcortex/include/cortex/stream.h libcortex/include/cortex/topology.h \
-	libcortex/include/cortex/parallel.h \
-	libcortex/include/cortex/events.h libcortex/include/cortex/tree.h
+	libcortex/include/cortex/tree.h
 dumpicommon_HEADERS = $(GENERATED_COMMON) \
 	libcortex/include/dumpi/common/constants.h libcortex/include/dumpi/common/io.h \
 	libcortex/include/dumpi/common/types.h

@@ -4,18 +4,22 @@ bin_PROGRAMS = cortex-replay cortex-dump cortex-synth
 AM_LDFLAGS = -static
 
 noinst_LTLIBRARIES = libcommand.la
+libcommand_la_LIBADD = -lm
 libcommand_la_SOURCES = \
-	tools/common/command.c tools/common/command.h tools/common/output.c tools/common/output.h \
-	tools/common/staging.c tools/common/staging.h tools/common/hash.h \
-	tools/common/sequence.c tools/common/sequence.h
+	tools/common/command.c tools/common/command.h tools/common/hash.h tools/common/locations.h \
+	tools/common/option-values.c tools/common/option-values.h tools/common/output.c \
+	tools/common/output.h tools/common/quoting.c tools/common/quoting.h tools/common/sequence.c \
+	tools/common/sequence.h tools/common/staging.c tools/common/staging.h \
+	tools/common/trace-event.h
 
 noinst_LTLIBRARIES += libreplay.la
 libreplay_la_SOURCES = \
 	tools/replay/channels.c tools/replay/channels.h tools/replay/clocks.c tools/replay/clocks.h \
 	tools/replay/crew.c tools/replay/crew.h tools/replay/feed.c tools/replay/feed.h \
-	tools/replay/options.c tools/replay/options.h tools/replay/pending.c tools/replay/pending.h \
-	tools/replay/python.c tools/replay/python.h tools/replay/relay.c tools/replay/relay.h \
-	tools/replay/run.c tools/replay/run.h tools/replay/window.c tools/replay/window.h \
+	tools/replay/gathered.c tools/replay/gathered.h tools/replay/options.c tools/replay/options.h \
+	tools/replay/pending.c tools/replay/pending.h tools/replay/python.c tools/replay/python.h \
+	tools/replay/relay.c tools/replay/relay.h tools/replay/run.c tools/replay/run.h \
+	tools/replay/window.c tools/replay/window.h \
 	tools/writers/counts.c tools/writers/counts.h tools/writers/dumpi.c tools/writers/folder.c \
 	tools/writers/folder.h tools/writers/goal.c tools/writers/matrix.c tools/writers/perfetto.c \
 	tools/writers/rows.c tools/writers/simgrid.c tools/writers/summary.c tools/writers/text.c \

@@ -1,8 +1,9 @@
 /* Who is in the group or communicator that each constructor makes, by MPI's rules. */
 #include "job/meeting.h"
 
-const struct cx_group *cx_guest_group(struct cx_surveyor *surveyor, const struct cx_guest *guest,
-                                      dumpi_group number)
+/* The group that a number stands for on a rank, or NULL. */
+static const struct cx_group *guest_group(struct cx_surveyor *surveyor,
+                                          const struct cx_guest *guest, dumpi_group number)
 {
     if (number == DUMPI_GROUP_EMPTY)
         return cx_group_of(&surveyor->job->groups, NULL, 0);
@@ -15,7 +16,7 @@ static const struct cx_comm_facts *facts_of(struct cx_guest *guest, dumpi_comm n
     return comm ? &comm->facts : &cx_unknown_comm;
 }
 
-#define GROUP(number) cx_guest_group(surveyor, guest, number)
+#define GROUP(number) guest_group(surveyor, guest, number)
 #define MAKE(function, type, member, result) \
     case function: {                         \
         const type *a = call->arguments;     \
@@ -210,7 +211,7 @@ static void create_inter(struct cx_surveyor *surveyor, struct cx_meeting *meetin
     pick_sides(meeting, sides);
     for (int side = 0; side < 2; side++)
         groups[side] =
-            cx_guest_group(surveyor, sides[side], arguments_of(sides[side])->as_comm_create.group);
+            guest_group(surveyor, sides[side], arguments_of(sides[side])->as_comm_create.group);
     CX_EACH (guest, meeting->guests)
         if (groups[0] && groups[1])
             give(*guest, groups[side_of(*guest)], groups[!side_of(*guest)]);

@@ -76,10 +76,6 @@ struct cx_surveyor {
     int last_number, last_context;
 };
 
-/* The group that a number stands for on a rank, or NULL. */
-const struct cx_group *cx_guest_group(struct cx_surveyor *surveyor, const struct cx_guest *guest,
-                                      dumpi_group number);
-
 /* Follows a call of CORTEX_ROLE_GROUP. */
 void cx_guest_make_group(struct cx_surveyor *surveyor, struct cx_guest *guest,
                          const struct cx_call *call);

@@ -1,7 +1,5 @@
 #include "plain/emit.h"
 
-enum { LONGEST_WAITALL = 2047 }; /* CODES takes no more */
-
 void cx_emit_unchanged(struct cx_handle *handle, const struct cx_call *call)
 {
     cx_emit(handle, (struct cx_moment){.at = call, .last = true}, call->function, call->arguments);
@@ -48,7 +46,7 @@ void cx_emit_wait(struct cx_handle *handle, struct cx_moment moment,
         cx_emit(handle, moment, DUMPI_Wait, &(dumpi_wait){requests->items[0], statuses});
     } else {
         for (size_t done = 0, part; done < count; done += part) {
-            part = count - done < LONGEST_WAITALL ? count - done : LONGEST_WAITALL;
+            part = count - done < CORTEX_LONGEST_WAITALL ? count - done : CORTEX_LONGEST_WAITALL;
             moment.last = last && done + part == count;
             cx_emit(handle, moment, DUMPI_Waitall,
                     &(dumpi_waitall){(int)part, requests->items + done,

@@ -78,4 +78,19 @@ void cx_foresee_together(struct cx_job *job);
 
 void cx_foresight_free(struct cx_foresight *foresight);
 
+/* ---- The stages of all that ---- */
+
+/* The job's, made on first need. NULL when memory runs out. */
+struct cx_foresight *cx_foresight_of(struct cx_job *job, int ranks);
+
+/* Reads a rank's file, unless that has been done. Under the rank's lock. */
+void cx_foresee_rank(struct cx_job *job, int rank);
+void cx_foresee_own_ranks(struct cx_job *job);
+
+/* Runs the matcher, once the counts of all ranks are in. */
+void cx_match_foreseen(struct cx_job *job);
+
+/* Keeps a copy of the first failure. NULL is none. */
+void cx_foresight_fail(struct cx_foresight *foresight, const char *failure);
+
 #endif

@@ -9,10 +9,10 @@
 
 enum {
     CX_FIRST_TAG = 1 << 30,
-    CX_TAGS_PER_CONTEXT = 1 << 19,
-    CX_EXACT_TAGS = 1 << 18,    /* the program's lower tags come first, */
-    CX_FOLDED_TAGS = 261631,    /* then its higher ones, modulo this prime, */
-    CX_COLLECTIVE_TAGS = 1 << 9 /* and the collectives' come last */
+    CX_TAGS_PER_CONTEXT = CORTEX_TAGS_PER_COMM,
+    CX_EXACT_TAGS = CORTEX_EXACT_TAGS, /* the program's lower tags come first, */
+    CX_FOLDED_TAGS = 261631,           /* then its higher ones, modulo this prime, */
+    CX_COLLECTIVE_TAGS = 1 << 9        /* and the collectives' come last */
 };
 
 int cx_unusual_tag(struct cx_handle *handle, int context, int tag);

@@ -36,6 +36,9 @@ struct cortex_source {
 /* Takes over `run`. Logs and gives NULL when memory runs out. */
 cortex_source *cx_source_new(struct cx_run *run, int only_rank);
 
+/* The message, from cx_text, for one that has only a profile. */
+char *cx_lack_of_calls(const cortex_source *source);
+
 /* A handle with the source's settings. On failure gives NULL, and a message from cx_text. */
 struct cx_handle *cx_source_open_rank(cortex_source *source, int rank, char **error);
 

@@ -13,14 +13,10 @@
         size_t count, room; \
     }
 
-/* The first four give false, or NULL, when memory runs out. */
+/* The first three give false when memory runs out. */
 #define CX_RESERVE(vector, wanted) \
     ((wanted) <= (vector).room ||  \
      cx_grow(&(vector).items, &(vector).room, (wanted), sizeof(__typeof__(*(vector).items))))
-
-/* Appends an element, which is not initialised, and points to it. */
-#define CX_PUSH(vector) \
-    (CX_RESERVE(vector, (vector).count + 1) ? &(vector).items[(vector).count++] : NULL)
 
 #define CX_APPEND(vector, value) \
     (CX_RESERVE(vector, (vector).count + 1) && ((vector).items[(vector).count++] = (value), true))

@@ -10,8 +10,6 @@ libcortex_la_SOURCES += \
 	readers/caliper/run.c readers/caliper/run.h readers/caliper/survey.c readers/caliper/survey.h \
 	readers/caliper/threads.c readers/caliper/threads.h
 
-cortex_profile_SOURCES += tools/profile/records.c
-
 check_PROGRAMS += tests/caliper/whole
 
 CALIPER_TESTS = \

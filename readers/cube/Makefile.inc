@@ -9,8 +9,6 @@ libcortex_la_SOURCES += \
 	readers/cube/model.h readers/cube/prederived.c readers/cube/rows.c readers/cube/rows.h \
 	readers/cube/severity.c readers/cube/severity.h readers/cube/types.c readers/cube/types.h \
 	readers/cube/xml.c readers/cube/xml.h
-cortex_profile_SOURCES += \
-	tools/profile/cube-anchor.c tools/profile/cube-anchor.h tools/profile/cubex.c
 
 CUBE_TESTS = tests/cube/test_convert.py tests/cube/test_corpus.py tests/cube/test_cubepl.py \
 	tests/cube/test_files.py

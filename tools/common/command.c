@@ -2,15 +2,13 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { MESSAGES_KEPT = 100, MOST_THREADS = 1024 };
+enum { MESSAGES_KEPT = 100 };
 
 static char *kept[MESSAGES_KEPT];
 static bool on_terminal, progress_shown;
@@ -130,49 +128,6 @@ void start_command(const struct argp *parser, int argc, char **argv, void *optio
         complain("out of memory");
     if (error)
         exit(error == ENOMEM ? EXIT_FAILURE : EXIT_USAGE);
-}
-
-int number_option(struct argp_state *state, const char *name, const char *text, int lowest,
-                  int highest)
-{
-    char *end;
-    long long number = strtoll(text, &end, 10);
-
-    if (end == text || *end || number < lowest || number > highest)
-        argp_error(state, "%s takes a number from %d to %d, not '%s'", name, lowest, highest, text);
-    return (int)number;
-}
-
-double real_option(struct argp_state *state, const char *name, const char *text, double highest)
-{
-    char *end;
-    double number = strtod(text, &end);
-
-    if (end == text || *end || !(number >= 0 && number <= highest))
-        argp_error(state, "%s takes a number from 0 to %.0f, not '%s'", name, highest, text);
-    return number;
-}
-
-/* A thread may have a few files open, and the library keeps some more. */
-int available_threads(int processes)
-{
-    enum { KEPT_FILES = 64, FILES_PER_THREAD = 3 };
-    long threads = sysconf(_SC_NPROCESSORS_ONLN) / processes;
-    cpu_set_t allowed;
-    struct rlimit files;
-
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) < threads)
-        threads = CPU_COUNT(&allowed);
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0 &&
-        files.rlim_cur < (rlim_t)(KEPT_FILES + FILES_PER_THREAD * threads))
-        threads = ((long)files.rlim_cur - KEPT_FILES) / FILES_PER_THREAD;
-    return threads < 1 ? 1 : threads < MOST_THREADS ? (int)threads : MOST_THREADS;
-}
-
-int threads_option(struct argp_state *state, const char *text)
-{
-    int threads = number_option(state, "-j", text, 1, INT16_MAX);
-    return threads < MOST_THREADS ? threads : MOST_THREADS;
 }
 
 /* The first thread to come here ends the process. */

@@ -1,4 +1,4 @@
-/* What all commands do alike: options, messages and exit status. */
+/* What all commands do alike: starting, messages, memory and exit status. */
 #ifndef CX_TOOLS_COMMON_COMMAND_H
 #define CX_TOOLS_COMMON_COMMAND_H
 
@@ -12,22 +12,6 @@ enum { EXIT_USAGE = 2 };
 /* Parses the command line, or exits. From then on the libraries' messages carry the command's name.
  */
 void start_command(const struct argp *parser, int argc, char **argv, void *options);
-
-/* The value of an option, or else a usage error. */
-int number_option(struct argp_state *state, const char *name, const char *text, int lowest,
-                  int highest);
-double real_option(struct argp_state *state, const char *name, const char *text, double highest);
-
-/* The default of -j, for one of so many processes on this machine. */
-int available_threads(int processes);
-
-/* Reads the value of -j. */
-int threads_option(struct argp_state *state, const char *text);
-
-#define THREADS_OPTION                                                     \
-    {                                                                      \
-        "jobs", 'j', "N", 0, "Use N threads, and not one for each core", 0 \
-    }
 
 _Noreturn void run_out_of_memory(void);
 

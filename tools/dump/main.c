@@ -1,5 +1,6 @@
 /* cortex-dump: a rank file as the text that dumpi2ascii prints. */
 #include "tools/common/command.h"
+#include "tools/common/option-values.h"
 #include "tools/common/staging.h"
 #include "tools/dump/calls.h"
 #include "tools/dump/names.h"

@@ -1,7 +1,7 @@
 #include "tools/common/command.h"
+#include "tools/common/option-values.h"
 #include "tools/profile/commands.h"
 
-#include <strings.h>
 #include <sys/stat.h>
 
 enum {
@@ -56,43 +56,29 @@ struct parsing {
     const struct command *converter;
 };
 
-static const struct command *choose(struct argp_state *state, const struct command *const *list,
-                                    const char *problem, const char *name)
+static const char *command_name(int choice)
 {
-    char choices[256] = "";
-
-    for (; *list; list++) {
-        if (strcasecmp((*list)->name, name) == 0)
-            return *list;
-        snprintf(choices + strlen(choices), sizeof choices - strlen(choices), "%s%s",
-                 *choices ? ", " : "", (*list)->name);
-    }
-    argp_error(state, "%s '%s'; the choices are %s", problem, name, choices);
-    return NULL;
+    return commands[choice] ? commands[choice]->name : NULL;
 }
 
-static enum style style_option(struct argp_state *state, const char *name)
+static const char *converter_name(int choice)
 {
-    static const char *const styles[] = {[TEXT] = "text", [TSV] = "tsv", [JSONL] = "jsonl"};
-
-    for (int style = TEXT; style <= JSONL; style++)
-        if (strcasecmp(styles[style], name) == 0)
-            return (enum style)style;
-    argp_error(state, "there is no format '%s'; the choices are text, tsv, jsonl", name);
-    return TEXT;
+    return converters[choice] ? converters[choice]->name : NULL;
 }
 
-static cortex_merging merge_option(struct argp_state *state, const char *name)
+static const char *style_name(int choice)
 {
-    static const char *const modes[] = {[CORTEX_MERGE_BY_NAME] = "name",
+    static const char *const names[] = {[TEXT] = "text", [TSV] = "tsv", [JSONL] = "jsonl", NULL};
+    return names[choice];
+}
+
+static const char *merging_name(int choice)
+{
+    static const char *const names[] = {[CORTEX_MERGE_BY_NAME] = "name",
                                         [CORTEX_MERGE_BY_ID] = "id",
-                                        [CORTEX_MERGE_AS_NEW] = "new"};
-
-    for (int mode = CORTEX_MERGE_BY_NAME; mode <= CORTEX_MERGE_AS_NEW; mode++)
-        if (strcasecmp(modes[mode], name) == 0)
-            return (cortex_merging)mode;
-    argp_error(state, "there is no way to merge by '%s'; the choices are name, id, new", name);
-    return CORTEX_MERGE_BY_NAME;
+                                        [CORTEX_MERGE_AS_NEW] = "new",
+                                        NULL};
+    return names[choice];
 }
 
 static bool takes_name(const struct request *request)
@@ -103,7 +89,8 @@ static bool takes_name(const struct request *request)
 static void take_argument(struct argp_state *state, struct request *request, const char *argument)
 {
     if (!request->command)
-        request->command = choose(state, commands, "there is no command", argument);
+        request->command =
+            commands[choice_option(state, "there is no command", argument, command_name)];
     else if (takes_name(request) && !request->name)
         request->name = argument;
     else
@@ -143,7 +130,8 @@ static void finish(struct argp_state *state, struct request *request,
         argp_error(state, "--to goes with convert");
     if (request->command == &convert_command)
         request->command =
-            converter ? converter : choose(state, converters, "convert needs", "--to");
+            converter ? converter
+                      : converters[choice_option(state, "convert needs", "--to", converter_name)];
     if (request->command == &to_hpcrun && request->output && names_folder(request->output))
         request->command = &to_hpcrun_folder;
 }
@@ -155,7 +143,7 @@ static error_t take_option(int key, char *value, struct argp_state *state)
 
     switch (key) {
     case 'f':
-        request->style = style_option(state, value);
+        request->style = (enum style)choice_option(state, "there is no format", value, style_name);
         break;
     case 'j':
         request->threads = threads_option(state, value);
@@ -188,7 +176,8 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         request->per_location = true;
         break;
     case MERGE:
-        request->merging = merge_option(state, value);
+        request->merging = (cortex_merging)choice_option(state, "there is no way to merge by",
+                                                         value, merging_name);
         break;
     case ID_OFFSET:
         request->id_offset = number_option(state, "--id-offset", value, 0, INT32_MAX);
@@ -200,7 +189,8 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         request->threshold = real_option(state, "--threshold", value, 100);
         break;
     case TO:
-        parsing->converter = choose(state, converters, "there is no conversion to", value);
+        parsing->converter =
+            converters[choice_option(state, "there is no conversion to", value, converter_name)];
         break;
     case ARGP_KEY_ARG:
         take_argument(state, request, value);

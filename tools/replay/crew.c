@@ -4,6 +4,7 @@
 
 #include "tools/common/command.h"
 #include "tools/common/sequence.h"
+#include "tools/replay/gathered.h"
 #include "tools/replay/relay.h"
 
 #include <stdatomic.h>

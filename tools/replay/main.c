@@ -1,4 +1,5 @@
 /* cortex-replay: the messages that MPICH would send for a trace. */
+#include "tools/common/option-values.h"
 #include "tools/replay/python.h"
 #include "tools/replay/run.h"
 

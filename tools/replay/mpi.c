@@ -1,4 +1,5 @@
 /* cortex-replay-mpi: cortex-replay with a team of MPI processes. */
+#include "tools/common/option-values.h"
 #include "tools/replay/run.h"
 
 #include <mpi.h>

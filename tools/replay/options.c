@@ -1,11 +1,11 @@
 #include "tools/replay/options.h"
 
 #include "tools/common/command.h"
+#include "tools/common/option-values.h"
 
 #include <cortex/cortex-mpich.h>
 
 #include <errno.h>
-#include <strings.h>
 
 enum {
     RANKS = 256,
@@ -35,18 +35,9 @@ static const struct writer *const writers[] = {
 #endif
     NULL};
 
-static const struct writer *find_writer(struct argp_state *state, const char *name)
+static const char *writer_name(int choice)
 {
-    char choices[256] = "";
-
-    for (const struct writer *const *writer = writers; *writer; writer++) {
-        if (strcasecmp((*writer)->name, name) == 0)
-            return *writer;
-        snprintf(choices + strlen(choices), sizeof choices - strlen(choices), "%s%s",
-                 *choices ? ", " : "", (*writer)->name);
-    }
-    argp_error(state, "there is no format '%s'; the choices are %s", name, choices);
-    return NULL;
+    return writers[choice] ? writers[choice]->name : NULL;
 }
 
 static void load_settings(struct argp_state *state, struct options *options, const char *path)
@@ -107,7 +98,7 @@ static error_t take_option(int key, char *value, struct argp_state *state)
 
     switch (key) {
     case 'f':
-        options->writer = find_writer(state, value);
+        options->writer = writers[choice_option(state, "there is no format", value, writer_name)];
         break;
     case 'o':
         options->output = strcmp(value, "-") == 0 ? NULL : value;

@@ -19,16 +19,4 @@ bool relay(cortex_team *team, struct output *out, void (*write)(struct output *o
 /* Replaces a parcel from malloc with a copy of the leader's. */
 void follow_leader(cortex_team *team, cortex_parcel *parcel);
 
-/* An output into memory. */
-struct gathered {
-    struct output out;
-    char *text;
-    size_t size, room;
-};
-
-struct output *gather_output(struct gathered *gathered);
-
-/* Gives all that was written, for the caller to free. */
-cortex_parcel end_gathering(struct gathered *gathered);
-
 #endif

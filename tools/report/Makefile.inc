@@ -12,10 +12,9 @@ tools/report/page.inc: $(REPORT_PAGE)
 
 noinst_LTLIBRARIES += libreport.la
 libreport_la_SOURCES = \
-	tools/report/calls.c tools/report/json.c tools/report/json.h tools/report/report.c tools/report/report.h \
-	tools/report/sections.h tools/report/lanes.c tools/report/lanes.h \
-	tools/report/timeline.c tools/report/traffic.c
-libreport_la_SOURCES += tools/writers/tally.c tools/writers/tally.h
-cortex_profile_SOURCES += tools/profile/report.c
+	tools/report/calls.c tools/report/json.c tools/report/json.h tools/report/lanes.c \
+	tools/report/lanes.h tools/report/report.c tools/report/report.h tools/report/sections.h \
+	tools/report/timeline.c tools/report/traffic.c \
+	tools/writers/tally.c tools/writers/tally.h
 
 TESTS += tests/commands/test_report.py

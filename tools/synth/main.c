@@ -1,5 +1,6 @@
 /* cortex-synth: DUMPI traces of made-up programs, for any number of ranks. */
 #include "tools/common/command.h"
+#include "tools/common/option-values.h"
 #include "tools/common/staging.h"
 #include "tools/synth/patterns.h"
 
@@ -16,17 +17,9 @@ struct options {
     struct program program;
 };
 
-static void take_pattern(struct argp_state *state, struct options *options, const char *name)
+static const char *pattern_name(int choice)
 {
-    if (options->pattern)
-        argp_error(state, "one pattern at a time, please");
-    for (options->pattern = patterns; options->pattern->name; options->pattern++)
-        if (strcmp(options->pattern->name, name) == 0)
-            return;
-    argp_error(state,
-               "there is no pattern '%s'; the choices are stencil, box, fft, splits, shuffle, "
-               "sweep and workers",
-               name);
+    return patterns[choice].name;
 }
 
 static error_t take_option(int key, char *value, struct argp_state *state)
@@ -53,7 +46,10 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         options->folder = value;
         break;
     case ARGP_KEY_ARG:
-        take_pattern(state, options, value);
+        if (options->pattern)
+            argp_error(state, "one pattern at a time, please");
+        options->pattern =
+            &patterns[choice_option(state, "there is no pattern", value, pattern_name)];
         break;
     case ARGP_KEY_END:
         if (!options->pattern || !options->folder)

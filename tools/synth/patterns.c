@@ -203,8 +203,8 @@ static void sweep(struct program *program)
 }
 
 const struct pattern patterns[] = {
-    {"stencil", stencil}, {"box", box},         {"workers", workers}, {"fft", fft},
-    {"splits", splits},   {"shuffle", shuffle}, {"sweep", sweep},     {0}};
+    {"stencil", stencil}, {"box", box},     {"fft", fft},         {"splits", splits},
+    {"shuffle", shuffle}, {"sweep", sweep}, {"workers", workers}, {0}};
 
 void run_pattern(const struct pattern *pattern, struct program *program)
 {

@@ -7,13 +7,11 @@
 
 #include <stdlib.h>
 
-enum { LONGEST_WAIT = 2047 }; /* in the plain stream */
-
 struct trace {
     char prefix[PATH_MAX];
     cortex_dumpi_writer *file;
     int64_t clock; /* where the last record stopped */
-    dumpi_request requests[LONGEST_WAIT];
+    dumpi_request requests[CORTEX_LONGEST_WAITALL];
 };
 
 static inline dumpi_clock clock_at(int64_t time)

@@ -3,9 +3,6 @@
 
 enum { TIME_WIDTH = 12, INDEX_WIDTH = 8, CALL_WIDTH = 21, PEER_WIDTH = 6, BYTES_WIDTH = 12 };
 
-/* Tags off the world are the plain stream's, whose low bits are the program's. */
-enum { TAGS_PER_COMMUNICATOR = 1 << 19, EXACT_TAGS = 1 << 18 };
-
 struct table {
     int64_t last_index;
 };
@@ -67,9 +64,10 @@ static char *put_details(char *at, const struct message *message)
         at = put_bytes(put_literal(at, "  "), origin->algorithm, strlen(origin->algorithm));
         at = put_integer(put_literal(at, ", step "), origin->step);
     } else if (message->direction != COLLECTIVE) {
-        bool exact = origin->comm != 0 && message->tag % TAGS_PER_COMMUNICATOR < EXACT_TAGS;
+        /* Tags off the world are the plain stream's, whose low bits are the program's. */
+        bool exact = origin->comm != 0 && message->tag % CORTEX_TAGS_PER_COMM < CORTEX_EXACT_TAGS;
         at = put_column(put_literal(at, "  tag "),
-                        exact ? message->tag % TAGS_PER_COMMUNICATOR : message->tag, 0);
+                        exact ? message->tag % CORTEX_TAGS_PER_COMM : message->tag, 0);
     }
     if (origin->comm == 0)
         return at;

@@ -30,6 +30,14 @@ extern const libundumpi_callbacks *CORTEX_NO_TRANSLATION;
  * that its translators post made plain too. */
 extern const libundumpi_callbacks *CORTEX_PLAIN_TRANSLATION;
 
+/* In the plain stream, no MPI_Waitall has more requests: CODES takes no more. */
+#define CORTEX_LONGEST_WAITALL 2047
+
+/* There each communicator but the world has a range of tags, which starts at a multiple of its
+ * length. The program's tags below CORTEX_EXACT_TAGS keep their value within it. */
+#define CORTEX_TAGS_PER_COMM (1 << 19)
+#define CORTEX_EXACT_TAGS (1 << 18)
+
 /* Opens a rank file, or returns NULL. Where the trace tells its own world size and rank, they
  * replace the caller's, with a notice. The other ranks' files are looked for beside this one when
  * they are needed. With a NULL name, the handle delivers only what is posted to it. */
