@@ -50,6 +50,9 @@ libcortex_la_SOURCES = \
 	libcortex/tree/row.h libcortex/tree/values.c \
 	readers/formats.c readers/formats.h
 
+# Libtool installs a library only where it was linked for, so a new prefix has to relink it.
+EXTRA_libcortex_la_DEPENDENCIES = config.status
+
 cortexincludedir = $(includedir)/cortex
 dumpicommondir = $(dumpiincludedir)/dumpi/common
 dumpireaderdir = $(dumpiincludedir)/dumpi/libundumpi
