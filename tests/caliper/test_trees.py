@@ -35,6 +35,12 @@ class Trees(TestCase):
         for path, value in wanted.items():
             self.assertAlmostEqual(got[path] / (value * scale), 1, 9, path)
 
+    def test_a_metric_name_stays_text_as_a_key(self):
+        name, file = 'sum#"a\\b"', Writer()
+        file.record([file.chain(["main"])], {name: 7})
+        rows, _ = profile("dump", file.save(self.folder / "odd.cali"))
+        self.assertEqual([row[name] for row in rows if row["name"] == "main"], [7])
+
     def test_columns_in_their_own_view(self):
         for folder, column, view in (
                 ("v2.2-region-profile", "sum#time.duration", "exclusive"),

@@ -118,6 +118,13 @@ class Commands(harness.TestCase):
         meta = self.trace / "t.meta"
         self.assertIn("is an input", profile("info", "-o", meta, self.trace, status=1).stderr)
 
+    def test_a_filter_file_is_not_replaced(self):
+        file = self.folder / "RegionFilters.txt"
+        file.write_text("__IncludeAll__\n")
+        result = profile("flat", "--region-filters", file, "-o", file, self.synth("fft"), status=1)
+        self.assertIn("is an input", result.stderr)
+        self.assertEqual(file.read_text(), "__IncludeAll__\n")
+
     def test_a_cut_file_gives_what_is_whole_and_then_fails(self):
         file = self.trace / "t-0000.bin"
         file.write_bytes(file.read_bytes()[:150])

@@ -15,10 +15,8 @@ void *obtain(void **set, int (*compare)(const void *, const void *), const void 
 {
     void **element = tsearch(key, set, compare);
 
-    if (!element) {
-        complain("out of memory");
-        exit(EXIT_FAILURE);
-    }
+    if (!element)
+        run_out_of_memory();
     if (*element == key)
         *element = memcpy(allocate(1, size), key, key_size);
     return *element;

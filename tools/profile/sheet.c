@@ -14,10 +14,13 @@ static int begin_styled_cell(struct sheet *sheet)
 
     if (sheet->style == TEXT && column->width == 0)
         return 0;
-    if (sheet->style == JSONL)
-        write_format(sheet->out, "%c\"%s\":", sheet->row_begun ? ',' : '{', column->name);
-    else if (sheet->row_begun)
+    if (sheet->style == JSONL) {
+        commit(sheet->out, put_char(reserve(sheet->out), sheet->row_begun ? ',' : '{'));
+        write_json_string(sheet->out, column->name); /* it may be a metric's */
+        commit(sheet->out, put_char(reserve(sheet->out), ':'));
+    } else if (sheet->row_begun) {
         commit(sheet->out, put_literal(reserve(sheet->out), "  "));
+    }
     sheet->row_begun = true;
     return sheet->style == TEXT ? column->width : 1;
 }
