@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { BLOCK = 128 << 10, ALWAYS_ALLOWED = 256 << 20, HIGHEST_RATIO = 200, MOST_IDLE = 1 << 30 };
+enum { BLOCK = 128 << 10, MOST_IDLE = 1 << 30 };
 
 /* A temporary file, which only grows. Once too much of it is idle, new opens go to a new one. */
 struct store {
@@ -148,8 +148,7 @@ static bool append_all(struct copy *copy, gzFile file, char *block)
         gzerror(file, &status);
         if (size > 0 && !append_block(copy, block, size))
             return false;
-        if (copy->content.size > ALWAYS_ALLOWED &&
-            copy->content.size / HIGHEST_RATIO > gzoffset(file))
+        if (cx_inflates_too_much(gzoffset(file), copy->content.size))
             copy->damage = "it inflates to over 256 MiB and over 200 times its size, which is the "
                            "limit; gunzip it first";
     }

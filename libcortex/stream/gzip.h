@@ -13,6 +13,13 @@
 
 #define CX_GZIP_MAGIC "\x1f\x8b"
 
+enum { CX_ALWAYS_INFLATED = 256 << 20, CX_HIGHEST_RATIO = 200 };
+
+static inline bool cx_inflates_too_much(int64_t packed, int64_t inflated)
+{
+    return inflated > CX_ALWAYS_INFLATED && inflated / CX_HIGHEST_RATIO > packed;
+}
+
 struct cx_inflated {
     int64_t size;
     bool cut; /* the gzip data ends too early, and this is what it gave */

@@ -49,11 +49,11 @@ void cx_input_select(struct cx_input *input, int64_t start, int64_t limit);
 /* Buffers at least `wanted` bytes from `at` on, or as many as the part still has. */
 const char *cx_input_fill(struct cx_input *input, size_t wanted);
 
-/* The path made absolute, so that it outlasts a change of directory; `path` if that fails. */
-const char *cx_anchor(const char *path, char absolute[PATH_MAX]);
-
 /* The same for bytes that nobody changes, so that a small file needs no second copy. */
 const char *cx_input_view(struct cx_input *input, size_t wanted);
+
+/* The path made absolute, so that it outlasts a change of directory; `path` if that fails. */
+const char *cx_anchor(const char *path, char absolute[PATH_MAX]);
 
 /* The file offset of `at`. */
 static inline int64_t cx_input_offset(const struct cx_input *input)

@@ -22,7 +22,7 @@ static inline size_t cx_padded(size_t size)
 static inline void cx_put(struct cx_bytes *bytes, const void *item, size_t size)
 {
     bytes->exhausted |= !CX_RESERVE(*bytes, bytes->count + cx_padded(size));
-    if (bytes->exhausted || size == 0)
+    if (bytes->exhausted || cx_padded(size) == 0)
         return;
     memcpy(bytes->items + bytes->count, item, size);
     bytes->count += cx_padded(size);

@@ -1,5 +1,6 @@
 #include "readers/cube/xml.h"
 
+#include "stream/gzip.h"
 #include "support/text.h"
 
 #include <errno.h>
@@ -12,7 +13,6 @@
 #include <zlib.h>
 
 enum { CHUNK = 1 << 16, LONGEST_TEXT = CUBE_LONGEST_ROW, LONGEST_TAG = 1 << 23 };
-enum { ALWAYS_INFLATED = 256 << 20, HIGHEST_RATIO = 200 };
 
 /* libxml2 takes quadratic time over the attributes of a tag, and over the namespaces in force. */
 enum { MOST_ATTRIBUTES = 256, MOST_NAMESPACES = 256 };
@@ -180,12 +180,6 @@ static void parse(struct cube_xml *xml, const char *chunk, int length)
     }
 }
 
-static bool inflates_too_much(const struct cube_xml *xml, gzFile file)
-{
-    return gztell(file) > ALWAYS_INFLATED &&
-           gztell(file) / HIGHEST_RATIO > gzoffset(file) - xml->cube->anchor.start;
-}
-
 static void feed(struct cube_xml *xml, gzFile file, char *chunk)
 {
     int64_t size = gzdirect(file) ? xml->cube->anchor.size : INT64_MAX;
@@ -202,9 +196,9 @@ static void feed(struct cube_xml *xml, gzFile file, char *chunk)
             cx_cube_xml_fail(xml, "%s",
                              status == Z_ERRNO ? strerror(errno)
                                                : "the gzip data is damaged or cut short");
-        else if (inflates_too_much(xml, file))
+        else if (cx_inflates_too_much(gzoffset(file) - xml->cube->anchor.start, gztell(file)))
             cx_cube_xml_fail(xml, "the gzip data inflates to more than %d times its size",
-                             HIGHEST_RATIO);
+                             CX_HIGHEST_RATIO);
         else
             parse(xml, chunk, length);
     }

@@ -58,7 +58,8 @@ static void note_node(struct cx_hpcrun_reading *reading, int role, struct cx_hpc
         cx_profile_out_of_memory(reading->profile);
 }
 
-int cx_hpcrun_node(struct cx_hpcrun_reading *reading, uint32_t id)
+/* The node that the current file calls `id`, or CORTEX_NONE. */
+static int node_with_id(struct cx_hpcrun_reading *reading, uint32_t id)
 {
     while (reading->hashed < reading->aliases.count)
         note_node(reading, CX_HPCRUN_BOTH, reading->aliases.items[reading->hashed++]);
@@ -69,7 +70,7 @@ int cx_hpcrun_sampled_node(struct cx_hpcrun_reading *reading, uint32_t id)
 {
     int statement = look_up(&reading->nodes, (struct cx_key){CX_HPCRUN_STATEMENT, id});
 
-    return statement != CORTEX_NONE ? statement : cx_hpcrun_node(reading, id);
+    return statement != CORTEX_NONE ? statement : node_with_id(reading, id);
 }
 
 /* ---- Modules and regions ---- */
@@ -196,7 +197,7 @@ static int parent_of(struct cx_hpcrun_reading *reading, struct cx_hpcrun_record 
     for (; reading->ancestors.count > 0; reading->ancestors.count--)
         if (reading->ancestors.items[reading->ancestors.count - 1].id == record.parent)
             return reading->ancestors.items[reading->ancestors.count - 1].node;
-    return record.parent ? cx_hpcrun_node(reading, record.parent) : CX_HPCRUN_ROOT;
+    return record.parent ? node_with_id(reading, record.parent) : CX_HPCRUN_ROOT;
 }
 
 /* CORTEX_NONE when memory runs out. */
@@ -300,7 +301,7 @@ static int node_of_block(struct cx_hpcrun_reading *reading, uint32_t id, size_t 
     while (*next < reading->aliases.count)
         if (reading->aliases.items[(*next)++].id == id)
             return reading->aliases.items[*next - 1].node;
-    return cx_hpcrun_node(reading, id);
+    return node_with_id(reading, id);
 }
 
 static char *deliver_blocks(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_epoch *epoch)

@@ -87,10 +87,7 @@ void cx_hpcrun_define_root(struct cx_hpcrun_reading *reading, int64_t number);
 char *cx_hpcrun_deliver_epoch(struct cx_hpcrun_reading *reading,
                               const struct cx_hpcrun_epoch *epoch);
 
-/* The node that the current file calls `id`, or CORTEX_NONE. */
-int cx_hpcrun_node(struct cx_hpcrun_reading *reading, uint32_t id);
-
-/* The same for a trace, which means the statement if a call was split from it. */
+/* The node that a trace calls `id`, or CORTEX_NONE: the statement, if a call was split from it. */
 int cx_hpcrun_sampled_node(struct cx_hpcrun_reading *reading, uint32_t id);
 
 void cx_hpcrun_map_clear(struct cx_hpcrun_map *map);
