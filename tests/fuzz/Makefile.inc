@@ -4,4 +4,4 @@ tests_fuzz_fuzzer_LDFLAGS = $(AM_LDFLAGS) -fsanitize=fuzzer
 tests_fuzz_fuzzer_SOURCES = \
 	tests/fuzz/archives.c tests/fuzz/archives.h tests/fuzz/fuzzer.c tests/fuzz/parts.c \
 	tests/fuzz/parts.h tests/fuzz/readings.c tests/fuzz/readings.h
-EXTRA_DIST += tests/fuzz/fuzz.py
+EXTRA_DIST += tests/fuzz/build tests/fuzz/fuzz.py

@@ -27,6 +27,8 @@ def seeds(target):
         yield pack(files, PARTIAL | SHARED_NODES | (PER_LOCATION if number % 2 else 0))
     if target == "cube":
         yield pack(cube_samples.version_3(), FIRST_FILE)
+    if target == "translation":
+        yield from (pack(files, PARTIAL) for files in dumpi_samples.extreme_jobs())
 
 
 def fuzz(build, target, flags):
