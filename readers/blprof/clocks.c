@@ -7,6 +7,7 @@
 
 #include <cortex/log.h>
 
+#include <errno.h>
 #include <sys/param.h>
 
 enum { MOST_STEPS = 1 << 28, FIRST_SLACK = 1000 };
@@ -108,7 +109,7 @@ static char *align(struct cx_bl_folder *folder, struct cx_bl_evidence *evidence)
     return error;
 }
 
-void cx_bl_align_clocks(struct cx_bl_folder *folder)
+bool cx_bl_align_clocks(struct cx_bl_folder *folder)
 {
     struct cx_bl_evidence evidence = {.clocks = folder->run.size};
     size_t common = cx_bl_common_barriers(folder, false, 0);
@@ -121,9 +122,12 @@ void cx_bl_align_clocks(struct cx_bl_folder *folder)
                    "%s: the ranks differ in their barriers from number %zu on, so the run used "
                    "other communicators than the world, and some peers and collectives are wrong",
                    folder->path, common);
+    errno = 0; /* the readers that gather evidence pass over all failures */
     char *failure = folder->run.size > 1 ? align(folder, &evidence) : NULL;
-    if (failure)
+    bool had_memory = errno != ENOMEM;
+    if (failure && had_memory)
         cortex_log(CORTEX_LOG_NOTICE, "%s, so the clocks are not aligned", failure);
     cx_text_free(failure);
     free(evidence.bounds.items);
+    return had_memory;
 }

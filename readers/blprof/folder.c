@@ -4,6 +4,7 @@
 #include "readers/formats.h"
 #include "support/text.h"
 
+#include <limits.h>
 #include <sys/stat.h>
 
 const char *const cx_bl_top_headers[] = {"bl_prof_H", "bl_call_stats_H", "bl_comm_prof_H"};
@@ -11,11 +12,10 @@ const char *const cx_bl_top_headers[] = {"bl_prof_H", "bl_call_stats_H", "bl_com
 static bool is_file_in(const char *folder, const char *name)
 {
     struct stat status;
-    char *path = cx_text("%s/%s", folder, name);
-    bool found = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    char path[PATH_MAX];
 
-    cx_text_free(path);
-    return found;
+    return snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX &&
+           stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 /* `path` is the folder, or the top header of the one family to read. Gives the folder, for the

@@ -55,15 +55,15 @@ struct cx_bl_folder {
     bool told_of_calls, told_of_regions;
 
     pthread_mutex_t lock; /* for the rest, as ranks are opened by several threads */
-    bool aligned, told_of_omissions;
+    bool aligned, exhausted, told_of_omissions;
 };
 
 /* These give NULL, or a message from cx_text. */
 char *cx_bl_read_headers(struct cx_bl_folder *folder, enum cx_bl_family family);
 char *cx_bl_infer_layout(struct cx_bl_folder *folder);
 
-/* Sets the clock offsets, or gives a notice of why it cannot. */
-void cx_bl_align_clocks(struct cx_bl_folder *folder);
+/* Sets the clock offsets, or gives a notice of why it cannot. False when memory runs out. */
+bool cx_bl_align_clocks(struct cx_bl_folder *folder);
 
 /* The ranks that a reading takes. The first is its location 0. */
 struct cx_bl_span {

@@ -12,8 +12,8 @@ struct parser {
     enum cx_bl_family family;
     CX_VECTOR(const char *) headers; /* the top one, and those that it names */
     struct cx_table named;           /* the same, as a set */
-    int64_t file_size;
-    struct cx_bl_rank *rank; /* whose block is being described */
+    int64_t numbers_left;            /* for the tables of names to grow by */
+    struct cx_bl_rank *rank;         /* whose block is being described */
 
     const char *name;              /* the quoted part of the line, or NULL */
     const char *words[MOST_WORDS]; /* the rest of it, filled up with "" */
@@ -64,7 +64,7 @@ static bool take_file(struct parser *parser, const char *name, const char **path
     if (!*name || strchr(name, '/'))
         return refuse(parser, cx_text("'%s' is not the name of a file in this folder", name));
     char *joined = cx_text("%s/%s", parser->folder->path, name);
-    *path = keep(parser, joined);
+    *path = allocated(parser, cx_exact(joined)) ? keep(parser, joined) : NULL;
     cx_text_free(joined);
     return *path && allocated(parser, CX_APPEND(parser->folder->files, *path));
 }
@@ -121,7 +121,7 @@ static bool on_attribute(struct parser *parser)
 {
     char *value = cx_text("%s %s %s %s", parser->words[1], parser->words[2], parser->words[3],
                           parser->words[4]);
-    const char *kept = keep(parser, cx_trim(value)),
+    const char *kept = allocated(parser, cx_exact(value)) ? keep(parser, cx_trim(value)) : NULL,
                *name = kept ? keep(parser, parser->words[0]) : NULL;
 
     cx_text_free(value);
@@ -186,14 +186,17 @@ static bool is_in_block(struct parser *parser)
     return parser->rank || refuse(parser, cx_text("%s comes before any block", parser->words[0]));
 }
 
-/* Names are numbered without gaps, so a file has more bytes than its highest number. */
-static bool take_numbered_name(struct parser *parser, const char **name, size_t *number)
+/* Names are numbered without gaps, so the headers have more bytes than all tables have entries. */
+static bool take_numbered_name(struct parser *parser, size_t entries, const char **name,
+                               size_t *number)
 {
     int64_t value;
 
-    if (!take_name(parser, name) || !take_number(parser, 1, parser->file_size, &value))
+    if (!take_name(parser, name) ||
+        !take_number(parser, 1, (int64_t)entries + parser->numbers_left, &value))
         return false;
     *number = (size_t)value;
+    parser->numbers_left -= *number > entries ? (int64_t)(*number - entries) : 0;
     return true;
 }
 
@@ -202,7 +205,8 @@ static bool on_function(struct parser *parser)
     const char *name;
     size_t number;
 
-    if (!is_in_block(parser) || !take_numbered_name(parser, &name, &number) ||
+    if (!is_in_block(parser) ||
+        !take_numbered_name(parser, parser->rank->functions.count, &name, &number) ||
         !allocated(parser, CX_REACH(parser->rank->functions, number)))
         return false;
     parser->rank->functions.items[number] = name;
@@ -214,7 +218,7 @@ static bool on_region(struct parser *parser)
     const char *name;
     size_t number;
 
-    if (!take_numbered_name(parser, &name, &number) ||
+    if (!take_numbered_name(parser, parser->folder->regions.count, &name, &number) ||
         !allocated(parser, CX_REACH(parser->folder->regions, number)))
         return false;
     parser->folder->regions.items[number] = name;
@@ -294,7 +298,7 @@ static char *read_header(struct parser *parser, const char *path)
         return cx_text("%s: %s", path, strerror(errno));
     if (!S_ISREG(status.st_mode))
         return cx_text("%s: not a regular file", path);
-    parser->file_size = status.st_size;
+    parser->numbers_left += status.st_size;
     parser->rank = NULL;
     return cx_read_lines(path, take_line, parser);
 }

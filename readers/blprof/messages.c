@@ -287,7 +287,7 @@ static void prepare(struct cx_bl_folder *folder)
                    "%s: AMReX records only the calls of its own wrappers, without communicators, "
                    "and since version 21.02 no reductions",
                    folder->path);
-        cx_bl_align_clocks(folder);
+        folder->exhausted = !cx_bl_align_clocks(folder);
     }
     folder->aligned = true;
     pthread_mutex_unlock(&folder->lock);
@@ -326,7 +326,7 @@ struct cx_reader *cx_bl_open_rank(struct cx_run *run, int rank, char **error)
         return NULL;
     }
     prepare(folder);
-    struct cx_reader *reader = cx_bl_new_reader(folder, rank, false);
+    struct cx_reader *reader = folder->exhausted ? NULL : cx_bl_new_reader(folder, rank, false);
     if (!reader)
         *error = cx_text("out of memory");
     return reader;

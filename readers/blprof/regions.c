@@ -5,6 +5,8 @@
 
 #include <cortex/log.h>
 
+#include <sys/param.h>
+
 /* The writer's own region for the time outside all others. Its last start has no stop. */
 enum { NO_REGION = 0 };
 
@@ -69,7 +71,7 @@ static int64_t deliver_rank(const struct cx_bl_folder *folder, struct cx_profile
             if (event.is_start)
                 region->start = event.time;
             else
-                deliver_range(&cursor, profile, location, region, event.time);
+                deliver_range(&cursor, profile, location, region, MAX(region->start, event.time));
             region->open = event.is_start;
             if (event.number != NO_REGION)
                 open += event.is_start ? 1 : -1;

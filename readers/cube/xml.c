@@ -157,12 +157,14 @@ static void check_unfinished_tag(struct cube_xml *xml)
 
     if (end - at > LONGEST_TAG)
         cx_cube_xml_fail(xml, "a tag is longer than %d bytes", LONGEST_TAG);
-    for (int values = 0; is_start_tag && at && at < end && goes_on(xml); at += at != NULL) {
+    for (int values = 0; is_start_tag && at < end && goes_on(xml); at++) {
         if (*at != '"' && *at != '\'')
             continue;
         at = memchr(at + 1, *at, (size_t)(end - at - 1));
         if (++values > MOST_ATTRIBUTES + MOST_NAMESPACES)
             refuse_attributes(xml);
+        if (!at)
+            return;
     }
 }
 

@@ -10,7 +10,7 @@ from unittest import mock
 import harness
 import samples
 from harness import run
-from samples import cubefile, dumpi_samples, hpcrun_samples
+from samples import blprof_samples, cubefile, dumpi_samples, hpcrun_samples
 from tracefile import CALLS
 
 
@@ -69,6 +69,20 @@ class Hpcrun(Case):
         result = run("cortex-profile", "flat", samples.save(self.folder, files),
                      preexec_fn=harness.limit_resources)
         self.assertIn("the XML is unreadable", result.stderr)
+
+
+class BLProf(Case):
+    def test_high_numbers_on_many_ranks(self):
+        blocks = (f"CallStatsProc {rank} nRSS 0 nTraceStats 0 datafile calls seekpos 0\n"
+                  'fName "main()" 999999' for rank in range(20000))
+        self.refused({"bl_call_stats_H": blprof_samples.lines("NProcs 20000", *blocks)},
+                     "fName has '999999'")
+
+    def test_a_region_that_stops_before_it_starts(self):
+        with mock.patch.object(blprof_samples, "REGION_EVENTS", [(1, 0, 1), (5, 1, 1), (3, 1, 0)]):
+            folder = samples.save(self.folder, blprof_samples.trace("d"))
+        rows = cubefile.tsv(run("cortex-profile", "regions", "--format=tsv", folder).stdout)
+        self.assertEqual([(float(row["start"]), float(row["stop"])) for row in rows], [(5, 5)] * 2)
 
 
 class Outside(Case):
