@@ -24,11 +24,17 @@ void cortex_set_log_handler(cortex_log_handler handler, void *user)
 void cortex_log(cortex_log_level level, const char *format, ...)
 {
     va_list arguments;
+    char start[512]; /* for when there is no memory for all of it */
 
     va_start(arguments, format);
-    char *message = cx_vtext(format, arguments);
+    char *message = cx_exact(cx_vtext(format, arguments));
     va_end(arguments);
-    log_handler(level, message, log_user);
+    if (!message) {
+        va_start(arguments, format);
+        vsnprintf(start, sizeof start, format, arguments);
+        va_end(arguments);
+    }
+    log_handler(level, message ? message : start, log_user);
     cx_text_free(message);
 }
 

@@ -100,12 +100,32 @@ static struct cx_dumpi_trace *from_path(const char *path, char **error)
                                          : cx_dumpi_trace_of_prefix(found, error);
 }
 
+enum { MOST_MISSING = 1 << 17, MOST_MISSING_AFTER_ONE = 1 << 20 };
+
+/* Each missing rank is looked for and reported, so a damaged count would cost minutes. */
+static char *too_many_missing(const struct cx_dumpi_trace *trace, const char *path)
+{
+    int most = trace->rank < 0 ? MOST_MISSING : MOST_MISSING_AFTER_ONE;
+    struct cx_rank_files present = {.highest = trace->rank};
+
+    if (trace->run.size > most && !*trace->lone)
+        cx_find_rank_files(trace->files.prefix, true, &present);
+    if (trace->run.size - 1 - present.highest <= most || trace->run.size <= most)
+        return NULL;
+    return cx_text("%s: the trace is said to have %d ranks, but its files end with rank %d; at most "
+                   "%d may be missing", path, trace->run.size, present.highest, most);
+}
+
 static struct cx_run *open_run(const char *path, int *only_rank, char **error)
 {
     struct cx_dumpi_trace *trace = from_path(path, error);
 
     if (!trace)
         return NULL;
+    if ((*error = too_many_missing(trace, path))) {
+        trace->run.methods->close(&trace->run);
+        return NULL;
+    }
     if (trace->size_assumed && trace->run.size > 0)
         cortex_log(CORTEX_LOG_NOTICE,
                    "%s: there is no .meta file, so the world is taken to end with rank %d", path,

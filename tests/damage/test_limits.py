@@ -27,6 +27,10 @@ class Dumpi(Case):
         self.refused(dumpi_samples.folder(dumpi_samples.play(2, program)),
                      "size of datatype 30 is not known", ["cortex-replay"])
 
+    def test_millions_of_missing_ranks(self):
+        self.refused({**samples.first("dumpi"), "t.meta": b"numprocs=4194304\n"},
+                     "4194304 ranks, but its files end with rank 2")
+
 
 class Cube(Case):
     def with_xml(self, inserted):

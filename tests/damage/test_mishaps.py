@@ -150,6 +150,24 @@ class Interrupt(Case):
                        capture_output=True, check=True)
 
 
+class Memory(Case):
+    def starve(self, commands):
+        for command in commands:
+            for fault in "allocation", "exhaustion":
+                whole, points = self.points(command, fault)
+                for at in points:
+                    with self.subTest(command, **{fault: at}):
+                        result = self.with_fault(command, fault, at)
+                        if result.returncode == 0 or whole.returncode:
+                            self.assertTrue(result.outputs == whole.outputs, result.stderr)
+                        else:
+                            self.assert_failed(result, "(?i:memory)")
+
+    def test_folders(self):
+        """OTF2 calls gethostid, which crashes in glibc when memory runs out."""
+        self.starve(command for command in self.filling_folders() if "--format=otf2" not in command)
+
+
 class Shrinking(Case):
     def shrink(self, kind):
         """The result is that of the whole file or of the cut one, and never a mixture."""
@@ -187,6 +205,7 @@ class Shrinking(Case):
 
 
 for each in samples.SAMPLES:
+    setattr(Memory, f"test_{each}", lambda self, kind=each: self.starve(self.printing(kind)))
     setattr(Shrinking, f"test_{each}", lambda self, kind=each: self.shrink(kind))
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@
 /* The first byte of an input. */
 enum { PARTIAL = 1, PER_LOCATION = 2, FIRST_FILE = 4, SHARED_NODES = 8, ONE_RANK = 16 };
 
+enum { MOST_RANKS = 300 }; /* more would only make each run slower */
+
 int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -98,7 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     int choices = data[0];
     cortex_source *source = target->open((struct bytes){(const char *)data + 1, size - 1}, choices);
-    if (source) {
+    if (source && cortex_world_size(source) <= MOST_RANKS) {
         if (choices & PARTIAL)
             cortex_allow_partial(source);
         if (choices & ONE_RANK)

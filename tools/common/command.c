@@ -55,7 +55,7 @@ static bool is_news(const char *message)
         if (strcmp(kept[i], message) == 0)
             return false;
     if (i < MESSAGES_KEPT)
-        kept[i] = strdup(message);
+        kept[i] = memcpy(allocate(strlen(message) + 1, 1), message, strlen(message));
     return true;
 }
 

@@ -115,7 +115,9 @@ static size_t module_id(struct load_map *map, void **known, const char *path)
         return 0;
     map->paths[map->count] = path;
     const char ***found = tsearch(&map->paths[map->count], known, by_path);
-    if (found && *found != &map->paths[map->count])
+    if (!found)
+        run_out_of_memory();
+    if (*found != &map->paths[map->count])
         return (size_t)(*found - map->paths) + 1;
     return ++map->count;
 }
