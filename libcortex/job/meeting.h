@@ -27,6 +27,7 @@ static inline uint64_t cx_block_key(int64_t index, bool sending, int remote_rank
 
 struct cx_answers {
     struct cx_spool comms, blocks;
+    const char *failure; /* why they end early, or NULL */
 };
 
 struct cx_survey {

@@ -20,7 +20,7 @@ static void leave(struct cx_surveyor *surveyor, struct cx_guest *guest, char *er
     struct cx_survey *survey = surveyor->survey;
 
     if (error)
-        guest->failure = keep(survey, error);
+        guest->failure = survey->answers[guest->rank].failure = keep(survey, error);
     if (!survey->first_failure)
         survey->first_failure = guest->failure;
     cx_handle_close(guest->scout);
@@ -373,7 +373,9 @@ bool cx_survey_comm(struct cx_handle *handle, int64_t index, struct cx_comm_fact
     const struct cx_comm_answer *answer =
         answers ? cx_spool_find(&answers->comms, (uint64_t)index, false) : NULL;
     *facts = answer ? answer->facts : cx_unknown_comm;
-    if (!answer)
+    if (!answer && answers && answers->failure)
+        facts->unknown = answers->failure;
+    else if (!answer)
         facts->unknown = "the file has more constructors than its footer counts, or has changed";
     bool intact = answers && cx_job_check_spools(handle);
     pthread_mutex_unlock(&handle->job->lock);

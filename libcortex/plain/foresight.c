@@ -167,8 +167,11 @@ void cx_consult(struct cx_handle *handle, struct cx_note *note)
     }
     if (!cx_job_check_spools(handle) || !asks || note->fate != CX_OPEN)
         return;
+    const char *failure = plain->foresight->by_rank[handle->public.rank].failure;
     if (found)
         give_up_on(handle, note);
+    else if (failure)
+        cx_cannot_tell(handle, "the file cannot be read ahead: %s", failure);
     else
         cx_cannot_tell(handle, "a wildcard receive was posted that is not in the trace");
 }

@@ -5,7 +5,10 @@
 #include "job/job.h"
 #include "job/placement.h"
 #include "plain/lower.h"
+#include "stream/errors.h"
 #include "support/text.h"
+
+#include <errno.h>
 
 const dumpi_time cx_no_time;
 dumpi_perfinfo cx_no_counters;
@@ -115,7 +118,10 @@ char *cortex_host_of(cortex_dumpi_profile *profile)
     struct cx_reader *file = profile && profile->dumpi ? cx_handle_of(profile)->file : NULL;
     char *host = NULL;
 
-    return file && file->methods->host(file, &host) ? host : NULL;
+    errno = 0;
+    if (file && !file->methods->host(file, &host) && errno == ENOMEM)
+        cx_out_of_memory(cx_handle_of(profile));
+    return host;
 }
 
 int cortex_topology_set(cortex_dumpi_profile *profile, const cortex_topology *topology)

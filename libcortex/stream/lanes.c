@@ -7,6 +7,8 @@
 #include "stream/errors.h"
 #include "support/text.h"
 
+#include <errno.h>
+
 /* Every reader deals all calls, and so comes to the same lanes. */
 struct dealer {
     int count;
@@ -53,10 +55,13 @@ static int deal(struct dealer *dealer, const struct cx_call *call)
 static void refill(struct lanes *lanes, struct lane *lane)
 {
     lane->begun = false;
+    errno = 0;
     do
         lane->call = lane->file->next(lane->file);
     while (lane->call && (lane->call->index <= lanes->done ||
                           deal(&lane->dealer, lane->call) != lane - lanes->lanes));
+    if (!lane->call && errno == ENOMEM && !lanes->reader.error) /* the other lanes would go on */
+        lanes->reader.error = lane->file->error;
 }
 
 static int64_t next_event(const struct lane *lane)
@@ -82,7 +87,7 @@ static const struct cx_call *next(struct cx_reader *reader)
 
     if (lanes->spent)
         refill(lanes, lanes->spent);
-    struct lane *lane = lanes->spent = earliest(lanes);
+    struct lane *lane = lanes->spent = reader->error ? NULL : earliest(lanes);
     if (!lane) {
         for (int i = 0; i < lanes->count && !reader->error; i++)
             reader->error = lanes->lanes[i].file->error;
@@ -140,9 +145,12 @@ static int count_lanes(struct cx_handle *handle)
     if (!file)
         return 0;
     memset(file->unread, true, sizeof file->unread);
+    errno = 0;
     for (const struct cx_call *call; !handle->error && (call = file->next(file));)
         if (call->index > handle->call->index && deal(&dealer, call) == CX_MOST_LANES)
             cx_fail(handle, "more than %d threads are inside MPI at once", CX_MOST_LANES);
+    if (file->error && errno == ENOMEM) /* damage is left for the lanes to meet */
+        cx_out_of_memory(handle);
     file->methods->close(file);
     return handle->error ? 0 : dealer.count;
 }

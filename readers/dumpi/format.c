@@ -112,8 +112,10 @@ static char *too_many_missing(const struct cx_dumpi_trace *trace, const char *pa
         cx_find_rank_files(trace->files.prefix, true, &present);
     if (trace->run.size - 1 - present.highest <= most || trace->run.size <= most)
         return NULL;
-    return cx_text("%s: the trace is said to have %d ranks, but its files end with rank %d; at most "
-                   "%d may be missing", path, trace->run.size, present.highest, most);
+    return cx_text(
+        "%s: the trace is said to have %d ranks, but its files end with rank %d; at most "
+        "%d may be missing",
+        path, trace->run.size, present.highest, most);
 }
 
 static struct cx_run *open_run(const char *path, int *only_rank, char **error)

@@ -28,6 +28,7 @@
 static const char *kind = "";
 static long fault_at;
 static atomic_long occasions;
+static _Thread_local bool spared;
 
 static long number(const char *variable)
 {
@@ -64,6 +65,9 @@ static bool is_due(const char *occasion)
 
 static bool lacks_memory(void)
 {
+    if (spared)
+        return false;
+
     bool is_exhausted = strcmp(kind, "exhaustion") == 0 && ++occasions >= fault_at && fault_at;
 
     if (!is_exhausted && !is_due("allocation"))
@@ -92,6 +96,15 @@ void *realloc(void *memory, size_t size)
 void *reallocarray(void *memory, size_t count, size_t size)
 {
     return lacks_memory() ? NULL : NEXT(reallocarray)(memory, count, size);
+}
+
+/* ASan asks this as a thread starts, and aborts if it fails. */
+int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+    spared = true;
+    int error = NEXT(pthread_getattr_np)(thread, attributes);
+    spared = false;
+    return error;
 }
 
 static void before_reading(int descriptor)

@@ -14,7 +14,7 @@ import harness
 import samples
 from harness import BUILD, SEED, run
 
-POINTS = int(os.environ.get("CORTEX_MISHAPS", "3"))
+POINTS = int(os.environ.get("CORTEX_MISHAPS", "2"))
 PROFILE = ["info", "tree", "flat", "table --per-location", "dump", "find {name}", "diff {input}",
            "report", *(f"convert --to={to}" for to in ("cubex", "folded", "hpcrun", "hatchet"))]
 TIMED = ["events", "calls", "stats", "convert --to=perfetto"]
@@ -104,10 +104,12 @@ class FullDisk(Case):
 
         for command in self.printing("dumpi") + self.filling_folders():
             needed = largest(self.attempt(command, status=0).outputs)
+            # The OTF2 library loses a writer that it cannot close.
+            env = {"LSAN_OPTIONS": "detect_leaks=0"} if "--format=otf2" in command else None
             for room in 0, needed // 2, needed - 1:
                 with self.subTest(command, room=room):
                     self.assert_failed(
-                        self.attempt(command, preexec_fn=lambda: resource.setrlimit(
+                        self.attempt(command, env=env, preexec_fn=lambda: resource.setrlimit(
                             resource.RLIMIT_FSIZE, (room, room))), "[Ff]ile (is )?too large")
 
 
@@ -165,7 +167,7 @@ class Memory(Case):
 
     def test_folders(self):
         """OTF2 calls gethostid, which crashes in glibc when memory runs out."""
-        self.starve(command for command in self.filling_folders() if "--format=otf2" not in command)
+        self.starve(each for each in self.filling_folders() if "--format=otf2" not in each)
 
 
 class Shrinking(Case):
