@@ -66,7 +66,4 @@ int cx_define_timed_metric(struct cx_profile *profile, cortex_metric metric);
 void cx_finish_timing(struct cx_profile *profile);
 void cx_timing_free(struct cx_timing *timing);
 
-/* Makes a part with the metrics of the whole deliver tallies, but not `time` and `visits`. */
-void cx_tally_alone(struct cx_profile *part, const struct cx_profile *whole);
-
 #endif

@@ -23,6 +23,7 @@ struct cx_profile {
     void *user;
     const struct cx_filter *filter; /* or NULL */
     bool stopped;                   /* by the program, or for want of memory */
+    bool tallies_alone;             /* and not the `time` and `visits` that follow from them */
     struct cx_stepper *stepper;
     int region_count, node_count;
     CX_VECTOR(bool) wanted;            /* by metric */

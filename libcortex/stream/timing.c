@@ -23,18 +23,15 @@ CX_DELIVERY(deliver_sample, on_sample, cortex_event)
 CX_DELIVERY(deliver_tally, on_tally, cortex_tally)
 CX_DELIVERY(deliver_range, on_range, cortex_range)
 
-static bool add_timing(struct cx_profile *profile)
-{
-    profile->timing = calloc(1, sizeof *profile->timing);
-    return profile->timing || cx_profile_out_of_memory(profile);
-}
-
 int cx_measure_visits(struct cx_profile *profile)
 {
     if (profile->timing)
         return profile->timing->time;
-    if (!add_timing(profile))
+    profile->timing = calloc(1, sizeof *profile->timing);
+    if (!profile->timing) {
+        cx_profile_out_of_memory(profile);
         return CORTEX_NONE;
+    }
     profile->timing->time = cx_define_timed_metric(
         profile, (cortex_metric){.parent = CORTEX_NONE,
                                  .name = "time",
@@ -51,14 +48,6 @@ int cx_measure_visits(struct cx_profile *profile)
     return profile->timing->time;
 }
 
-void cx_tally_alone(struct cx_profile *part, const struct cx_profile *whole)
-{
-    if (!cx_goes_on(part) || !add_timing(part))
-        return;
-    part->wanted.items[part->timing->time = whole->timing->time] = false;
-    part->wanted.items[part->timing->visits = whole->timing->visits] = false;
-}
-
 bool cx_needs_events(const struct cx_profile *profile)
 {
     return profile->callbacks->on_enter || profile->callbacks->on_leave || profile->filter;
@@ -68,10 +57,13 @@ static void deliver_sums(struct cx_profile *profile, const cortex_tally *tally, 
 {
     const struct cx_timing *timing = profile->timing;
 
-    cx_deliver_value(profile, timing->time, tally->node, tally->location,
-                     (cortex_word){.integer = (int64_t)((uint64_t)tally->inclusive + correction)});
-    cx_deliver_value(profile, timing->visits, tally->node, tally->location,
-                     (cortex_word){.integer = tally->calls});
+    if (!profile->tallies_alone) {
+        cx_deliver_value(
+            profile, timing->time, tally->node, tally->location,
+            (cortex_word){.integer = (int64_t)((uint64_t)tally->inclusive + correction)});
+        cx_deliver_value(profile, timing->visits, tally->node, tally->location,
+                         (cortex_word){.integer = tally->calls});
+    }
     if (tally->calls > 0)
         deliver_tally(profile, tally);
 }

@@ -5,13 +5,20 @@ static int depth_of(const struct cx_cali_paths *paths, int node)
     return node == CORTEX_NONE ? 0 : paths->places.items[node].depth;
 }
 
+void cx_cali_note_node(struct cx_cali_paths *paths, int node, int parent)
+{
+    if ((size_t)node != paths->places.count)
+        return;
+    struct cx_cali_place place = {parent, depth_of(paths, parent) + 1};
+    if (!CX_APPEND(paths->places, place))
+        cx_profile_out_of_memory(paths->profile);
+}
+
 static int child_in(struct cx_cali_paths *paths, int parent, int region)
 {
     int node = cx_child(paths->profile, parent, region);
-    struct cx_cali_place place = {parent, depth_of(paths, parent) + 1};
 
-    if ((size_t)node == paths->places.count && !CX_APPEND(paths->places, place))
-        cx_profile_out_of_memory(paths->profile);
+    cx_cali_note_node(paths, node, parent);
     return cx_goes_on(paths->profile) ? node : CORTEX_NONE;
 }
 

@@ -25,6 +25,9 @@ int cx_cali_place(struct cx_cali_paths *paths, const struct cx_cali_file *file,
 int cx_cali_child(struct cx_cali_paths *paths, int parent, const struct cx_cali_value *value);
 int cx_cali_root(struct cx_cali_paths *paths, const char *name);
 
+/* For a node that was defined elsewhere. */
+void cx_cali_note_node(struct cx_cali_paths *paths, int node, int parent);
+
 static inline int cx_cali_parent(const struct cx_cali_paths *paths, int node)
 {
     return node == CORTEX_NONE ? node : paths->places.items[node].parent;

@@ -1,71 +1,55 @@
 /* Delivers profiles, event traces and samples. A file does not say which it is; each record does.
  */
-#include "readers/caliper/expand.h"
 #include "readers/caliper/numbers.h"
-#include "readers/caliper/paths.h"
-#include "readers/caliper/run.h"
-#include "readers/caliper/threads.h"
+#include "readers/caliper/reading.h"
 #include "support/text.h"
 
 enum { RECORDS_BETWEEN_PROGRESS = 1 << 16 };
 
-/* A sample belongs to two trees. Each has its own metrics, so that nothing counts twice. */
-enum tree { BY_REGION, BY_STACK, TREES };
-
-/* The metrics of one name, in all files. */
-struct cx_cali_column {
-    struct cx_entry entry;
-    const cortex_arithmetic *arithmetic;
-    bool inclusive;
-    int metrics[TREES]; /* counted from 1 */
-    char name[];
-};
-
-struct reading {
-    struct cx_profile *profile;
-    struct cx_cali_file file;
-    struct cx_cali_paths paths;
-    struct cx_cali_threads threads;
-    struct cx_cali_expander expander;
-    struct cx_table columns;
-    struct cx_cali_key visits, samples; /* columns that no file has */
-    int outside;                        /* the node for no path, counted from 1 */
-    bool has_attributes;
-};
-
 /* ---- Values ---- */
 
-static struct cx_cali_column *column_for(struct reading *reading, const struct cx_cali_key *key)
+struct cx_cali_column *cx_cali_column(struct cx_cali_reading *reading, const char *name,
+                                      const struct cx_cali_column *like)
 {
-    size_t length = strlen(key->public.name);
-    struct cx_cali_column *column = cx_table_find(&reading->columns, key->public.name, length);
-    cortex_metric metric = cx_cali_metric(key);
+    size_t length = strlen(name);
+    struct cx_cali_column *column = cx_table_find(&reading->columns, name, length);
 
     if (column)
         return column;
     column = calloc(1, sizeof *column + length + 1);
-    if (!column || !cx_table_add(&reading->columns, column,
-                                 memcpy(column->name, key->public.name, length), length)) {
+    if (!column ||
+        !cx_table_add(&reading->columns, column, memcpy(column->name, name, length), length)) {
         free(column);
         cx_profile_out_of_memory(reading->profile);
         return NULL;
     }
-    column->arithmetic = metric.arithmetic;
-    column->inclusive = metric.stored == CORTEX_INCLUSIVE;
+    column->arithmetic = like->arithmetic;
+    column->inclusive = like->inclusive;
     return column;
 }
 
-static int define_metric(struct reading *reading, const struct cx_cali_key *key, enum tree tree)
+static struct cx_cali_column *column_for(struct cx_cali_reading *reading,
+                                         const struct cx_cali_key *key)
 {
     cortex_metric metric = cx_cali_metric(key);
-    char *name = cx_text(tree == BY_STACK ? "%s@stack" : "%s", metric.name);
+
+    return cx_cali_column(reading, metric.name,
+                          &(struct cx_cali_column){.arithmetic = metric.arithmetic,
+                                                   .inclusive = metric.stored == CORTEX_INCLUSIVE});
+}
+
+static int define_metric(struct cx_cali_reading *reading, const struct cx_cali_key *key,
+                         enum cx_cali_tree tree)
+{
+    cortex_metric metric = cx_cali_metric(key);
+    char *name = cx_text(tree == CX_CALI_BY_STACK ? "%s@stack" : "%s", metric.name);
 
     if (!cx_exact(name))
         cx_profile_out_of_memory(reading->profile);
     metric.name = name;
     metric.arithmetic = key->column->arithmetic;
     metric.preferred |= key == &reading->samples;
-    if (tree == BY_STACK) {
+    if (tree == CX_CALI_BY_STACK) {
         metric.title = NULL;
         metric.description = "By sampled call stack, and not by region";
         metric.preferred = false;
@@ -75,8 +59,8 @@ static int define_metric(struct reading *reading, const struct cx_cali_key *key,
     return id;
 }
 
-static void deliver(struct reading *reading, struct cx_cali_key *key, const char *text,
-                    enum tree tree, int node, int location)
+static void deliver(struct cx_cali_reading *reading, struct cx_cali_key *key, const char *text,
+                    enum cx_cali_tree tree, int node, int location)
 {
     struct cx_cali_column *column = key->column;
     cortex_word words[2] = {{0}, {.real = 1}}; /* the second is the count of a mean */
@@ -94,14 +78,14 @@ static void deliver(struct reading *reading, struct cx_cali_key *key, const char
                      key->public.name, text);
 }
 
-static bool has_column(struct reading *reading, struct cx_cali_key *key)
+static bool has_column(struct cx_cali_reading *reading, struct cx_cali_key *key)
 {
     if (!key->column && key->is_metric)
         key->column = column_for(reading, key);
     return key->column != NULL;
 }
 
-static int region_or_outside(struct reading *reading, int node)
+static int region_or_outside(struct cx_cali_reading *reading, int node)
 {
     if (node == CORTEX_NONE && !reading->outside)
         reading->outside = cx_cali_root(&reading->paths, "(outside regions)") + 1;
@@ -113,13 +97,13 @@ struct target {
     int location, region, stack;
 };
 
-static void measure(struct reading *reading, struct cx_cali_key *key, const char *text,
+static void measure(struct cx_cali_reading *reading, struct cx_cali_key *key, const char *text,
                     struct target target)
 {
-    deliver(reading, key, text, BY_REGION, region_or_outside(reading, target.region),
+    deliver(reading, key, text, CX_CALI_BY_REGION, region_or_outside(reading, target.region),
             target.location);
     if (target.stack != CORTEX_NONE)
-        deliver(reading, key, text, BY_STACK, target.stack, target.location);
+        deliver(reading, key, text, CX_CALI_BY_STACK, target.stack, target.location);
 }
 
 /* ---- Events. A snapshot is taken before the change that causes it. ---- */
@@ -143,17 +127,18 @@ static bool is_innermost(const struct cx_cali_file *file, const struct cx_cali_k
 
 /* Without times there is nothing to enter and leave, but visits can still be counted, unless the
  * record stands for many events. */
-static void count_visit(struct reading *reading, const struct cx_cali_thread *thread, int node)
+static void count_visit(struct cx_cali_reading *reading, const struct cx_cali_thread *thread,
+                        int node)
 {
     CX_EACH (value, reading->file.immediates)
         if (strcmp(value->key->public.name, "count") == 0)
             return;
     if (has_column(reading, &reading->visits))
-        deliver(reading, &reading->visits, "1", BY_REGION, node, thread->location);
+        deliver(reading, &reading->visits, "1", CX_CALI_BY_REGION, node, thread->location);
 }
 
 /* Gives whether the event ends the region that the record is in. */
-static bool follow(struct reading *reading, struct cx_cali_thread *thread,
+static bool follow(struct cx_cali_reading *reading, struct cx_cali_thread *thread,
                    const struct cx_cali_value *event, int node)
 {
     struct cx_cali_paths *paths = &reading->paths;
@@ -181,7 +166,7 @@ static bool follow(struct reading *reading, struct cx_cali_thread *thread,
 }
 
 /* The path of this record shows what the event before it did. */
-static void settle(struct reading *reading, struct cx_cali_thread *thread, int node)
+static void settle(struct cx_cali_reading *reading, struct cx_cali_thread *thread, int node)
 {
     if (thread->timed)
         cx_cali_move(&reading->paths, thread->location, node, thread->before);
@@ -193,7 +178,7 @@ static void settle(struct reading *reading, struct cx_cali_thread *thread, int n
 /* ---- Records ---- */
 
 /* Spot files keep time series beside the region profile, and both measure the same time. */
-static int region_of(struct reading *reading)
+static int region_of(struct cx_cali_reading *reading)
 {
     const struct cx_cali_value *channel = cx_cali_get(&reading->file, CX_CALI_CHANNEL);
 
@@ -202,14 +187,14 @@ static int region_of(struct reading *reading)
     return cx_cali_place(&reading->paths, &reading->file, CX_CALI_REGIONS);
 }
 
-static int stack_of(struct reading *reading)
+static int stack_of(struct cx_cali_reading *reading)
 {
     int node = cx_cali_place(&reading->paths, &reading->file, CX_CALI_FUNCTIONS);
     return node != CORTEX_NONE ? node
                                : cx_cali_place(&reading->paths, &reading->file, CX_CALI_ADDRESSES);
 }
 
-static void take_sample(struct reading *reading, const struct cx_cali_thread *thread,
+static void take_sample(struct cx_cali_reading *reading, const struct cx_cali_thread *thread,
                         struct target target)
 {
     bool by_stack = target.region == CORTEX_NONE && target.stack != CORTEX_NONE;
@@ -221,7 +206,7 @@ static void take_sample(struct reading *reading, const struct cx_cali_thread *th
                   by_stack ? target.stack : region_or_outside(reading, target.region), thread->now);
 }
 
-static void read_values(struct reading *reading, struct cx_cali_thread *thread)
+static void read_values(struct cx_cali_reading *reading, struct cx_cali_thread *thread)
 {
     struct cx_cali_file *file = &reading->file;
     const struct cx_cali_value *event = cx_cali_event(file);
@@ -240,13 +225,13 @@ static void read_values(struct reading *reading, struct cx_cali_thread *thread)
             measure(reading, value->key, value->text, target);
 }
 
-static void deliver_record(struct reading *reading, const cortex_record *record)
+static void deliver_record(struct cx_cali_reading *reading, const cortex_record *record)
 {
     if (record)
         cx_deliver_record(reading->profile, record);
 }
 
-static void read_snapshot(struct reading *reading)
+static void read_snapshot(struct cx_cali_reading *reading)
 {
     struct cx_cali_thread *thread = cx_cali_thread_of(&reading->threads, &reading->file);
 
@@ -259,7 +244,7 @@ static void read_snapshot(struct reading *reading)
 }
 
 /* The run's attributes are the globals of its first file that has any. */
-static void read_globals(struct reading *reading, bool as_attributes)
+static void read_globals(struct cx_cali_reading *reading, bool as_attributes)
 {
     const cortex_record *globals = cx_cali_expand(&reading->expander, &reading->file);
 
@@ -271,8 +256,8 @@ static void read_globals(struct reading *reading, bool as_attributes)
     reading->has_attributes = true;
 }
 
-static void read_part(struct reading *reading, const struct cx_cali_run *run,
-                      const struct cx_cali_part *part)
+void cx_cali_read_part(struct cx_cali_reading *reading, const struct cx_cali_run *run,
+                       const struct cx_cali_part *part)
 {
     struct cx_profile *profile = reading->profile;
     struct cx_cali_file *file = &reading->file;
@@ -301,18 +286,17 @@ static void read_part(struct reading *reading, const struct cx_cali_run *run,
     cx_cali_close(file);
 }
 
-void cx_cali_read_profile(struct cx_run *base, struct cx_profile *profile)
+struct cx_cali_reading cx_cali_begin_reading(struct cx_profile *profile)
 {
-    const struct cx_cali_run *run = (const struct cx_cali_run *)base;
-    struct reading reading = {.profile = profile,
-                              .paths.profile = profile,
-                              .visits = {.public.name = "visits", .is_metric = true},
-                              .samples = {.public.name = "samples", .is_metric = true}};
+    return (struct cx_cali_reading){.profile = profile,
+                                    .paths.profile = profile,
+                                    .visits = {.public.name = "visits", .is_metric = true},
+                                    .samples = {.public.name = "samples", .is_metric = true}};
+}
 
-    CX_EACH (part, run->parts)
-        if (cx_goes_on(profile))
-            read_part(&reading, run, part);
-    cx_cali_paths_free(&reading.paths);
-    cx_cali_expander_free(&reading.expander);
-    cx_table_clear(&reading.columns, free);
+void cx_cali_end_reading(struct cx_cali_reading *reading)
+{
+    cx_cali_paths_free(&reading->paths);
+    cx_cali_expander_free(&reading->expander);
+    cx_table_clear(&reading->columns, free);
 }

@@ -27,6 +27,7 @@ struct outcome {
 
 struct walk {
     struct cx_profile *profile;
+    bool with_bytes;
     int64_t unknown_sizes;
 
     /* The node that each call had last, to save looking it up. */
@@ -200,7 +201,7 @@ static void take_call(struct walk *walk, const struct cx_call *call)
     }
     if (call->function != DUMPI_Function_exit) {
         int node = node_of(walk, parent, call->function);
-        int64_t bytes = cx_wants(profile, BYTES) ? bytes_of(walk, call) : 0;
+        int64_t bytes = walk->with_bytes ? bytes_of(walk, call) : 0;
         cx_enter(profile, location, node, start);
         if (bytes)
             cx_deliver_value(profile, BYTES, node, location, (cortex_word){.integer = bytes});
@@ -208,10 +209,23 @@ static void take_call(struct walk *walk, const struct cx_call *call)
     cx_leave(profile, location, stop);
 }
 
-static struct outcome walk_rank(struct cx_profile *profile, int rank)
+static void define_metrics(struct cx_profile *profile)
+{
+    cx_measure_visits(profile);
+    cx_define_metric(
+        profile,
+        (cortex_metric){.parent = CORTEX_NONE,
+                        .name = "bytes",
+                        .unit = "bytes",
+                        .description = "What sends carry, and what the counts of collectives name",
+                        .arithmetic = &cortex_integer_sum});
+}
+
+static struct outcome walk_rank(struct cx_profile *profile, int rank, bool with_bytes)
 {
     char *error = NULL;
-    struct walk walk = {profile, .handle = cx_handle_scout(profile->source->job, rank, &error)};
+    struct walk walk = {profile, with_bytes,
+                        .handle = cx_handle_scout(profile->source->job, rank, &error)};
 
     if (!walk.handle)
         return (struct outcome){error, 0};
@@ -233,7 +247,8 @@ static struct outcome walk_rank(struct cx_profile *profile, int rank)
 /* ---- Ranks. Unless events are wanted, they are added up side by side. ---- */
 
 struct ranks {
-    const struct cx_profile *whole;
+    cortex_source *source;
+    bool with_bytes;
     CX_VECTOR(int) selected;
 };
 
@@ -246,9 +261,10 @@ static void draft_rank(size_t index, void *slot, void *user)
 {
     const struct ranks *ranks = user;
     struct rank *rank = slot;
+    struct cx_profile *profile = cx_begin_draft(&rank->draft, ranks->source);
 
-    cx_begin_draft(&rank->draft, ranks->whole);
-    rank->outcome = walk_rank(&rank->draft.profile, ranks->selected.items[index]);
+    define_metrics(profile);
+    rank->outcome = walk_rank(profile, ranks->selected.items[index], ranks->with_bytes);
     cx_end_draft(&rank->draft);
 }
 
@@ -265,6 +281,8 @@ static struct outcome deliver_drafted(struct rank *rank, struct cx_profile *prof
     struct outcome outcome = rank->outcome;
 
     rank->outcome.error = NULL;
+    if (!rank->draft.exhausted)
+        rank->draft.metrics.items[BYTES].id = BYTES;
     cx_deliver_draft(&rank->draft, profile);
     return outcome;
 }
@@ -272,7 +290,7 @@ static struct outcome deliver_drafted(struct rank *rank, struct cx_profile *prof
 /* A rank that fails does not stop the others, since a killed run leaves every file cut. */
 static struct outcome deliver_ranks(struct cx_profile *profile)
 {
-    struct ranks ranks = {.whole = profile};
+    struct ranks ranks = {profile->source, .with_bytes = cx_wants(profile, BYTES)};
     struct outcome all = {0};
     struct cx_ahead *ahead = NULL;
 
@@ -285,7 +303,7 @@ static struct outcome deliver_ranks(struct cx_profile *profile)
                                                     draft_rank, clear_rank, &ranks});
     for (size_t i = 0; i < ranks.selected.count && cx_goes_on(profile); i++) {
         struct outcome own = ahead ? deliver_drafted(cx_ahead_next(ahead), profile)
-                                   : walk_rank(profile, ranks.selected.items[i]);
+                                   : walk_rank(profile, ranks.selected.items[i], ranks.with_bytes);
         all.unknown_sizes += own.unknown_sizes;
         if (all.error)
             cx_text_free(own.error);
@@ -305,14 +323,7 @@ static void define_run(const struct cx_run *run, struct cx_profile *profile)
     snprintf(ranks, sizeof ranks, "%d", run->size);
     if (run->size > 0)
         cx_define_attribute(profile, "ranks", ranks);
-    cx_measure_visits(profile);
-    cx_define_metric(
-        profile,
-        (cortex_metric){.parent = CORTEX_NONE,
-                        .name = "bytes",
-                        .unit = "bytes",
-                        .description = "What sends carry, and what the counts of collectives name",
-                        .arithmetic = &cortex_integer_sum});
+    define_metrics(profile);
 }
 
 void cx_dumpi_read_profile(struct cx_run *run, struct cx_profile *profile)
@@ -329,7 +340,7 @@ void cx_dumpi_read_profile(struct cx_run *run, struct cx_profile *profile)
 void cx_dumpi_read_rank_profile(struct cx_run *run, struct cx_profile *profile, int rank)
 {
     define_run(run, profile);
-    char *error = walk_rank(profile, rank).error;
+    char *error = walk_rank(profile, rank, cx_wants(profile, BYTES)).error;
     if (error)
         cx_profile_fail(profile, error);
 }
