@@ -75,7 +75,7 @@ void cx_bl_deliver_calls(struct cx_bl_folder *folder, struct cx_profile *profile
     bool as_events = cx_needs_events(profile);
     struct cx_ahead *ahead = cx_prepare_ahead(
         profile, as_events ? 1 : INT_MAX,
-        (struct cx_pieces){(size_t)span.count, sizeof(struct cx_bl_walk), 16,
+        (struct cx_pieces){(size_t)span.count, sizeof(struct cx_bl_walk), 4,
                            as_events ? begin_walk : tally_rank, clear_walk, &first});
 
     for (struct cx_bl_walk *walk; cx_goes_on(profile) && (walk = cx_ahead_next(ahead));) {

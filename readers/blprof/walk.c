@@ -64,7 +64,7 @@ static struct cx_bl_path *add_path(struct reading *reading, const struct cx_bl_p
         return NULL;
     }
     struct cx_bl_path *path = cx_arena_take(&walk->arena, sizeof *path);
-    if (!path || !CX_RESERVE(reading->stack, (size_t)cx_bl_int(record) + 1) ||
+    if (!path || !CX_RESERVE(reading->stack, (size_t)cx_bl_int(record) + 2) ||
         !CX_APPEND(walk->paths, path)) {
         walk->exhausted = true;
         return NULL;
@@ -78,8 +78,18 @@ static struct cx_bl_path *add_path(struct reading *reading, const struct cx_bl_p
     return path;
 }
 
+static CX_INLINE struct cx_bl_path **child_slot(struct cx_bl_path *parent, const uint8_t *record)
+{
+    return &parent->children[(uint32_t)cx_bl_int(record + FUNCTION) % CX_BL_LATEST_CHILDREN];
+}
+
+static CX_INLINE bool is_path_of(const struct cx_bl_path *path, const uint8_t *record)
+{
+    return path && path->head == cx_bl_long(record);
+}
+
 /* The path of a record that comes after a call of `latest`, or NULL on failure. The stack then has
- * room for its depth. */
+ * room for its depth and the next. */
 static __attribute__((noinline)) struct cx_bl_path *
 find_path(struct reading *reading, struct cx_bl_path *latest, size_t open, const uint8_t *record)
 {
@@ -90,13 +100,13 @@ find_path(struct reading *reading, struct cx_bl_path *latest, size_t open, const
                      cx_text("a call has depth %d, but %zu calls are open", (int)depth, open));
         return NULL;
     }
-    struct cx_bl_path *parent = depth == open ? latest : reading->stack.items[depth].call.path;
+    struct cx_bl_path *parent = reading->stack.items[depth].call.path;
     struct cx_key key = {(uintptr_t)parent, (uint64_t)cx_bl_int(record + FUNCTION)};
     struct cx_link **place = cx_index_find(&reading->paths, key);
     struct cx_bl_path *path = (struct cx_bl_path *)*place;
     if (!path && (path = add_path(reading, parent, record)))
         cx_index_add(&reading->paths, place, &path->link, key);
-    return latest->follower = path;
+    return latest->follower = *child_slot(parent, record) = path;
 }
 
 /* ---- Calls ---- */
@@ -188,11 +198,15 @@ static CX_INLINE bool read_times(struct cx_bl_cursor *cursor, const uint8_t *rec
 static CX_INLINE bool take_record(struct reading *reading, struct position *at,
                                   const uint8_t *record, size_t real_size)
 {
-    struct cx_bl_path *path = at->latest.path->follower;
+    struct parent *stack = reading->stack.items;
     size_t depth = (size_t)cx_bl_int(record);
     struct times times;
 
-    if (SELDOM(!path || path->head != cx_bl_long(record))) {
+    stack[at->open].call.path = at->latest.path; /* so that finding the parent needs no branch */
+    struct cx_bl_path *path =
+        depth <= at->open ? *child_slot(stack[depth].call.path, record) : NULL;
+    if (SELDOM(!is_path_of(path, record)) &&
+        !is_path_of(path = at->latest.path->follower, record)) {
         if (cx_bl_int(record + FUNCTION) < 0) /* the placeholder that starts each block */
             return true;
         if (!(path = find_path(reading, at->latest.path, at->open, record)))
@@ -237,7 +251,7 @@ static CX_INLINE void walk_calls(struct cx_bl_walk *walk, struct cx_profile *pro
     struct reading reading = {walk, .cursor = cx_bl_start(walk->folder, walk->rank, CX_BL_CALLS)};
     struct position at = {profile, .latest.path = &reading.run, .now = INT64_MIN};
 
-    walk->exhausted = !cx_index_grow(&reading.paths);
+    walk->exhausted = !cx_index_grow(&reading.paths) || !CX_RESERVE(reading.stack, 1);
     while (!walk->exhausted && cx_bl_refill(&reading.cursor))
         if (!take_buffer(&reading, &at, real_size))
             break;

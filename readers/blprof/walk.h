@@ -7,15 +7,19 @@
 #include "support/arena.h"
 #include "support/index.h"
 
+enum { CX_BL_LATEST_CHILDREN = 16 };
+
 /* A call path, in the rank's own tree. */
 struct cx_bl_path {
     struct cx_link link;
     const struct cx_bl_path *parent;
     const char *name;
 
-    /* Programs repeat themselves, so the path that came next last time is tried first. */
-    struct cx_bl_path *follower;
     int64_t head; /* how the records of this path begin: with depth and function */
+
+    /* These save most look-ups: the latest children, by the low bits of their function, and the
+     * path that came next last time, since programs repeat themselves. */
+    struct cx_bl_path *children[CX_BL_LATEST_CHILDREN], *follower;
 
     cortex_tally tally; /* its `node` is set by cx_bl_define_path */
 };
