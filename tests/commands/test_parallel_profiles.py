@@ -69,6 +69,19 @@ class Threads(TestCase):
     def test_caliper_traces(self):
         self.compare_written(caliper.write_trace, trees.bushy(2500, 5), EVENTS)
 
+    def test_caliper_files_whose_metric_changes_its_type(self):
+        """The first file's type counts, so those with integers are read a second time."""
+        for rank in range(12):
+            tree, kind = trees.bushy(1 + rank, 1), "parent=5" if rank % 3 != 1 else "parent=1"
+            (self.folder / f"{rank}.cali").write_text(
+                "".join(caliper.definitions(tree, False)).replace("parent=5\n", f"{kind}\n") +
+                "".join(f"__rec=ctx,ref={caliper.id_of(node)},attr={caliper.SUM},data={rank}\n"
+                        for node in range(1 + rank)))
+        self.compare(["table --per-location"], self.folder)
+        table = run("cortex-profile", "table", "-ftsv", self.folder).stdout.splitlines()[1:]
+        self.assertEqual([(row[3], int(row[4])) for row in map(str.split, table)],
+                         [(f"region_{node}", sum(range(node, 12))) for node in range(12)])
+
     def test_hpcrun(self):
         self.compare_written(hpcrun.write, trees.apart(4))
 

@@ -1,6 +1,7 @@
 /* The profile in the stream, and the tree that is built from it. */
 #include "tests/library/fixture.h"
 
+#include <cortex/parallel.h>
 #include <cortex/tree.h>
 
 #include <math.h>
@@ -70,6 +71,42 @@ START_TEST(steps_give_the_events_of_a_reading_one_at_a_time)
     for (int step = 0; step < 5; step++) /* closing halfway must free all */
         ck_assert_int_eq(cortex_step(source, &telling, NULL, NULL), 1);
     cortex_close(source);
+}
+END_TEST
+
+START_TEST(a_rank_by_itself_is_the_source_with_that_rank_selected)
+{
+    write_trace(3, sender);
+    cortex_source *source = cortex_open("t");
+
+    *story = '\0';
+    ck_assert(cortex_has_rank_profiles(source));
+    ck_assert_int_eq(cortex_read_rank_profile(source, 1, &telling, NULL), 0);
+    ck_assert_str_eq(story, second_rank);
+    ck_assert_int_eq(cortex_read_rank_profile(source, 3, &telling, NULL), -1);
+    cortex_close(source);
+}
+END_TEST
+
+static void check_sends(const cortex_tally *tally, void *ranks_done)
+{
+    if (tally->node != 2)
+        return;
+    ck_assert_int_eq(tally->location, (*(int *)ranks_done)++);
+    ck_assert_int_eq(tally->calls, tally->location + 1);
+}
+
+START_TEST(threads_keep_the_order_of_steps)
+{
+    static const cortex_callbacks callbacks = {.on_tally = check_sends};
+    int ranks_done = 0;
+
+    write_trace(60, sender);
+    cortex_source *source = cortex_open("t");
+    cortex_set_threads(source, 3);
+    while (ranks_done < 55)
+        ck_assert_int_eq(cortex_step(source, &callbacks, NULL, &ranks_done), 1);
+    cortex_close(source); /* while they hold the last ranks */
 }
 END_TEST
 
@@ -144,6 +181,8 @@ void add_tree_tests(Suite *suite)
     TCase *tests = add_case(suite, "trees");
 
     tcase_add_test(tests, steps_give_the_events_of_a_reading_one_at_a_time);
+    tcase_add_test(tests, a_rank_by_itself_is_the_source_with_that_rank_selected);
+    tcase_add_test(tests, threads_keep_the_order_of_steps);
     tcase_add_test(tests, a_callback_can_stop_a_profile);
     tcase_add_test(tests, a_metric_has_values_while_it_is_loaded);
     tcase_add_loop_test(tests, sources_merge_by_call_path, CORTEX_MERGE_BY_NAME,
