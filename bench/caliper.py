@@ -6,6 +6,7 @@ from pathlib import Path
 from trees import Tree
 
 REGION, BEGIN, END, RANK, OFFSET, DURATION, SUM = range(20, 27)
+OWN_RANK = 99  # a node
 KEYS = [("region", 3, 276), ("event.begin#region", 3, 84), ("event.end#region", 3, 84),
         ("mpi.rank", 1, 77), ("time.offset.ns", 2, 85), ("time.duration.ns", 2, 2133),
         ("sum#time.duration.ns", 5, 65)]
@@ -47,9 +48,10 @@ def events(tree: Tree) -> Iterator[str]:
 
 
 def write_trace(folder: Path, tree: Tree, walks: int = 1) -> None:
-    """A file for each location."""
+    """A file for each rank."""
     text = "".join(definitions(tree, True)) + "".join(
-        f"__rec=ctx,ref={refs},attr={OFFSET}={DURATION},data={5000 * index}=5000\n"
+        f"__rec=ctx,ref={refs}={OWN_RANK},attr={OFFSET}={DURATION},data={5000 * index}=5000\n"
         for index, refs in enumerate(list(events(tree)) * walks))
-    for location in range(tree.locations):
-        (folder / f"{location}.cali").write_text(text)
+    for rank in range(tree.locations):
+        (folder / f"{rank}.cali").write_text(
+            f"__rec=node,id={OWN_RANK},attr={RANK},data={rank}\n{text}")

@@ -150,13 +150,11 @@ struct cx_profile *cx_begin_draft(struct cx_draft *draft, cortex_source *source)
                                                .on_values = on_values,
                                                .on_tally = on_tally};
 
-    CX_EACH (sum, draft->sums)
-        cx_index_remove(&draft->index, cx_index_find(&draft->index, (*sum)->link.key));
     draft->attributes.count = draft->metrics.count = draft->locations.count = 0;
     draft->regions.count = draft->nodes.count = draft->sums.count = 0;
     cx_arena_reset(&draft->arena);
     draft->profile = (struct cx_profile){&callbacks, source, .user = draft, .tallies_alone = true};
-    need(draft, draft->index.room || cx_index_grow(&draft->index));
+    need(draft, cx_index_grow(&draft->index));
     return &draft->profile;
 }
 
@@ -166,6 +164,8 @@ void cx_end_draft(struct cx_draft *draft)
     draft->exhausted = draft->profile.stopped;
     draft->time = draft->profile.timing ? cx_measure_visits(&draft->profile) : CORTEX_NONE;
     cx_profile_clear(&draft->profile);
+    free(draft->index.buckets);
+    draft->index = (struct cx_index){0};
 }
 
 static void define_all(struct cx_draft *draft, struct cx_profile *whole)
@@ -220,6 +220,5 @@ void cx_draft_free(struct cx_draft *draft)
     free(draft->regions.items);
     free(draft->nodes.items);
     free(draft->sums.items);
-    free(draft->index.buckets);
     cx_arena_free(&draft->arena);
 }

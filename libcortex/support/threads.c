@@ -122,7 +122,7 @@ void cx_as_team(int threads, void (*work)(cortex_team *team, void *user), void *
     end_round(&crew);
     join_in(crew.members);
     for (int i = 1; i < crew.size; i++)
-        pthread_join(members[i].thread, NULL);
+        pthread_join(crew.members[i].thread, NULL);
     free(parcels);
     free(members);
 }

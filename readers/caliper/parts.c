@@ -5,8 +5,8 @@
 
 #include <limits.h>
 
-/* A draft holds a value for each location and node, and a larger file may have many locations. */
-enum { LARGEST_WITHOUT_RANK = 1 << 20 };
+/* A draft holds a value for each location and node, and a larger profile may have many locations. */
+enum { LARGEST_PROFILE = 1 << 20 };
 
 struct folder {
     const struct cx_cali_run *run;
@@ -27,7 +27,7 @@ static void draft_part(size_t index, void *slot, void *user)
 
     cx_table_clear(&drafted->columns, free);
     drafted->whole = false;
-    if (part->rank < 0 && part->size > LARGEST_WITHOUT_RANK)
+    if (!part->is_trace && part->size > LARGEST_PROFILE)
         return;
     struct cx_cali_reading reading =
         cx_cali_begin_reading(cx_begin_draft(&drafted->draft, folder->source));

@@ -99,7 +99,8 @@ static char *glance(struct cx_cali_run *run, struct cx_cali_part *part)
 
     char *mishap = cx_cali_mishap(&file) ? cx_text("%s", file.error) : NULL;
     cx_cali_close(&file);
-    part->rank = is_trace && !several ? rank : CORTEX_NONE;
+    part->is_trace = is_trace && !several;
+    part->rank = part->is_trace ? rank : CORTEX_NONE;
     if (size > run->base.size)
         run->base.size = size;
     return mishap;

@@ -9,8 +9,9 @@
 
 struct cx_cali_part {
     char *path;
-    int rank;     /* CORTEX_NONE unless its records name one rank */
-    int64_t size; /* when the run was opened */
+    int rank;      /* CORTEX_NONE unless its records name one rank */
+    bool is_trace; /* of one process */
+    int64_t size;  /* when the run was opened */
 };
 
 struct cx_cali_run {
