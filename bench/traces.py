@@ -1,5 +1,6 @@
 """DUMPI traces from cortex-synth, through the library, each command and each writer."""
 
+import math
 import os
 import shlex
 import subprocess
@@ -35,7 +36,7 @@ TRACES = [
     Trace("box", "null peers without statuses", "box", lambda _: 64, lambda scale: 32 * scale),
     Trace("workers", "wildcards without statuses", "workers", lambda _: 64,
           lambda scale: 100 * scale),
-    Trace("shuffle", "wide MPI_Alltoallv", "shuffle", lambda scale: round(160 * scale ** 0.5),
+    Trace("shuffle", "wide MPI_Alltoallv", "shuffle", lambda scale: round(160 * math.sqrt(scale)),
           lambda _: 2),
     Trace("splits", "a split in each step", "splits", lambda _: 64, lambda scale: 50 * scale),
     Trace("sweep", "all collectives", "sweep", lambda _: 64, lambda scale: 3 * scale),
