@@ -4,7 +4,8 @@ pkgconfig_DATA += libcortex-mpich/cortex-mpich.pc
 libcortex_mpich_la_CPPFLAGS = $(LIBRARY_CPPFLAGS)
 libcortex_mpich_la_LDFLAGS = $(LIBRARY_LDFLAGS)
 libcortex_mpich_la_LIBADD = libcortex.la
-libcortex_mpich_la_SOURCES = libcortex/support/text.c \
+libcortex_mpich_la_SOURCES = libcortex/stream/files.c libcortex/support/text.c \
+	libcortex/support/vector.c \
 	libcortex-mpich/algorithms.h libcortex-mpich/allgather.c libcortex-mpich/allreduce.c \
 	libcortex-mpich/alltoall.c libcortex-mpich/arithmetic.h libcortex-mpich/barrier.c \
 	libcortex-mpich/bcast.c libcortex-mpich/constructors.c libcortex-mpich/doubling.c \

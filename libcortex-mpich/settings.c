@@ -1,6 +1,7 @@
 /* Where settings come from: the variable CORTEX_MPICH, and then the program. */
 #include "libcortex-mpich/settings.h"
 
+#include "stream/files.h"
 #include "support/locale.h"
 #include "support/text.h"
 
@@ -10,6 +11,7 @@
 #include <strings.h>
 
 static struct settings current;
+static struct cx_files loaded;
 static char environment_error[1024];
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -33,6 +35,12 @@ static char *take_assignment(char *line, void *settings)
     return cx_set_variable(settings, cx_trim(line), value);
 }
 
+static char *take_file(const char *path)
+{
+    cx_add_path(&loaded, path);
+    return cx_read_lines(path, take_assignment, &current);
+}
+
 /* Words NAME=VALUE. The options of cortex-replay may be spelt as they are there. */
 static char *take_words(char *text)
 {
@@ -52,7 +60,7 @@ static char *take_words(char *text)
         else if (strcasecmp(name, "set") == 0)
             error = take_assignment(value, &current);
         else if (strcasecmp(name, "settings") == 0)
-            error = cx_read_lines(value, take_assignment, &current);
+            error = take_file(value);
         else
             error = cx_set_variable(&current, name, value);
     }
@@ -124,7 +132,19 @@ int cortex_mpich_set(const char *setting)
 int cortex_mpich_load(const char *path)
 {
     pthread_once(&once, read_environment);
-    return status_of(cx_read_lines(path, take_assignment, &current));
+    return status_of(take_file(path));
+}
+
+bool cortex_mpich_reads_file(const char *path)
+{
+    struct stat wanted, placement;
+
+    pthread_once(&once, read_environment);
+    if (stat(path, &wanted) != 0)
+        return false;
+    return cx_has_file(&loaded, &wanted) ||
+           (nodes() && stat(nodes(), &placement) == 0 && placement.st_dev == wanted.st_dev &&
+            placement.st_ino == wanted.st_ino);
 }
 
 int cortex_mpich_reset(void)

@@ -139,6 +139,16 @@ class Output(harness.TestCase):
         run("cortex-dump", "-o", self.folder / "link", made / "trace-0003.bin", status=1)
         self.assertEqual({path: path.read_bytes() for path in made.iterdir()}, before)
 
+    def test_settings_are_never_replaced(self):
+        made, file = self.synth("stencil", "-n", "4"), self.folder / "mine"
+        for name, text in (("settings", "MPIR_CVAR_NOLOCAL=1\n"), ("nodes", "a\na\nb\nb\n")):
+            file.write_text(text)
+            for options, env in (((f"--{name}", file), {}),
+                                 ((), {"CORTEX_MPICH": f"{name}={file}"})):
+                result = replay(*options, "-o", file, made, env=env, status=1)
+                self.assertIn("is an input", result.stderr)
+                self.assertEqual(file.read_text(), text)
+
     def test_a_full_disk(self):
         with open("/dev/full", "w") as full:
             self.assertIn("No space", replay(self.synth("stencil"), stdout=full, status=1).stderr)

@@ -3,6 +3,7 @@
 #include "tools/common/staging.h"
 #include "tools/profile/work.h"
 
+#include <cortex/cortex-mpich.h>
 #include <cortex/parallel.h>
 
 static bool is_input(const char *path, void *context)
@@ -12,7 +13,7 @@ static bool is_input(const char *path, void *context)
     for (int i = 0; i < work->request->path_count; i++)
         if (cortex_reads_file(work->sources[i], path))
             return true;
-    return is_same_file(path, (void *)work->request->regions.file);
+    return cortex_mpich_reads_file(path) || is_same_file(path, (void *)work->request->regions.file);
 }
 
 /* A reader joins the files of a folder by name. For the other ways each becomes a path of its own,

@@ -40,16 +40,6 @@ static const char *writer_name(int choice)
     return writers[choice] ? writers[choice]->name : NULL;
 }
 
-static void load_settings(struct argp_state *state, struct options *options, const char *path)
-{
-    if (options->settings_file_count == MOST_SETTINGS_FILES)
-        argp_error(state, "more than %d settings files", MOST_SETTINGS_FILES);
-    else if (cortex_mpich_load(path) != 0)
-        exit(EXIT_USAGE);
-    else
-        options->settings_files[options->settings_file_count++] = path;
-}
-
 static int64_t time_option(struct argp_state *state, const char *name, const char *text)
 {
     return (int64_t)(real_option(state, name, text, MOST_SECONDS) * 1e9 + 0.5);
@@ -135,7 +125,8 @@ static error_t take_option(int key, char *value, struct argp_state *state)
             exit(EXIT_USAGE);
         break;
     case SETTINGS:
-        load_settings(state, options, value);
+        if (cortex_mpich_load(value) != 0)
+            exit(EXIT_USAGE);
         break;
     case PYTHON:
         options->script = value;

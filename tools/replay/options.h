@@ -4,8 +4,6 @@
 
 #include "tools/writers/writer.h"
 
-enum { MOST_SETTINGS_FILES = 16 };
-
 struct options {
     const char *trace, *output;
     const struct writer *writer; /* NULL if only a check is asked for */
@@ -17,8 +15,6 @@ struct options {
     int ranks_per_node;
     const char *nodes;
     const char *script, *script_class;
-    const char *settings_files[MOST_SETTINGS_FILES];
-    int settings_file_count;
     int threads;
     bool check, no_translation, partial;
 };

@@ -43,10 +43,7 @@ static bool is_input(const char *path, void *context)
     const struct run *run = context;
     const struct options *options = run->options;
 
-    for (int i = 0; i < options->settings_file_count; i++)
-        if (is_same_file(path, (void *)options->settings_files[i]))
-            return true;
-    return is_same_file(path, (void *)options->nodes) ||
+    return cortex_mpich_reads_file(path) || is_same_file(path, (void *)options->nodes) ||
            is_same_file(path, (void *)options->script) ||
            cortex_reads_file(run->replay.source, path);
 }

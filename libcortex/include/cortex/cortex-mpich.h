@@ -27,6 +27,9 @@ int cortex_mpich_set(const char *setting);
 /* Takes a file with a setting on each line. */
 int cortex_mpich_load(const char *path);
 
+/* Whether a path leads to a file of settings or of nodes, which output must not replace. */
+bool cortex_mpich_reads_file(const char *path);
+
 /* Places a source's ranks now, if the settings name a placement. Otherwise each handle takes it at
  * its first collective. */
 int cortex_mpich_place(cortex_source *source);
