@@ -49,9 +49,10 @@ def events(tree: Tree) -> Iterator[str]:
 
 def write_trace(folder: Path, tree: Tree, walks: int = 1) -> None:
     """A file for each rank."""
-    text = "".join(definitions(tree, True)) + "".join(
+    nodes = "".join(definitions(tree, True))
+    records = "".join(
         f"__rec=ctx,ref={refs}={OWN_RANK},attr={OFFSET}={DURATION},data={5000 * index}=5000\n"
         for index, refs in enumerate(list(events(tree)) * walks))
     for rank in range(tree.locations):
         (folder / f"{rank}.cali").write_text(
-            f"__rec=node,id={OWN_RANK},attr={RANK},data={rank}\n{text}")
+            f"{nodes}__rec=node,id={OWN_RANK},attr={RANK},data={rank}\n{records}")
