@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { STACK_BYTES = 2 << 20, MOST_SPINS = 200000, ROUNDS_BETWEEN_TRIALS = 256 };
+enum { STACK_BYTES = 2 << 20, MOST_SPINS = 2000000, ROUNDS_BETWEEN_TRIALS = 256 };
 
 struct crew {
     void (*work)(cortex_team *team, void *user);
