@@ -11,8 +11,9 @@
 /* Each member of a collective sends its terms to the next one, under this tag. */
 enum { TERMS_TAG = -1 };
 
-/* Threads whose rounds are shorter than this would wait more than they work. */
-enum { ROUNDS_ON_TRIAL = 512, MESSAGES_PER_PART_AND_ROUND = 12 };
+/* Threads end a round early, so that one need not wait for all that another can do alone. Those
+ * whose rounds stay shorter than the last number would wait more than they work. */
+enum { TURNS_PER_PART = 16, ROUNDS_ON_TRIAL = 512, POSTS_PER_PART_AND_ROUND = 32 };
 
 struct crossing {
     enum cx_op_kind kind;
@@ -23,8 +24,8 @@ struct crossing {
 
 /* It heads each parcel. */
 struct standing {
-    int64_t messages;
-    bool in_doubt, has_sent, is_done;
+    int64_t messages, posts;
+    bool in_doubt, has_more, is_done;
 };
 
 struct proof {
@@ -42,6 +43,11 @@ struct part {
     struct cx_bytes *outboxes; /* by member */
 };
 
+static bool shares_memory(const struct part *part)
+{
+    return !part->proof->source->job->team;
+}
+
 static void tell_owner_of_peer(struct part *part, const struct cx_op *op)
 {
     int owner = cx_owner_of(op->peer, part->team->size, part->runner.rank_count);
@@ -49,13 +55,14 @@ static void tell_owner_of_peer(struct part *part, const struct cx_op *op)
                                 op->comm, op->bytes, op->terms};
 
     cx_put(&part->outboxes[owner], &crossing, sizeof crossing);
-    part->standing.has_sent = true;
+    part->standing.has_more = true;
 }
 
 static void post(struct cx_runner *runner, struct cx_op *op)
 {
     struct part *part = (struct part *)runner;
 
+    part->standing.posts += cx_runs_here(runner, op->rank);
     if (!cx_runs_here(runner, op->peer))
         tell_owner_of_peer(part, op);
     struct cx_op *other = cx_match_in_order(runner, op);
@@ -127,7 +134,9 @@ static void run_and_send(struct part *part)
     cortex_team *team = part->team;
     struct standing *own = &part->standing;
 
-    cx_run_until_blocked(&part->runner);
+    cx_run_turns(&part->runner,
+                 shares_memory(part) ? TURNS_PER_PART * (size_t)team->size : SIZE_MAX);
+    own->has_more |= part->runner.runnable.count > 0;
     for (int i = 0; part->outboxes && i < team->size; i++)
         own->in_doubt |= part->outboxes[i].exhausted;
     own->in_doubt |= part->runner.failure != NULL;
@@ -147,8 +156,9 @@ static struct standing add_up(const cortex_team *team)
     for (int i = 0; i < team->size; i++) {
         const struct standing *one = team->in[i].data;
         total.messages += one->messages;
+        total.posts += one->posts;
         total.in_doubt |= one->in_doubt;
-        total.has_sent |= one->has_sent;
+        total.has_more |= one->has_more;
         total.is_done &= one->is_done;
     }
     return total;
@@ -157,7 +167,7 @@ static struct standing add_up(const cortex_team *team)
 static void begin_round(struct part *part, struct cx_bytes *outboxes)
 {
     part->outboxes = outboxes;
-    part->standing.has_sent = false;
+    part->standing.has_more = false;
     for (int i = 0; outboxes && i < part->team->size; i++) {
         outboxes[i].count = 0;
         cx_put(&outboxes[i], &part->standing, sizeof part->standing);
@@ -198,15 +208,15 @@ static void run_part(cortex_team *team, void *user)
     for (size_t round = 1;; round++) {
         run_and_send(&part);
         total = add_up(team);
-        total.in_doubt |= round == ROUNDS_ON_TRIAL && !proof->source->job->team &&
-                          (size_t)total.messages < MESSAGES_PER_PART_AND_ROUND * members * round;
-        if (total.in_doubt || !total.has_sent)
+        total.in_doubt |= round == ROUNDS_ON_TRIAL && shares_memory(&part) &&
+                          (size_t)total.posts < POSTS_PER_PART_AND_ROUND * members * round;
+        if (total.in_doubt || !total.has_more)
             break;
         begin_round(&part, outboxes + round % 2 * members);
         post_arrivals(&part);
     }
     cortex_tell_all(team, NULL, 0); /* nobody reads the last round's any more */
-    if (team->member == 0 || proof->source->job->team)
+    if (team->member == 0 || !shares_memory(&part))
         proof->total = total;
     for (size_t i = 0; outboxes && i < 2 * members; i++)
         free(outboxes[i].items);

@@ -351,17 +351,17 @@ void cx_runner_start(struct cx_runner *runner, int first_rank, int end_rank)
     }
 }
 
-void cx_run_until_blocked(struct cx_runner *runner)
+void cx_run_turns(struct cx_runner *runner, size_t turns)
 {
-    while (!runner->failure && runner->runnable.count > 0)
+    while (!runner->failure && runner->runnable.count > 0 && turns-- > 0)
         advance(runner, running_rank(runner, runner->runnable.items[--runner->runnable.count]));
 }
 
 void cx_run(struct cx_runner *runner)
 {
     cx_runner_start(runner, 0, runner->rank_count);
-    for (cx_run_until_blocked(runner); !runner->failure && runner->ranks_left > 0;
-         cx_run_until_blocked(runner))
+    for (cx_run_turns(runner, SIZE_MAX); !runner->failure && runner->ranks_left > 0;
+         cx_run_turns(runner, SIZE_MAX))
         runner->policy->unblock(runner);
 }
 

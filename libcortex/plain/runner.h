@@ -102,7 +102,9 @@ void cx_run(struct cx_runner *runner);
 
 /* The same in steps, for a part of the ranks. */
 void cx_runner_start(struct cx_runner *runner, int first_rank, int end_rank);
-void cx_run_until_blocked(struct cx_runner *runner);
+
+/* Lets ranks go on until each is blocked, or until they have had so many turns. */
+void cx_run_turns(struct cx_runner *runner, size_t turns);
 
 static inline bool cx_runs_here(const struct cx_runner *runner, int rank)
 {
