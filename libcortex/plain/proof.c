@@ -13,7 +13,7 @@ enum { TERMS_TAG = -1 };
 
 /* Threads end a round early, so that one need not wait for all that another can do alone. Those
  * whose rounds stay shorter than the last number would wait more than they work. */
-enum { TURNS_PER_PART = 16, ROUNDS_ON_TRIAL = 512, POSTS_PER_PART_AND_ROUND = 32 };
+enum { TURNS_PER_PART = 16, ROUNDS_ON_TRIAL = 512, POSTS_PER_PART_AND_ROUND = 16 };
 
 struct crossing {
     enum cx_op_kind kind;

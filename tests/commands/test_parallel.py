@@ -146,11 +146,11 @@ class Threads(Comparisons, TestCase):
         self.assertEqual(len(digests), 1)
 
     def test_dump(self):
-        file = self.synth("stencil", "-n", 1, "-s", 15000) / "trace-0000.bin"
+        file = self.synth("stencil", "-n", 1, "-s", 160000) / "trace-0000.bin"
         for status in (0, 1):
             one, many = (run("cortex-dump", "-a", f"-j{count}", file, status=status)
                          for count in (1, 3))
-            self.assertGreater(one.stdout.count("returning"), 14000)
+            self.assertGreater(one.stdout.count("returning"), 150000)
             self.assertTrue((one.stdout, one.stderr) == (many.stdout, many.stderr))
             os.truncate(file, file.stat().st_size // 2)
 

@@ -292,8 +292,8 @@ static int print_call(const void *arguments, uint16_t thread, const dumpi_time *
 }
 
 /* A record does not tell its length, so each thread decodes them all, and prints those of its
- * turns. Decoding is about an eighth of the work. */
-enum { RECORDS_PER_TURN = 4096, MOST_THREADS = 8 };
+ * turns. Decoding is about an eighth of the work. Threads pay only after the first few turns. */
+enum { RECORDS_PER_TURN = 4096, FIRST_TURNS = 32, MOST_THREADS = 8 };
 
 struct press {
     const struct listing *listing;
@@ -336,7 +336,7 @@ static bool print_turn(int turn, int thread, struct output *out, void *user)
 
 static bool print_later_turn(int turn, int thread, struct output *out, void *user)
 {
-    return print_turn(turn + 1, thread, out, user);
+    return print_turn(turn + FIRST_TURNS, thread, out, user);
 }
 
 cortex_dumpi_profile *open_rank_file(const char *path)
@@ -360,9 +360,12 @@ bool print_calls(const struct listing *listing, struct output *out)
             (void *)labels);
     for (int function = 0; function < DUMPI_END_OF_STREAM; function++)
         press.printing[function].callout = print_call;
-    if (print_turn(0, 0, out, &press))
+    int turn = 0;
+    while (turn < FIRST_TURNS && !out->error && print_turn(turn, 0, out, &press))
+        turn++;
+    if (turn == FIRST_TURNS)
         take_turns(out, listing->threads < MOST_THREADS ? listing->threads : MOST_THREADS,
-                   INT32_MAX - 1, print_later_turn, &press);
+                   INT32_MAX - FIRST_TURNS, print_later_turn, &press);
     for (int thread = 0; thread < MOST_THREADS; thread++) {
         struct printer *printer = press.printers[thread];
         whole &= !printer || (printer->profile && !cortex_error(printer->profile));
