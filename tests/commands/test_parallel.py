@@ -170,6 +170,8 @@ class Processes(Comparisons, TestCase):
     recorded = 3
 
     def setUp(self):
+        if "-fsanitize=thread" in os.environ.get("CFLAGS", ""):
+            self.skipTest("MPI's own threads are not built for ThreadSanitizer")
         if not (os.environ.get("MPIEXEC") and (BUILD / "cortex-replay-mpi").exists()):
             lacking("cortex-replay-mpi is not built, or there is no mpiexec")
         super().setUp()
