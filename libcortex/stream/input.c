@@ -15,10 +15,11 @@
  * libundumpi or dumpi-cortex links without zlib, as it always has. */
 #pragma weak cx_gzip
 
-enum { MOST_LARGE = 32, LARGE_BUFFER = 128 << 10, SMALL_BUFFER = 8 << 10, SHORT_HEAD = 16 };
+enum { MOST_LARGE = 32, LARGE_BUFFER = 128 << 10, SHORT_HEAD = 16 };
 
-/* With more inputs than this, further ones get half a small buffer. */
-enum { MANY_INPUTS = 16384 };
+/* The other inputs open their file for each read, which is slow on a parallel file system. So they
+ * share this much, and get more each where they are fewer. */
+enum { SHARED_BUFFERS = 64 << 20, SMALLEST_BUFFER = 4 << 10, LARGEST_SHARE = 64 << 10 };
 
 const char cx_no_such_file[] = "No such file or directory";
 const char cx_file_shrank[] = "the file shrank while it was being read";
@@ -34,7 +35,11 @@ static int open_for_reading(const char *path)
 
 static size_t usual_buffer(const struct cx_input *input)
 {
-    return input->large ? LARGE_BUFFER : SMALL_BUFFER >> (small_inputs > MANY_INPUTS);
+    size_t size = input->large ? LARGE_BUFFER : LARGEST_SHARE;
+
+    while (!input->large && size > SMALLEST_BUFFER && size * (size_t)small_inputs > SHARED_BUFFERS)
+        size /= 2;
+    return size;
 }
 
 static void drop_descriptor(struct cx_input *input)
