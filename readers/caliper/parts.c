@@ -5,7 +5,8 @@
 
 #include <limits.h>
 
-/* A draft holds a value for each location and node, and a larger profile may have many locations. */
+/* A draft holds a value for each location and node, and a larger profile may have many locations.
+ */
 enum { LARGEST_PROFILE = 1 << 20 };
 
 struct folder {

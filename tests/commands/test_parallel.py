@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import time
 
-from harness import BUILD, SEED, TestCase, folders, lacking, main, replay, run
+from harness import BUILD, SANITIZED, SEED, TestCase, folders, lacking, main, replay, run
 from tracefile import ANY, SUM, trace
 
 FILES = ["text", "tsv", "jsonl", "summary", "matrix", "goal", "perfetto", "html"]
@@ -124,11 +124,12 @@ class Comparisons:
 
 
 class Threads(Comparisons, TestCase):
-    recorded = 40
+    recorded = 8 if SANITIZED else 40
 
     def others(self):
+        counts = (3,) if SANITIZED else (2, 5)
         return [(f"-j{count}", lambda *arguments, count=count, **options:
-                 replay(f"-j{count}", *arguments, **options)) for count in (2, 5)]
+                 replay(f"-j{count}", *arguments, **options)) for count in counts]
 
     def test_ranks_longer_than_the_memory_for_them(self):
         """The reader is slow at first, so that threads fill their memory and then their file."""

@@ -55,7 +55,8 @@ def run(program, *arguments, status=0, env=None, **options):
     assert result.returncode == status or (status is None and result.returncode in (0, 1)), (
         f"{program} {arguments} ended with {result.returncode}: {result.stderr}")
     # The sanitizers exit with 1, as a refusal does.
-    assert not re.search("(ERROR|WARNING): .*Sanitizer|: runtime error: ", str(result.stderr)), result.stderr
+    finding = "(ERROR|WARNING): .*Sanitizer|: runtime error: "
+    assert not re.search(finding, str(result.stderr)), result.stderr
     return result
 
 

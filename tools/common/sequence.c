@@ -96,23 +96,26 @@ static void write_block(struct sequence *sequence, const struct block *block)
         out->error = EIO;
 }
 
+static void write_unlocked(struct sequence *sequence, const struct block *block)
+{
+    pthread_mutex_unlock(&sequence->lock);
+    write_block(sequence, block);
+    pthread_mutex_lock(&sequence->lock);
+}
+
 /* Writes what the earliest turn has held back, and then `last` unless that is NULL. */
 static void write_earliest(struct sequence *sequence, const struct block *last)
 {
     struct block **held = &turn_at(sequence, sequence->earliest)->held;
 
-    while (*held || last) {
-        struct block *block = *held;
-        if (block)
-            DL_DELETE(*held, block);
-        pthread_mutex_unlock(&sequence->lock);
-        write_block(sequence, block ? block : last);
-        pthread_mutex_lock(&sequence->lock);
-        if (!block)
-            break;
+    for (struct block *block; (block = *held);) {
         struct store *store = block->offset == NOT_IN_FILE ? &sequence->memory : &sequence->file;
+        DL_DELETE(*held, block);
+        write_unlocked(sequence, block);
         LL_PREPEND(store->spare, block);
     }
+    if (last)
+        write_unlocked(sequence, last);
     sequence->error = sequence->out->error;
 }
 

@@ -71,6 +71,7 @@ static void exchange(cortex_team *team)
     MPI_Ialltoall(world.sizes_out, 1, MPI_UINT64_T, world.sizes_in, 1, MPI_UINT64_T, MPI_COMM_WORLD,
                   &sizes);
     await(&sizes);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it takes no MPI_Test for a wait */
     for (int i = 0; i < team->size; i++)
         total += aligned(world.sizes_in[i]);
     world.arrived = reach(world.arrived, &world.room, total, 1);
