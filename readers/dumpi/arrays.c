@@ -126,8 +126,8 @@ const uint8_t *cx_take_string(dumpi_profile *in, const uint8_t *at, char **out)
     return at + length;
 }
 
-const uint8_t *cx_take_strings(dumpi_profile *in, const uint8_t *at, char ***out, int *length,
-                               bool known)
+static const uint8_t *take_strings(dumpi_profile *in, const uint8_t *at, char ***out, int *length,
+                                   bool known)
 {
     int count;
     char **strings = *out = take_length(in, &at, 4, &count, length, known)
@@ -139,7 +139,15 @@ const uint8_t *cx_take_strings(dumpi_profile *in, const uint8_t *at, char ***out
     for (int i = 0; i < count && at <= in->input.end; i++)
         at = cx_take_string(in, at, &strings[i]);
     strings[count] = NULL;
-    if (count < *length)
+    return at;
+}
+
+/* Like every empty array it is NULL, since a later one may still raise the length they share. */
+const uint8_t *cx_take_strings(dumpi_profile *in, const uint8_t *at, char ***out, int *length,
+                               bool known)
+{
+    at = take_strings(in, at, out, length, known);
+    if (at <= in->input.end && !**out)
         *out = NULL;
     return at;
 }
@@ -147,7 +155,7 @@ const uint8_t *cx_take_strings(dumpi_profile *in, const uint8_t *at, char ***out
 const uint8_t *cx_take_string_list(dumpi_profile *in, const uint8_t *at, char ***out)
 {
     int length = 0;
-    return cx_take_strings(in, at, out, &length, false);
+    return take_strings(in, at, out, &length, false);
 }
 
 const uint8_t *cx_take_string_lists(dumpi_profile *in, const uint8_t *at, char ****out, int *length,

@@ -11,7 +11,7 @@ import harness
 import samples
 from harness import run
 from samples import blprof_samples, cubefile, dumpi_samples, hpcrun_samples
-from tracefile import CALLS
+from tracefile import CALLS, trace
 
 
 class Case(harness.TestCase):
@@ -26,6 +26,13 @@ class Dumpi(Case):
         program = dumpi_samples.calling([CALLS["MPI_Type_vector"]], count=-2**31)
         self.refused(dumpi_samples.folder(dumpi_samples.play(2, program)),
                      "size of datatype 30 is not known", ["cortex-replay"])
+
+    def test_an_empty_array_before_a_longer_one_of_the_same_length(self):
+        made = trace(self.folder, 1, lambda rank: rank.Comm_spawn_multiple(
+            count=0, commands=[], maxprocs=list(range(40))))
+        text = run("cortex-dump", made / "t-0000.bin").stdout
+        self.assertIn("int count=40", text)
+        self.assertRegex(text, r"commands\[\d+\]=<IGNORED>")
 
     def test_millions_of_missing_ranks(self):
         self.refused({**samples.first("dumpi"), "t.meta": b"numprocs=4194304\n"},
