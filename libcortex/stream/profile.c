@@ -187,6 +187,11 @@ bool cx_is_selected(const struct cx_profile *profile, int location)
     return !profile->over && profile->tracks.items[location].selected;
 }
 
+bool cx_totals_suffice(const struct cx_profile *profile)
+{
+    return profile->source->totals_suffice && !profile->unselected;
+}
+
 void cx_deliver_values(struct cx_profile *profile, cortex_values values)
 {
     if (!cx_wants(profile, values.metric) || values.count == 0)

@@ -79,6 +79,9 @@ static inline bool cx_wants(const struct cx_profile *profile, int metric)
 
 bool cx_is_selected(const struct cx_profile *profile, int location);
 
+/* Whether the values of all locations may come as their sum, in the name of location 0. */
+bool cx_totals_suffice(const struct cx_profile *profile);
+
 void cx_deliver_values(struct cx_profile *profile, cortex_values values);
 
 static inline void cx_deliver_value(struct cx_profile *profile, int metric, int node, int location,

@@ -17,6 +17,7 @@ struct cortex_source {
     struct cx_filter *filter; /* or NULL */
     bool partial;
     bool folds_repeats;
+    bool totals_suffice; /* see cx_totals_suffice */
     bool keeps_sent_sizes;
     struct cx_sent_sizes sent_sizes;
 

@@ -156,9 +156,22 @@ combine(const cortex_arithmetic *arithmetic, cx_operation *operate, cortex_word 
         for (size_t i = 0; i < (size_t)count; i++)
             sums[i * step].integer =
                 (int64_t)((uint64_t)sums[i * step].integer + (uint64_t)values[i].integer);
+    else if (operate == cortex_real_minimum.add)
+        for (size_t i = 0; i < (size_t)count; i++)
+            sums[i * step].real = MIN(values[i].real, sums[i * step].real);
+    else if (operate == cortex_real_maximum.add)
+        for (size_t i = 0; i < (size_t)count; i++)
+            sums[i * step].real = MAX(values[i].real, sums[i * step].real);
     else
         for (size_t i = 0; i < (size_t)count; i++)
             operate(arithmetic, sums + i * step * words, values + i * words);
+}
+
+void cx_add_up(const cortex_arithmetic *arithmetic, cortex_word *total, const cortex_word *values,
+               int count)
+{
+    cx_clear_value(arithmetic, total);
+    combine(arithmetic, arithmetic->add, total, true, values, count);
 }
 
 bool cx_row_add(struct cx_row_store store, struct cx_row *row, const cortex_values *values,

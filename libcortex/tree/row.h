@@ -42,5 +42,7 @@ int cx_row_list(const struct cx_row *row, const cortex_arithmetic *arithmetic, i
                 int *locations, double *numbers);
 
 void cx_clear_value(const cortex_arithmetic *arithmetic, cortex_word *value);
+void cx_add_up(const cortex_arithmetic *arithmetic, cortex_word *total, const cortex_word *values,
+               int count);
 
 #endif

@@ -1,4 +1,5 @@
 /* Loading metrics, and answering for their values. */
+#include "stream/source.h"
 #include "tree/model.h"
 
 #include <math.h>
@@ -68,7 +69,9 @@ int cx_tree_read(cortex_tree *tree, struct cx_part *part, cortex_callbacks callb
     callbacks.on_values = on_values;
     callbacks.on_progress = on_progress;
     tree->current = part;
+    part->source->totals_suffice = !tree->options.per_location;
     int result = tree->exhausted ? -1 : cortex_read(part->source, &callbacks, NULL, tree);
+    part->source->totals_suffice = false;
     tree->current = NULL;
     return tree->exhausted ? out_of_memory() : result;
 }

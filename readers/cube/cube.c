@@ -5,6 +5,7 @@
 #include "readers/cube/derived.h"
 #include "readers/cube/rows.h"
 #include "readers/cube/severity.h"
+#include "readers/cube/sweep.h"
 #include "readers/formats.h"
 #include "support/text.h"
 

@@ -7,8 +7,7 @@
 #include "support/text.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
-#include <zlib.h>
+#include <libdeflate.h>
 
 #define INDEX_MARK "CUBEX.INDEX"
 #define PLAIN_MARK "CUBEX.DATA"
@@ -16,7 +15,7 @@
 
 enum { ORDER_AT = 11, FORMAT_AT = 17, COUNT_AT = 18, POSITIONS_AT = 22, SPARSE = 1, DENSE = 3 };
 enum { PLAIN_ROWS_AT = 10, TABLE_COUNT_AT = 11, TABLE_AT = 19, TABLE_ENTRY = 24 };
-enum { READ_AHEAD = 1 << 15, BATCH_BYTES = 1 << 17, MOST_BYTES_AHEAD = 256 << 20 };
+enum { READ_AHEAD = 1 << 15 };
 
 struct cube_rows {
     struct cube *cube;
@@ -25,23 +24,28 @@ struct cube_rows {
     struct cube_extent member;
     bool swapped;
 
-    size_t count, size; /* of rows; of one in the file */
-    int *row_of;        /* by stored node, counted from 1 */
-
-    CX_VECTOR(uint8_t) bytes; /* the latest that were read */
-    size_t first, loaded;     /* the plain rows among them */
-
+    size_t count, size;          /* of rows; of one in the file */
+    int *row_of;                 /* by stored node, counted from 1 */
     struct cube_extent *streams; /* by row, if they are compressed */
-    z_stream inflater;
-    uint8_t *inflated;
 
-    cortex_word *decoded, *expanded;
+    /* Copies share what is above. */
+    bool is_copy, failed;
+    struct buffers {
+        CX_VECTOR(uint8_t) bytes; /* the latest that were read */
+        size_t first, loaded;     /* the plain rows among them */
+        struct libdeflate_decompressor *inflater;
+        uint8_t *inflated;
+        cortex_word *decoded, *expanded;
+    } own;
 };
 
 static bool CORTEX_PRINTF(2, 3) fail(struct cube_rows *rows, const char *format, ...)
 {
     va_list arguments;
 
+    rows->failed = true;
+    if (rows->is_copy)
+        return false;
     va_start(arguments, format);
     char *cause = cx_vtext(format, arguments);
     va_end(arguments);
@@ -70,13 +74,13 @@ static const uint8_t *read_part(struct cube_rows *rows, int64_t offset, size_t s
     const char *cause = "it is cut short";
 
     if (offset <= rows->member.size && size <= (uint64_t)(rows->member.size - offset))
-        cause = CX_RESERVE(rows->bytes, size + 1)
+        cause = CX_RESERVE(rows->own.bytes, size + 1)
                     ? cx_input_read(&rows->cube->input, rows->member.start + offset,
-                                    rows->bytes.items, size)
+                                    rows->own.bytes.items, size)
                     : "out of memory";
     if (cause)
         fail(rows, "byte %" PRId64 ": %s", offset, cause);
-    return cause ? NULL : rows->bytes.items;
+    return cause ? NULL : rows->own.bytes.items;
 }
 
 static bool read_count(struct cube_rows *rows, int64_t offset, size_t size, size_t *count)
@@ -88,12 +92,6 @@ static bool read_count(struct cube_rows *rows, int64_t offset, size_t size, size
         return fail(rows, "it has %" PRIu64 " rows for %d nodes", number, rows->cube->stored_nodes);
     *count = (size_t)number;
     return bytes;
-}
-
-static int node_at(const struct cube_rows *rows, size_t position)
-{
-    return rows->metric->stored == CORTEX_INCLUSIVE ? rows->cube->inclusive_order[position]
-                                                    : (int)position;
 }
 
 static bool read_index(struct cube_rows *rows)
@@ -122,10 +120,10 @@ static bool read_index(struct cube_rows *rows)
     for (size_t row = 0; row < rows->count; row++) {
         size_t position = format == DENSE ? row : cx_cube_number(bytes + 4 * row, 4, rows->swapped);
 
-        if (position >= nodes || rows->row_of[node_at(rows, position)])
+        if (position >= nodes || rows->row_of[cube_node_at(rows->cube, rows->metric, position)])
             return fail(rows, "position %zu is listed twice, or is beyond the %zu nodes", position,
                         nodes);
-        rows->row_of[node_at(rows, position)] = (int)row + 1;
+        rows->row_of[cube_node_at(rows->cube, rows->metric, position)] = (int)row + 1;
     }
     return true;
 }
@@ -136,8 +134,7 @@ static bool read_stream_table(struct cube_rows *rows)
     size_t count = 0;
 
     rows->streams = calloc(rows->count, sizeof *rows->streams);
-    rows->inflated = malloc(rows->size);
-    if (!rows->streams || !rows->inflated || inflateInit(&rows->inflater) != Z_OK)
+    if (!rows->streams)
         return cx_cube_out_of_memory(rows->cube);
     if (!read_count(rows, TABLE_COUNT_AT, 8, &count) ||
         !(entry = read_part(rows, TABLE_AT, count * TABLE_ENTRY)))
@@ -174,10 +171,20 @@ static bool read_data_header(struct cube_rows *rows)
                 rows->count, needed);
 }
 
-static bool open_members(struct cube_rows *rows)
+static bool make_buffers(struct cube_rows *rows)
 {
+    struct buffers *own = &rows->own;
     size_t words = cube_row_words(rows->cube, rows->metric);
 
+    if (!(own->decoded = calloc(2 * words, sizeof(cortex_word))))
+        return false;
+    own->expanded = own->decoded + words;
+    return !rows->streams || ((own->inflated = malloc(rows->size)) &&
+                              (own->inflater = libdeflate_alloc_decompressor()));
+}
+
+static bool open_members(struct cube_rows *rows)
+{
     if (!select_member(rows, "index"))
         return !select_member(rows, "data") || fail(rows, "its index is missing");
     if (!read_index(rows))
@@ -186,13 +193,7 @@ static bool open_members(struct cube_rows *rows)
         return true;
     if (!select_member(rows, "data"))
         return fail(rows, "it is missing, although its index lists rows");
-    if (!read_data_header(rows))
-        return false;
-    rows->decoded = calloc(2 * words, sizeof(cortex_word));
-    if (!rows->decoded)
-        return cx_cube_out_of_memory(rows->cube);
-    rows->expanded = rows->decoded + words;
-    return true;
+    return read_data_header(rows) && make_buffers(rows);
 }
 
 struct cube_rows *cx_cube_open_rows(struct cube *cube, const struct cube_metric *metric)
@@ -211,65 +212,76 @@ struct cube_rows *cx_cube_open_rows(struct cube *cube, const struct cube_metric 
     return NULL;
 }
 
+struct cube_rows *cx_cube_copy_rows(const struct cube_rows *rows)
+{
+    struct cube_rows *copy = calloc(1, sizeof *copy);
+
+    if (!copy)
+        return NULL;
+    memcpy(copy, rows, offsetof(struct cube_rows, is_copy));
+    copy->is_copy = true;
+    if (make_buffers(copy))
+        return copy;
+    cx_cube_close_rows(copy);
+    return NULL;
+}
+
 void cx_cube_close_rows(struct cube_rows *rows)
 {
     if (!rows)
         return;
-    inflateEnd(&rows->inflater);
-    free(rows->row_of);
-    free(rows->bytes.items);
-    free(rows->streams);
-    free(rows->inflated);
-    free(rows->decoded);
+    if (!rows->is_copy) {
+        free(rows->row_of);
+        free(rows->streams);
+    }
+    libdeflate_free_decompressor(rows->own.inflater);
+    free(rows->own.bytes.items);
+    free(rows->own.inflated);
+    free(rows->own.decoded);
     free(rows);
+}
+
+bool cx_cube_rows_failed(const struct cube_rows *rows)
+{
+    return rows->failed;
+}
+
+enum cube_storage cx_cube_storage(const struct cube_rows *rows)
+{
+    return rows->count == 0 ? CUBE_NO_ROWS : rows->streams ? CUBE_COMPRESSED : CUBE_PLAIN;
 }
 
 static const uint8_t *plain_row(struct cube_rows *rows, size_t row)
 {
-    if (row - rows->first >= rows->loaded) {
+    struct buffers *own = &rows->own;
+
+    if (row - own->first >= own->loaded) {
         size_t together = READ_AHEAD / rows->size + 1;
 
-        rows->first = row - row % together;
-        rows->loaded = rows->count - rows->first < together ? rows->count - rows->first : together;
-        if (!read_part(rows, (int64_t)(PLAIN_ROWS_AT + rows->first * rows->size),
-                       rows->loaded * rows->size)) {
-            rows->loaded = 0;
+        own->first = row - row % together;
+        own->loaded = rows->count - own->first < together ? rows->count - own->first : together;
+        if (!read_part(rows, (int64_t)(PLAIN_ROWS_AT + own->first * rows->size),
+                       own->loaded * rows->size)) {
+            own->loaded = 0;
             return NULL;
         }
     }
-    return rows->bytes.items + (row - rows->first) * rows->size;
-}
-
-/* Gives zlib's status, which is Z_OK only for a whole row. */
-static int inflate_row(z_stream *inflater, const uint8_t *stream, int64_t length, uint8_t *row,
-                       size_t size)
-{
-    inflateReset(inflater);
-    inflater->next_in = (uint8_t *)stream;
-    inflater->avail_in = (uInt)length;
-    inflater->next_out = row;
-    inflater->avail_out = (uInt)size;
-
-    int status = inflate(inflater, Z_FINISH);
-    return status == Z_STREAM_END && inflater->avail_out == 0 ? Z_OK
-           : status == Z_MEM_ERROR                            ? Z_MEM_ERROR
-                                                              : Z_DATA_ERROR;
+    return own->bytes.items + (row - own->first) * rows->size;
 }
 
 static const uint8_t *inflated_row(struct cube_rows *rows, size_t row)
 {
-    struct cube_extent stream = rows->streams[row];
-    z_stream *inflater = &rows->inflater;
+    size_t length = (size_t)rows->streams[row].size;
+    const uint8_t *stream = length ? read_part(rows, rows->streams[row].start, length) : NULL;
 
-    if (!stream.size || !read_part(rows, stream.start, (size_t)stream.size))
+    if (!stream)
         return NULL;
-    int status = inflate_row(inflater, rows->bytes.items, stream.size, rows->inflated, rows->size);
-    if (status == Z_OK)
-        return rows->inflated;
-    if (status == Z_MEM_ERROR)
-        cx_cube_out_of_memory(rows->cube);
-    fail(rows, "compressed row %zu is damaged: %s", row,
-         inflater->msg ? inflater->msg : "it has the wrong length");
+    enum libdeflate_result result = libdeflate_zlib_decompress(
+        rows->own.inflater, stream, length, rows->own.inflated, rows->size, NULL);
+    if (result == LIBDEFLATE_SUCCESS)
+        return rows->own.inflated;
+    fail(rows, "compressed row %zu is damaged%s", row,
+         result == LIBDEFLATE_BAD_DATA ? "" : ": it has the wrong length");
     return NULL;
 }
 
@@ -281,8 +293,8 @@ static const cortex_word *decode(struct cube_rows *rows, const uint8_t *bytes)
 
     if (!bytes || (is_words && !rows->swapped))
         return (const cortex_word *)(const void *)bytes;
-    cx_cube_decode(type, bytes, rows->swapped, rows->cube->locations.count, rows->decoded);
-    return rows->decoded;
+    cx_cube_decode(type, bytes, rows->swapped, rows->cube->locations.count, rows->own.decoded);
+    return rows->own.decoded;
 }
 
 static const cortex_word *stored_row(struct cube_rows *rows, int node)
@@ -308,11 +320,11 @@ const cortex_word *cx_cube_row(struct cube_rows *rows, int node)
         if (!row)
             continue;
         if (!sum)
-            cx_cube_clear(arithmetic, rows->expanded, cube->locations.count);
-        cx_cube_add_part(cube, part, arithmetic, row, rows->expanded);
-        sum = rows->expanded;
+            cx_cube_clear(arithmetic, rows->own.expanded, cube->locations.count);
+        cx_cube_add_part(cube, part, arithmetic, row, rows->own.expanded);
+        sum = rows->own.expanded;
     }
-    return cube->error ? NULL : sum;
+    return rows->failed ? NULL : sum;
 }
 
 bool cx_cube_reads(const struct cube *cube, const struct cx_profile *profile, int metric)
@@ -321,92 +333,4 @@ bool cx_cube_reads(const struct cube *cube, const struct cx_profile *profile, in
 
     return cx_wants(profile, metric) && read->origin == CUBE_STORED && !*read->unavailable &&
            !cube_is_void(read);
-}
-
-/* ---- Threads inflate rows ahead. One that they cannot is read again, to say why. ---- */
-
-struct batch {
-    z_stream inflater;
-    CX_VECTOR(uint8_t) stream;
-    CX_VECTOR(uint8_t) bytes;
-    CX_VECTOR(bool) whole;
-};
-
-static size_t batch_length(const struct cube_rows *rows)
-{
-    return BATCH_BYTES / rows->size + 1;
-}
-
-static bool inflate_into(struct batch *batch, const struct cube_rows *rows, size_t row,
-                         uint8_t *bytes)
-{
-    struct cube_extent stream = rows->streams[row];
-
-    return stream.size > 0 && stream.size <= rows->member.size - stream.start &&
-           CX_RESERVE(batch->stream, (size_t)stream.size) &&
-           !cx_input_read(&rows->cube->input, rows->member.start + stream.start,
-                          batch->stream.items, (size_t)stream.size) &&
-           inflate_row(&batch->inflater, batch->stream.items, stream.size, bytes, rows->size) ==
-               Z_OK;
-}
-
-static void inflate_batch(size_t index, void *slot, void *user)
-{
-    const struct cube_rows *rows = user;
-    struct batch *batch = slot;
-    size_t length = batch_length(rows), first = index * length;
-    bool ready = (batch->inflater.state || inflateInit(&batch->inflater) == Z_OK) &&
-                 CX_RESERVE(batch->bytes, length * rows->size) && CX_RESERVE(batch->whole, length);
-
-    batch->whole.count = ready ? MIN(length, rows->cube->nodes.count - first) : 0;
-    for (size_t i = 0; i < batch->whole.count; i++) {
-        size_t row = (size_t)rows->row_of[node_at(rows, first + i)];
-        batch->whole.items[i] =
-            row && inflate_into(batch, rows, row - 1, batch->bytes.items + i * rows->size);
-    }
-}
-
-static void clear_batch(void *slot)
-{
-    struct batch *batch = slot;
-
-    inflateEnd(&batch->inflater);
-    free(batch->stream.items);
-    free(batch->bytes.items);
-    free(batch->whole.items);
-}
-
-/* NULL if that is of no use. */
-static struct cx_ahead *inflate_ahead(struct cube_rows *rows, struct cx_profile *profile)
-{
-    enum { SLOTS = 4 };
-
-    if (!rows || !rows->streams || rows->cube->clusters || rows->size > MOST_BYTES_AHEAD / SLOTS)
-        return NULL;
-    return cx_prepare_ahead(
-        profile, (int)(MOST_BYTES_AHEAD / SLOTS / rows->size),
-        (struct cx_pieces){(rows->cube->nodes.count - 1) / batch_length(rows) + 1,
-                           sizeof(struct batch), SLOTS, inflate_batch, clear_batch, rows});
-}
-
-void cx_cube_deliver_rows(struct cube *cube, struct cx_profile *profile, int metric)
-{
-    struct cube_rows *rows = cx_cube_open_rows(cube, &cube->metrics.items[metric]);
-    struct cx_ahead *ahead = inflate_ahead(rows, profile);
-    const struct batch *batch = NULL;
-
-    for (size_t i = 0; rows && i < cube->nodes.count && !cube->error && cx_goes_on(profile); i++) {
-        int node = cube->clusters ? (int)i : node_at(rows, i);
-        size_t place = ahead ? i % batch_length(rows) : 0;
-
-        if (ahead && place == 0)
-            batch = cx_ahead_next(ahead);
-        const cortex_word *row = batch && place < batch->whole.count && batch->whole.items[place]
-                                     ? decode(rows, batch->bytes.items + place * rows->size)
-                                     : cx_cube_row(rows, node);
-        if (row)
-            cx_cube_deliver_row(cube, profile, metric, node, row);
-    }
-    cx_ahead_end(ahead);
-    cx_cube_close_rows(rows);
 }

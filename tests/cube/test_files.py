@@ -54,6 +54,24 @@ class Files(TestCase):
         self.assertTrue(values == {("twice", node): (2, 2 * (depth - node))
                                    for node in range(depth)})
 
+    def test_totals_of_many_long_rows(self):
+        """They fill several batches. Some are missing, and the others are in no order."""
+        chance, nodes, ranks = random.Random(SEED), 400, 700
+        kinds = [("DOUBLE", "d", sum), ("UINT32", "I", sum), ("MINDOUBLE", "d", min),
+                 ("MAXDOUBLE", "d", max)]
+        rows = {node: chance.choices(range(1, 10**6), k=ranks)
+                for node in chance.sample(range(nodes), nodes - 30)}
+        xml = anchor([metric(i, kind[0], dtype=kind[0]) for i, kind in enumerate(kinds)],
+                     [-1] * nodes, ranks)
+        files = {}
+        for i, (_, code, _) in enumerate(kinds):
+            files.update(members(i, rows, code, chance.choice("<>"), packed=i % 2))
+        path = self.make(xml, files)
+        for option, count in ("-j1", ranks), ("-j3", ranks), ("--ranks=0-9", 10):
+            self.assertTrue(table(path, option) == {
+                (name, node): (total(rows[node][:count]) if node in rows else 0,) * 2
+                for name, _, total in kinds for node in range(nodes)})
+
     def test_an_unwanted_metric_is_not_read(self):
         path = self.make(anchor([*TIME, metric(1, "broken")]),
                          {**members(0, ROWS), "1.index": b"?", "1.data": b"?"})

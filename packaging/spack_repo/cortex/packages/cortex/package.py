@@ -36,6 +36,7 @@ class Cortex(AutotoolsPackage):
     depends_on("python@3.10:", type="build")
     depends_on("check", type="test")
 
+    depends_on("libdeflate")
     depends_on("libxml2@2.9:")
     depends_on("uthash@2.1:")
     depends_on("zlib-api")

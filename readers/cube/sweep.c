@@ -1,0 +1,119 @@
+/* Where rows have to be inflated or added up, threads do that ahead, in batches. What a batch lacks
+ * is read again, to say why. */
+#include "readers/cube/sweep.h"
+
+#include "readers/cube/rows.h"
+#include "tree/row.h"
+
+#include <sys/param.h>
+
+/* Bytes of rows in a batch. Totals take no room, so there it may be more. */
+enum { BATCH_OF_ROWS = 128 << 10, BATCH_OF_TOTALS = 1 << 20 };
+enum { SLOTS_PER_THREAD = 4, MOST_BYTES_AHEAD = 256 << 20, MOST_IN_BATCH = 4096 };
+
+struct sweep {
+    const struct cube *cube;
+    const struct cube_metric *metric;
+    struct cube_rows *rows;
+    size_t length; /* of a batch, in nodes */
+    int columns;   /* that it keeps of a row: all, or their total */
+};
+
+struct batch {
+    struct cube_rows *rows; /* a copy */
+    CX_VECTOR(cortex_word) words;
+    CX_VECTOR(const cortex_word *) kept; /* by node; NULL if it has no row */
+};
+
+/* Nodes are taken in the order of the file. */
+static int node_at(const struct sweep *sweep, size_t position)
+{
+    return sweep->cube->clusters ? (int)position
+                                 : cube_node_at(sweep->cube, sweep->metric, position);
+}
+
+static void read_batch(size_t index, void *slot, void *user)
+{
+    const struct sweep *sweep = user;
+    const cortex_arithmetic *arithmetic = sweep->metric->type.arithmetic;
+    struct batch *batch = slot;
+    size_t first = index * sweep->length,
+           end = MIN(first + sweep->length, sweep->cube->nodes.count),
+           width = (size_t)sweep->columns * (size_t)arithmetic->words;
+
+    batch->kept.count = 0;
+    if (!(batch->rows || (batch->rows = cx_cube_copy_rows(sweep->rows))) ||
+        !CX_RESERVE(batch->words, sweep->length * width) || !CX_RESERVE(batch->kept, sweep->length))
+        return;
+    for (size_t position = first; position < end; position++) {
+        const cortex_word *row = cx_cube_row(batch->rows, node_at(sweep, position));
+        cortex_word *kept = batch->words.items + (position - first) * width;
+
+        if (cx_cube_rows_failed(batch->rows))
+            return;
+        if (row && (size_t)sweep->columns < sweep->cube->locations.count)
+            cx_add_up(arithmetic, kept, row, (int)sweep->cube->locations.count);
+        else if (row)
+            memcpy(kept, row, width * sizeof *row);
+        batch->kept.items[batch->kept.count++] = row ? kept : NULL;
+    }
+}
+
+static void clear_batch(void *slot)
+{
+    struct batch *batch = slot;
+
+    cx_cube_close_rows(batch->rows);
+    free(batch->words.items);
+    free(batch->kept.items);
+}
+
+/* NULL if that is of no use. */
+static struct cx_ahead *read_ahead(struct sweep *sweep, struct cx_profile *profile)
+{
+    size_t row_size = cube_row_words(sweep->cube, sweep->metric) * sizeof(cortex_word);
+    bool totals = cx_totals_suffice(profile);
+
+    sweep->columns = totals ? 1 : (int)sweep->cube->locations.count;
+    sweep->length = MIN((totals ? BATCH_OF_TOTALS : BATCH_OF_ROWS) / row_size + 1, MOST_IN_BATCH);
+    if (!totals && cx_cube_storage(sweep->rows) == CUBE_PLAIN)
+        return NULL;
+    return cx_prepare_ahead(profile, (int)MAX(MOST_BYTES_AHEAD / SLOTS_PER_THREAD / row_size, 1),
+                            (struct cx_pieces){(sweep->cube->nodes.count - 1) / sweep->length + 1,
+                                               sizeof(struct batch), SLOTS_PER_THREAD, read_batch,
+                                               clear_batch, sweep});
+}
+
+static void deliver_nodes(struct sweep *sweep, struct cx_profile *profile, int metric)
+{
+    const struct cube *cube = sweep->cube;
+    struct cx_ahead *ahead = read_ahead(sweep, profile);
+    const struct batch *batch = NULL;
+
+    for (size_t i = 0; i < cube->nodes.count && !cube->error && cx_goes_on(profile); i++) {
+        size_t place = i % sweep->length;
+        cortex_values values = {metric, node_at(sweep, i), .count = (int)cube->locations.count};
+
+        if (ahead && place == 0)
+            batch = cx_ahead_next(ahead);
+        if (batch && place < batch->kept.count) {
+            values.count = sweep->columns;
+            values.words = batch->kept.items[place];
+        } else {
+            values.words = cx_cube_row(sweep->rows, values.node);
+        }
+        if (values.words)
+            cx_deliver_values(profile, values);
+    }
+    cx_ahead_end(ahead);
+}
+
+void cx_cube_deliver_rows(struct cube *cube, struct cx_profile *profile, int metric)
+{
+    struct sweep sweep = {cube, .metric = &cube->metrics.items[metric]};
+
+    sweep.rows = cx_cube_open_rows(cube, sweep.metric);
+    if (sweep.rows && cx_cube_storage(sweep.rows) != CUBE_NO_ROWS)
+        deliver_nodes(&sweep, profile, metric);
+    cx_cube_close_rows(sweep.rows);
+}
