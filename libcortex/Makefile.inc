@@ -26,7 +26,8 @@ libcortex_la_SOURCES = \
 	libcortex/plain/runner.h libcortex/plain/sent-sizes.c libcortex/plain/sent-sizes.h \
 	libcortex/plain/state.h libcortex/plain/tags.c libcortex/plain/tags.h libcortex/plain/terms.c \
 	libcortex/plain/terms.h libcortex/plain/transfer.c \
-	libcortex/stream/arithmetic.c libcortex/stream/codes.c libcortex/stream/delivery.c \
+	libcortex/stream/arithmetic.c libcortex/stream/arithmetic.h \
+	libcortex/stream/codes.c libcortex/stream/delivery.c \
 	libcortex/stream/delivery.h libcortex/stream/dispatch.c libcortex/stream/dispatch.h \
 	libcortex/stream/draft.c libcortex/stream/draft.h libcortex/stream/errors.c \
 	libcortex/stream/errors.h libcortex/stream/files.c libcortex/stream/files.h \
@@ -45,7 +46,8 @@ libcortex_la_SOURCES = \
 	libcortex/support/temporary.c libcortex/support/text.c libcortex/support/text.h \
 	libcortex/support/threads.c libcortex/support/threads.h libcortex/support/vector.c \
 	libcortex/support/vector.h \
-	libcortex/tree/build.c libcortex/tree/match.c libcortex/tree/match.h libcortex/tree/measure.c \
+	libcortex/tree/build.c libcortex/tree/grid.c libcortex/tree/grid.h \
+	libcortex/tree/match.c libcortex/tree/match.h libcortex/tree/measure.c \
 	libcortex/tree/measure.h libcortex/tree/model.h libcortex/tree/paths.c libcortex/tree/row.c \
 	libcortex/tree/row.h libcortex/tree/values.c \
 	readers/formats.c readers/formats.h

@@ -1,7 +1,7 @@
 #include "stream/draft.h"
 
+#include "stream/arithmetic.h"
 #include "stream/delivery.h"
-#include "tree/row.h"
 
 #include <sys/param.h>
 

@@ -192,15 +192,11 @@ bool cx_totals_suffice(const struct cx_profile *profile)
     return profile->source->totals_suffice && !profile->unselected;
 }
 
-void cx_deliver_values(struct cx_profile *profile, cortex_values values)
+void cx_deliver_values_slowly(struct cx_profile *profile, const cortex_values *all)
 {
-    if (!cx_wants(profile, values.metric) || values.count == 0)
-        return;
-    if (!profile->unselected) {
-        deliver_run(profile, &values);
-        return;
-    }
+    cortex_values values = *all;
     size_t words = (size_t)profile->words.items[values.metric];
+
     for (int first = 0, end = 0; first < values.count; first = end + 1) {
         for (end = first; end < values.count; end++)
             if (!cx_is_selected(profile, values.first_location + end))

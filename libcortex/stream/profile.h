@@ -82,7 +82,18 @@ bool cx_is_selected(const struct cx_profile *profile, int location);
 /* Whether the values of all locations may come as their sum, in the name of location 0. */
 bool cx_totals_suffice(const struct cx_profile *profile);
 
-void cx_deliver_values(struct cx_profile *profile, cortex_values values);
+/* Private: for a reading in steps, or of some locations. */
+void cx_deliver_values_slowly(struct cx_profile *profile, const cortex_values *values);
+
+static inline void cx_deliver_values(struct cx_profile *profile, cortex_values values)
+{
+    if (!cx_wants(profile, values.metric) || values.count == 0)
+        return;
+    if (profile->unselected || profile->stepper || !profile->callbacks->on_values)
+        cx_deliver_values_slowly(profile, &values);
+    else
+        profile->callbacks->on_values(&values, profile->user);
+}
 
 static inline void cx_deliver_value(struct cx_profile *profile, int metric, int node, int location,
                                     cortex_word value)

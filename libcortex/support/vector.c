@@ -1,6 +1,6 @@
 #include "support/vector.h"
 
-bool cx_grow(void *items, size_t *room, size_t wanted, size_t element_size)
+bool cx_enlarge(void *items, size_t *room, size_t wanted, size_t element_size)
 {
     size_t larger = wanted > 2 * *room ? wanted : 2 * *room;
     char *memory;
@@ -9,8 +9,19 @@ bool cx_grow(void *items, size_t *room, size_t wanted, size_t element_size)
     memory = reallocarray(memory, larger, element_size);
     if (!memory)
         return false;
-    memset(memory + *room * element_size, 0, (larger - *room) * element_size);
     memcpy(items, &memory, sizeof memory);
     *room = larger;
+    return true;
+}
+
+bool cx_grow(void *items, size_t *room, size_t wanted, size_t element_size)
+{
+    size_t used = *room;
+    char *memory;
+
+    if (!cx_enlarge(items, room, wanted, element_size))
+        return false;
+    memcpy(&memory, items, sizeof memory);
+    memset(memory + used * element_size, 0, (*room - used) * element_size);
     return true;
 }

@@ -26,13 +26,20 @@
     ((index) < (vector).count || \
      (CX_RESERVE(vector, (size_t)(index) + 1) && ((vector).count = (vector).room)))
 
+/* CX_RESERVE for a vector whose new room need not be zeroed, so that only what is used takes
+ * memory. */
+#define CX_MAKE_ROOM(vector, wanted) \
+    ((wanted) <= (vector).room ||    \
+     cx_enlarge(&(vector).items, &(vector).room, (wanted), sizeof(__typeof__(*(vector).items))))
+
 #define CX_EACH(item, vector)                                  \
     for (__typeof__(*(vector).items) *(item) = (vector).items; \
          (vector).count && (item) < (vector).items + (vector).count; (item)++)
 
 #define CX_COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
-/* `items` is the address of a pointer of any type. New room is zeroed. */
+/* `items` is the address of a pointer of any type. The second zeroes the new room. */
+bool cx_enlarge(void *items, size_t *room, size_t wanted, size_t element_size);
 bool cx_grow(void *items, size_t *room, size_t wanted, size_t element_size);
 
 #endif

@@ -1,238 +1,208 @@
-/* A row is an array by location while much of that is filled, and otherwise a hash table. */
 #include "tree/row.h"
 
 #include <limits.h>
-#include <string.h>
 #include <sys/param.h>
 
-enum { ALWAYS_DENSE = 16, SLOTS_PER_VALUE = 4, SCATTERED = -1 };
+/* Up to here, a table of all locations between the lowest and the highest beats sorting. */
+enum { LOCATIONS_PER_VALUE = 16 };
 
-/* Open addressing, at most half full. */
-struct cx_scatter {
-    int room, count;
-    int end;             /* above all its locations */
-    int *keys;           /* locations, counted from 1 */
-    cortex_word words[]; /* the sum, and then a value for each key */
+static const int *listed_locations(struct cx_row row, const cortex_arithmetic *arithmetic)
+{
+    return (const int *)(row.words + (size_t)row.count * (size_t)arithmetic->words);
+}
+
+static inline int location_at(struct cx_row row, const cortex_arithmetic *arithmetic, int slot)
+{
+    return row.first == CX_SCATTERED ? listed_locations(row, arithmetic)[slot] : row.first + slot;
+}
+
+/* The last slot whose location is not higher, or else the first. */
+static int search(const int *locations, int count, int location)
+{
+    int slot = 0;
+
+    for (; count > 1; count -= count / 2)
+        slot += locations[slot + count / 2] <= location ? count / 2 : 0;
+    return slot;
+}
+
+const cortex_word *cx_row_find(struct cx_row row, const cortex_arithmetic *arithmetic, int location)
+{
+    if (location < 0)
+        return NULL;
+    int slot = row.first == CX_SCATTERED
+                   ? search(listed_locations(row, arithmetic), row.count, location)
+                   : location - row.first;
+
+    return slot >= 0 && slot < row.count && location_at(row, arithmetic, slot) == location
+               ? row.words + (size_t)slot * (size_t)arithmetic->words
+               : NULL;
+}
+
+int cx_row_list(struct cx_row row, const cortex_arithmetic *arithmetic, int *locations,
+                double *numbers)
+{
+    size_t words = (size_t)arithmetic->words;
+
+    for (int slot = 0; slot < row.count; slot++)
+        numbers[slot] = cx_number(arithmetic, row.words + (size_t)slot * words);
+    if (row.first == CX_SCATTERED)
+        memcpy(locations, listed_locations(row, arithmetic), (size_t)row.count * sizeof(int));
+    for (int slot = 0; row.first != CX_SCATTERED && slot < row.count; slot++)
+        locations[slot] = row.first + slot;
+    return row.count;
+}
+
+/* ---- Merging: first the locations are settled, and then each value goes to its slot. ---- */
+
+struct merging {
+    struct cx_merger *merger;
+    const struct cx_row *pieces, *end;
+    size_t values; /* in all pieces */
+    int longest;   /* piece */
+    int lowest, span;
+    int count;        /* of distinct locations; the merger lists them unless they fill the span */
+    const int *slots; /* by location - lowest, or NULL */
 };
 
-void cx_clear_value(const cortex_arithmetic *arithmetic, cortex_word *value)
+static void survey(struct merging *merging)
 {
-    for (int i = 0; i < arithmetic->words; i++)
-        value[i] = arithmetic->empty ? arithmetic->empty[i] : (cortex_word){0};
-}
+    const cortex_arithmetic *arithmetic = merging->merger->arithmetic;
+    int lowest = INT_MAX, highest = 0, longest = 0;
+    size_t values = 0;
 
-/* ---- Slots. The first is the sum's. ---- */
-
-static inline cortex_word *slot_at(const struct cx_row *row, const cortex_arithmetic *arithmetic,
-                                   int slot)
-{
-    if (row->slots == 1 && arithmetic->words == 1)
-        return (cortex_word *)&row->only;
-    return (row->slots == SCATTERED ? row->scatter->words : row->words) +
-           (size_t)slot * (size_t)arithmetic->words;
-}
-
-static int slot_count(const struct cx_row *row)
-{
-    return row->slots == SCATTERED ? 1 + row->scatter->room : row->slots;
-}
-
-/* Negative for a slot that is free. */
-static int location_at(const struct cx_row *row, int slot)
-{
-    return (row->slots == SCATTERED ? row->scatter->keys[slot - 1] : slot) - 1;
-}
-
-/* Where the location's key is, or is to be. */
-static int probe(const struct cx_scatter *scatter, int location)
-{
-    int at =
-        (int)((uint64_t)((uint32_t)location * UINT32_C(0x9e3779b9)) * (uint32_t)scatter->room >>
-              32);
-
-    while (scatter->keys[at] && scatter->keys[at] != location + 1)
-        at = at + 1 < scatter->room ? at + 1 : 0;
-    return at;
-}
-
-/* The row has room for it. */
-static inline cortex_word *claim(struct cx_row *row, const cortex_arithmetic *arithmetic,
-                                 int location)
-{
-    if (row->slots != SCATTERED)
-        return slot_at(row, arithmetic, 1 + location);
-    struct cx_scatter *scatter = row->scatter;
-    int at = probe(scatter, location);
-    scatter->count += !scatter->keys[at];
-    scatter->keys[at] = location + 1;
-    scatter->end = MAX(scatter->end, location + 1);
-    return slot_at(row, arithmetic, 1 + at);
-}
-
-/* ---- Growth ---- */
-
-static int count_of(const struct cx_row *row)
-{
-    return row->slots == SCATTERED ? row->scatter->count : MAX(row->slots - 1, 0);
-}
-
-static int end_of(const struct cx_row *row)
-{
-    return row->slots == SCATTERED ? row->scatter->end : MAX(row->slots - 1, 0);
-}
-
-static bool make_empty(struct cx_row_store store, struct cx_row *row, int slots, bool scattered)
-{
-    const cortex_arithmetic *arithmetic = store.arithmetic;
-    size_t size = (size_t)slots * (size_t)arithmetic->words * sizeof(cortex_word),
-           keys = (size_t)slots * sizeof(int);
-
-    row->slots = scattered ? SCATTERED : slots;
-    if (scattered) {
-        struct cx_scatter *scatter = cx_arena_take(store.arena, sizeof *scatter + size + keys);
-        if (!(row->scatter = scatter))
-            return false;
-        *scatter =
-            (struct cx_scatter){slots - 1, .keys = memset((char *)scatter->words + size, 0, keys)};
-    } else if (size > sizeof row->only && !(row->words = cx_arena_take(store.arena, size))) {
-        return false;
-    }
-    memset(slot_at(row, arithmetic, 0), 0, size);
-    for (int slot = 0; arithmetic->empty && slot < slots; slot++)
-        cx_clear_value(arithmetic, slot_at(row, arithmetic, slot));
-    return true;
-}
-
-/* Rows double, since locations may keep coming. */
-static bool rebuild(struct cx_row_store store, struct cx_row *row, int end, int more)
-{
-    const cortex_arithmetic *arithmetic = store.arithmetic;
-    size_t size = (size_t)arithmetic->words * sizeof(cortex_word);
-    int64_t count = (int64_t)count_of(row) + more;
-    struct cx_row larger = {.given = row->given};
-
-    end = MAX(end, end_of(row));
-    bool scattered = end > ALWAYS_DENSE && end / SLOTS_PER_VALUE > row->given && end / 3 > count;
-    if (!make_empty(store, &larger, scattered ? 1 + 3 * (int)count : MAX(1 + end, 2 * row->slots),
-                    scattered))
-        return false;
-    int alike = row->slots == SCATTERED || scattered ? row->slots != 0 : row->slots;
-    if (alike)
-        memcpy(slot_at(&larger, arithmetic, 0), slot_at(row, arithmetic, 0), (size_t)alike * size);
-    for (int slot = alike; slot < slot_count(row); slot++)
-        if (location_at(row, slot) >= 0)
-            memcpy(claim(&larger, arithmetic, location_at(row, slot)),
-                   slot_at(row, arithmetic, slot), size);
-    *row = larger;
-    return true;
-}
-
-/* For the sum, and for values of `more` locations below `end`. */
-static inline bool make_room(struct cx_row_store store, struct cx_row *row, int end, int more)
-{
-    row->given += MIN(more, INT_MAX - row->given);
-    return end < row->slots ||
-           (row->slots == SCATTERED && more <= row->scatter->room / 2 - row->scatter->count) ||
-           rebuild(store, row, end, more);
-}
-
-/* ---- Arithmetic ---- */
-
-/* Applies `operate` along `count` values: to as many sums, or all to one. Most values are plain
- * sums, and there a call for each would be most of the work. */
-static inline __attribute__((always_inline)) void
-combine(const cortex_arithmetic *arithmetic, cx_operation *operate, cortex_word *restrict sums,
-        bool into_one, const cortex_word *restrict values, int count)
-{
-    size_t words = (size_t)arithmetic->words, step = !into_one;
-
-    if (operate == cortex_real_sum.add)
-        for (size_t i = 0; i < (size_t)count; i++)
-            sums[i * step].real += values[i].real;
-    else if (operate == cortex_real_sum.subtract)
-        for (size_t i = 0; i < (size_t)count; i++)
-            sums[i * step].real -= values[i].real;
-    else if (operate == cortex_integer_sum.add)
-        for (size_t i = 0; i < (size_t)count; i++)
-            sums[i * step].integer =
-                (int64_t)((uint64_t)sums[i * step].integer + (uint64_t)values[i].integer);
-    else if (operate == cortex_real_minimum.add)
-        for (size_t i = 0; i < (size_t)count; i++)
-            sums[i * step].real = MIN(values[i].real, sums[i * step].real);
-    else if (operate == cortex_real_maximum.add)
-        for (size_t i = 0; i < (size_t)count; i++)
-            sums[i * step].real = MAX(values[i].real, sums[i * step].real);
-    else
-        for (size_t i = 0; i < (size_t)count; i++)
-            operate(arithmetic, sums + i * step * words, values + i * words);
-}
-
-void cx_add_up(const cortex_arithmetic *arithmetic, cortex_word *total, const cortex_word *values,
-               int count)
-{
-    cx_clear_value(arithmetic, total);
-    combine(arithmetic, arithmetic->add, total, true, values, count);
-}
-
-bool cx_row_add(struct cx_row_store store, struct cx_row *row, const cortex_values *values,
-                bool per_location)
-{
-    const cortex_arithmetic *arithmetic = store.arithmetic;
-    int count = per_location ? values->count : 0;
-
-    if (!make_room(store, row, per_location ? values->first_location + count : 0, count))
-        return false;
-    combine(arithmetic, arithmetic->add, slot_at(row, arithmetic, 0), true, values->words,
-            values->count);
-    for (int i = 0, run = row->slots == SCATTERED ? 1 : count; i < count; i += run)
-        combine(arithmetic, arithmetic->add, claim(row, arithmetic, values->first_location + i),
-                false, values->words + (size_t)i * (size_t)arithmetic->words, run);
-    return true;
-}
-
-bool cx_row_apply(struct cx_row_store store, struct cx_row *row, cx_operation *operate,
-                  const struct cx_row *other)
-{
-    const cortex_arithmetic *arithmetic = store.arithmetic;
-
-    if (other->slots == 0)
-        return true;
-    if (!make_room(store, row, end_of(other), count_of(other)))
-        return false;
-    int alike = row->slots == SCATTERED || other->slots == SCATTERED ? 1 : other->slots;
-    combine(arithmetic, operate, slot_at(row, arithmetic, 0), false, slot_at(other, arithmetic, 0),
-            alike);
-    for (int slot = alike; slot < slot_count(other); slot++)
-        if (location_at(other, slot) >= 0)
-            operate(arithmetic, claim(row, arithmetic, location_at(other, slot)),
-                    slot_at(other, arithmetic, slot));
-    return true;
-}
-
-/* ---- Answers ---- */
-
-const cortex_word *cx_row_find(const struct cx_row *row, const cortex_arithmetic *arithmetic,
-                               int location)
-{
-    bool hashed = row->slots == SCATTERED && location >= 0;
-    int slot = 1 + (hashed ? probe(row->scatter, location) : location);
-
-    return slot < 0 || slot >= slot_count(row) || (hashed && location_at(row, slot) < 0)
-               ? NULL
-               : slot_at(row, arithmetic, slot);
-}
-
-int cx_row_list(const struct cx_row *row, const cortex_arithmetic *arithmetic, int end,
-                int *locations, double *numbers)
-{
-    int count = 0;
-
-    for (int slot = 1, slots = slot_count(row); slot < slots; slot++) {
-        int location = location_at(row, slot);
-        if (location < 0 || location >= end)
+    for (const struct cx_row *piece = merging->pieces; piece < merging->end; piece++) {
+        if (piece->count == 0)
             continue;
-        locations[count] = location;
-        numbers[count++] = arithmetic->number(arithmetic, slot_at(row, arithmetic, slot));
+        lowest = MIN(lowest, location_at(*piece, arithmetic, 0));
+        highest = MAX(highest, location_at(*piece, arithmetic, piece->count - 1));
+        longest = MAX(longest, piece->count);
+        values += (size_t)piece->count;
     }
-    return count;
+    merging->values = values;
+    merging->longest = longest;
+    merging->lowest = lowest;
+    merging->count = merging->span = values ? highest - lowest + 1 : 0;
+}
+
+static bool list_by_table(struct merging *merging)
+{
+    struct cx_merger *merger = merging->merger;
+    int lowest = merging->lowest, span = merging->span, count = 0;
+
+    if (!CX_RESERVE(merger->slots, (size_t)span) || !CX_RESERVE(merger->locations, (size_t)span))
+        return false;
+    int *slots = memset(merger->slots.items, 0, (size_t)span * sizeof *slots),
+        *locations = merger->locations.items;
+    for (const struct cx_row *next = merging->pieces; next < merging->end; next++) {
+        struct cx_row piece = *next;
+        for (int i = 0; i < piece.count; i++)
+            slots[location_at(piece, merger->arithmetic, i) - lowest] = 1;
+    }
+    for (int i = 0; i < span; i++) {
+        int used = slots[i];
+        slots[i] = count;
+        locations[count] = lowest + i;
+        count += used;
+    }
+    merging->count = count;
+    merging->slots = slots;
+    return true;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+static bool list_by_sorting(struct merging *merging)
+{
+    struct cx_merger *merger = merging->merger;
+    size_t listed = 0;
+    bool sorted = true;
+
+    if (!CX_RESERVE(merger->locations, merging->values))
+        return false;
+    int *locations = merger->locations.items;
+    for (const struct cx_row *piece = merging->pieces; piece < merging->end; piece++) {
+        for (int i = 0; i < piece->count; i++, listed++) {
+            locations[listed] = location_at(*piece, merger->arithmetic, i);
+            sorted &= listed == 0 || locations[listed - 1] <= locations[listed];
+        }
+    }
+    if (!sorted)
+        qsort(locations, listed, sizeof *locations, ascending);
+    merging->count = 1;
+    for (size_t i = 1; i < listed; i++)
+        if (locations[i] != locations[merging->count - 1])
+            locations[merging->count++] = locations[i];
+    return true;
+}
+
+static bool list_locations(struct merging *merging)
+{
+    survey(merging);
+    return merging->longest == merging->span ||
+           ((size_t)merging->span / LOCATIONS_PER_VALUE <= merging->values
+                ? list_by_table(merging)
+                : list_by_sorting(merging));
+}
+
+static inline size_t slot_of(const struct merging *merging, int location)
+{
+    return (size_t)(merging->slots ? merging->slots[location - merging->lowest]
+                    : merging->count == merging->span
+                        ? location - merging->lowest
+                        : search(merging->merger->locations.items, merging->count, location));
+}
+
+static inline void apply(const struct merging *merging, cx_operation *operate, struct cx_row piece,
+                         cortex_word *sums)
+{
+    const cortex_arithmetic *arithmetic = merging->merger->arithmetic;
+    size_t words = (size_t)arithmetic->words;
+
+    if (piece.first != CX_SCATTERED && piece.count > 0)
+        cx_combine(arithmetic, operate, sums + slot_of(merging, piece.first) * words, false,
+                   piece.words, piece.count);
+    for (int i = 0; piece.first == CX_SCATTERED && i < piece.count; i++)
+        cx_combine(arithmetic, operate,
+                   sums + slot_of(merging, location_at(piece, arithmetic, i)) * words, false,
+                   piece.words + (size_t)i * words, 1);
+}
+
+bool cx_merge_rows(struct cx_merger *merger, const struct cx_row *pieces, size_t count,
+                   cx_operation *operate, struct cx_row *merged)
+{
+    const cortex_arithmetic *arithmetic = merger->arithmetic;
+    struct merging merging = {merger, pieces, .end = pieces + count};
+
+    if (!list_locations(&merging))
+        return false;
+    if (merging.count == 0) {
+        *merged = (struct cx_row){0};
+        return true;
+    }
+    size_t words = (size_t)arithmetic->words, length = (size_t)merging.count * words,
+           listed = merging.count < merging.span ? (size_t)merging.count * sizeof(int) : 0;
+    cortex_word *sums = cx_arena_take(&merger->rows, length * sizeof *sums + listed);
+    if (!sums)
+        return false;
+    memset(sums, 0, length * sizeof *sums);
+    for (size_t at = 0; arithmetic->empty && at < length; at += words)
+        cx_clear_value(arithmetic, sums + at);
+    if (listed)
+        memcpy(sums + length, merger->locations.items, listed);
+    for (size_t i = 0; i < count; i++)
+        apply(&merging, i == 0 ? arithmetic->add : operate, pieces[i], sums);
+    *merged = (struct cx_row){sums, merging.count, listed ? CX_SCATTERED : merging.lowest};
+    return true;
+}
+
+void cx_merger_free(struct cx_merger *merger)
+{
+    cx_arena_free(&merger->rows);
+    free(merger->pieces.items);
+    free(merger->locations.items);
+    free(merger->slots.items);
 }

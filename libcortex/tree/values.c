@@ -2,7 +2,10 @@
 #include "stream/source.h"
 #include "tree/model.h"
 
+#include <cortex/parallel.h>
+
 #include <math.h>
+#include <sys/param.h>
 
 enum { MOST_OPERANDS = 256, DEEPEST_FORMULA = 64, SHORT_VALUE = 8 };
 
@@ -15,7 +18,7 @@ void cx_tree_exhausted(cortex_tree *tree)
         cortex_stop(tree->current->source);
 }
 
-static inline void add_values(cortex_tree *tree, const cortex_values *values)
+static CX_INLINE void add_values(cortex_tree *tree, const cortex_values *values)
 {
     if (!cx_measure_add(&tree->measures.items[values->metric], &tree->metrics.items[values->metric],
                         values, tree->options.per_location))
@@ -157,6 +160,15 @@ static const char *mark(cortex_tree *tree, int id, int depth)
     return obstacle;
 }
 
+static int threads_of(const cortex_tree *tree)
+{
+    int threads = 1;
+
+    CX_EACH (part, tree->parts)
+        threads = MAX(threads, cortex_threads(part->source));
+    return threads;
+}
+
 int cortex_tree_load(cortex_tree *tree, int metric)
 {
     if ((size_t)metric >= tree->metrics.count) {
@@ -172,9 +184,12 @@ int cortex_tree_load(cortex_tree *tree, int metric)
     for (size_t id = 0; id < tree->metrics.count; id++) {
         struct cx_measure *measure = &tree->measures.items[id];
         if (measure->reading && !obstacle) {
-            measure->loaded = cx_measure_derive(measure, &tree->metrics.items[id],
-                                                tree->nodes.items, (int)tree->nodes.count);
-            result |= measure->loaded ? 0 : out_of_memory();
+            measure->loaded =
+                cx_measure_complete(measure, &tree->metrics.items[id], tree, threads_of(tree));
+            if (!measure->loaded) {
+                cortex_tree_unload(tree, (int)id);
+                result = out_of_memory();
+            }
         }
         measure->reading = false;
     }
@@ -201,13 +216,22 @@ static bool is_loaded(const cortex_tree *tree, int metric, int location)
            (location == CORTEX_ALL || tree->options.per_location);
 }
 
+static inline const cortex_word *words_of(const cortex_tree *tree, int metric, int node,
+                                          int location, cortex_view view)
+{
+    const cortex_arithmetic *arithmetic = tree->metrics.items[metric].arithmetic;
+    const struct cx_plane *plane = &tree->measures.items[metric].views[view];
+
+    if (location != CORTEX_ALL)
+        return cx_row_find(cx_grid_row(&plane->grid, node), arithmetic, location);
+    const struct cx_total *total = cx_total_of(plane, arithmetic, node);
+    return total ? total->sum : NULL;
+}
+
 const cortex_word *cortex_tree_words(const cortex_tree *tree, int metric, int node, int location,
                                      cortex_view view)
 {
-    if (!is_loaded(tree, metric, location))
-        return NULL;
-    return cx_row_find(cx_measure_row(&tree->measures.items[metric], node, view),
-                       tree->metrics.items[metric].arithmetic, location);
+    return is_loaded(tree, metric, location) ? words_of(tree, metric, node, location, view) : NULL;
 }
 
 /* A formula knows nodes and locations by the ids of its own source. */
@@ -249,11 +273,11 @@ double cortex_tree_sum(const cortex_tree *tree, int metric, const int *nodes, in
         return NAN;
     cx_clear_value(arithmetic, sum);
     for (int i = 0; i < count; i++) {
-        const cortex_word *value = cortex_tree_words(tree, metric, nodes[i], location, view);
+        const cortex_word *value = words_of(tree, metric, nodes[i], location, view);
         if (value)
-            arithmetic->add(arithmetic, sum, value);
+            cx_combine(arithmetic, arithmetic->add, sum, true, value, 1);
     }
-    double number = arithmetic->number(arithmetic, sum);
+    double number = cx_number(arithmetic, sum);
     if (sum != room)
         free(sum);
     return number;
@@ -265,7 +289,7 @@ int cortex_tree_spread(const cortex_tree *tree, int metric, const int *nodes, in
     if (!is_loaded(tree, metric, 0))
         return 0;
     const cortex_metric *definition = &tree->metrics.items[metric];
-    const struct cx_measure *measure = &tree->measures.items[metric];
+    const struct cx_grid *grid = &tree->measures.items[metric].views[view].grid;
     const cortex_arithmetic *arithmetic = definition->arithmetic;
     int end = (int)tree->locations.count;
 
@@ -276,17 +300,18 @@ int cortex_tree_spread(const cortex_tree *tree, int metric, const int *nodes, in
         }
         return end;
     }
-    if (count == 1)
-        return cx_row_list(cx_measure_row(measure, *nodes, view), arithmetic, end, locations,
-                           values);
-    struct cx_arena arena = {0};
-    struct cx_row sum = {0};
-    bool fits = true;
+    if (count <= 1)
+        return count == 1 ? cx_row_list(cx_grid_row(grid, *nodes), arithmetic, locations, values)
+                          : 0;
+    struct cx_merger merger = {.arithmetic = arithmetic};
+    struct cx_row sum;
+    bool fits = CX_RESERVE(merger.pieces, (size_t)count);
     for (int i = 0; fits && i < count; i++)
-        fits = cx_row_apply((struct cx_row_store){&arena, arithmetic}, &sum, arithmetic->add,
-                            cx_measure_row(measure, nodes[i], view));
-    int listed = fits ? cx_row_list(&sum, arithmetic, end, locations, values) : out_of_memory();
-    cx_arena_free(&arena);
+        merger.pieces.items[i] = cx_grid_row(grid, nodes[i]);
+    fits =
+        fits && cx_merge_rows(&merger, merger.pieces.items, (size_t)count, arithmetic->add, &sum);
+    int listed = fits ? cx_row_list(sum, arithmetic, locations, values) : out_of_memory();
+    cx_merger_free(&merger);
     return listed;
 }
 

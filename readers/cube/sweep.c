@@ -3,7 +3,7 @@
 #include "readers/cube/sweep.h"
 
 #include "readers/cube/rows.h"
-#include "tree/row.h"
+#include "stream/arithmetic.h"
 
 #include <sys/param.h>
 

@@ -22,14 +22,6 @@ struct known_place {
     int region; /* counted from 1 */
 };
 
-/* Ids are nearly dense, and a thread lists them in order. So neighbours share an element. */
-enum { NEIGHBOURS = 32 };
-
-struct known_contexts {
-    struct cx_link link;
-    int nodes[NEIGHBOURS]; /* counted from 1 */
-};
-
 /* The children of a node that are still to be read. */
 struct siblings {
     uint64_t next, bytes;
@@ -144,28 +136,20 @@ static bool read_place(const uint8_t *context, struct place *place)
 
 /* ---- Nodes ---- */
 
-int cx_hpcdb_node(const struct cx_hpcdb_reading *reading, uint32_t context)
-{
-    const struct known_contexts *known = (const struct known_contexts *)*cx_index_find(
-        &reading->nodes, (struct cx_key){0, context / NEIGHBOURS});
-
-    return known ? known->nodes[context % NEIGHBOURS] - 1 : CORTEX_NONE;
-}
-
 static int define_node(struct cx_hpcdb_reading *reading, cortex_node node)
 {
-    struct cx_key key = {0, (uint64_t)node.number / NEIGHBOURS};
+    struct cx_key key = {0, (uint64_t)node.number / CX_HPCDB_NEIGHBOURS};
     struct cx_link **place = cx_index_find(&reading->nodes, key);
-    struct known_contexts *known = (struct known_contexts *)*place;
+    struct cx_hpcdb_contexts *known = (struct cx_hpcdb_contexts *)*place;
 
     if (!known && (known = cx_arena_take(&reading->links, sizeof *known))) {
-        *known = (struct known_contexts){0};
+        *known = (struct cx_hpcdb_contexts){0};
         cx_index_add(&reading->nodes, place, &known->link, key);
     }
     if (!known || !CX_APPEND(reading->parents, node.parent))
         return cx_profile_out_of_memory(reading->profile);
     int id = cx_define_node(reading->profile, node);
-    known->nodes[node.number % NEIGHBOURS] = id + 1;
+    known->nodes[node.number % CX_HPCDB_NEIGHBOURS] = id + 1;
     return id;
 }
 

@@ -18,6 +18,14 @@ struct cx_hpcdb_thread {
     uint64_t values, value_count, contexts, context_count;
 };
 
+/* Ids are nearly dense, and a thread lists them in order. So neighbours share an element. */
+enum { CX_HPCDB_NEIGHBOURS = 32 };
+
+struct cx_hpcdb_contexts {
+    struct cx_link link;
+    int nodes[CX_HPCDB_NEIGHBOURS]; /* counted from 1 */
+};
+
 struct cx_hpcdb_reading {
     struct cx_profile *profile;
     struct cx_hpcdb_file meta, values, traces;
@@ -42,6 +50,12 @@ bool cx_hpcdb_deliver_values(struct cx_hpcdb_reading *reading);
 bool cx_hpcdb_deliver_samples(struct cx_hpcdb_reading *reading);
 
 /* CORTEX_NONE for a context that the tree does not list. */
-int cx_hpcdb_node(const struct cx_hpcdb_reading *reading, uint32_t context);
+static inline int cx_hpcdb_node(const struct cx_hpcdb_reading *reading, uint32_t context)
+{
+    const struct cx_hpcdb_contexts *known = (const struct cx_hpcdb_contexts *)*cx_index_find(
+        &reading->nodes, (struct cx_key){0, context / CX_HPCDB_NEIGHBOURS});
+
+    return known ? known->nodes[context % CX_HPCDB_NEIGHBOURS] - 1 : CORTEX_NONE;
+}
 
 #endif

@@ -34,21 +34,21 @@ static bool is_called(const struct suspect *suspect)
 }
 
 /* Files are in preorder, so a node's first child comes right after it. */
-static bool gather(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_epoch *epoch,
+static bool gather(struct cx_hpcrun_reading *reading, size_t first, size_t end,
                    struct suspect *suspects)
 {
-    struct cx_hpcrun_record caller = {0};
+    const struct cx_hpcrun_step *steps = reading->outline->steps.items;
 
-    for (size_t i = 0; i < epoch->node_count; i++) {
-        struct cx_hpcrun_record record = cx_hpcrun_record(epoch, i);
-        struct suspect *own = &suspects[cx_hpcrun_module(reading, record)],
-                       *above = &suspects[cx_hpcrun_module(reading, caller)];
+    for (size_t i = first, caller = 0; i < end; i++) {
+        struct suspect *own = &suspects[steps[i].module], *above = &suspects[steps[caller].module];
+        if (steps[i].is_twin)
+            continue;
         if (own->path && !own->code && !summon(reading, own))
             return false;
-        if (above->on_trial && record.parent == caller.id && is_called(own) &&
-            !CX_APPEND(above->returns, caller.address + reading->exact_calls))
+        if (above->on_trial && (size_t)steps[i].parent == caller && is_called(own) &&
+            !CX_APPEND(above->returns, steps[caller].address + reading->outline->exact_calls))
             return false;
-        caller = record;
+        caller = i;
     }
     return true;
 }
@@ -99,22 +99,24 @@ static void judge(struct cx_hpcrun_names *names, struct suspect *suspects, size_
             suspects[i].code->build = at_home ? CX_SAME_BUILD : CX_OTHER_BUILD;
 }
 
-bool cx_hpcrun_judge_builds(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_epoch *epoch)
+bool cx_hpcrun_judge_builds(struct cx_hpcrun_reading *reading, size_t first, size_t end)
 {
-    size_t count = reading->module_paths.count + 1;
+    size_t count = reading->modules.count;
     struct suspect *suspects = calloc(count, sizeof *suspects); /* by module */
 
     if (!suspects)
         return false;
     for (size_t module = 1; module < count; module++)
-        suspects[module].path = reading->module_paths.items[module - 1];
+        suspects[module].path = reading->modules.items[module].path;
     pthread_mutex_lock(&reading->names->lock);
-    bool gathered = gather(reading, epoch, suspects);
+    bool gathered = gather(reading, first, end, suspects);
     if (gathered)
         judge(reading->names, suspects, count);
     pthread_mutex_unlock(&reading->names->lock);
-    for (size_t module = 1; module < count; module++)
+    for (size_t module = 1; module < count; module++) {
+        reading->modules.items[module].judged |= suspects[module].code != NULL;
         free(suspects[module].returns.items);
+    }
     free(suspects);
     return gathered;
 }

@@ -28,6 +28,7 @@ struct cx_hpcrun_metric {
 
 struct cx_hpcrun_module {
     uint16_t id;
+    int key; /* for the outline to fill in */
     const char *path;
 };
 

@@ -2,34 +2,13 @@
 #ifndef CX_READERS_HPCRUN_READING_H
 #define CX_READERS_HPCRUN_READING_H
 
-#include "readers/hpcrun/file.h"
 #include "readers/hpcrun/names.h"
+#include "readers/hpcrun/outline.h"
 #include "stream/profile.h"
-#include "support/index.h"
 
-/* From keys to ints. A zeroed one is empty. */
-struct cx_hpcrun_map {
-    struct cx_index index;
-    struct cx_arena arena;
-};
-
-/* A node is a call, a statement, or both if nothing tells the two apart. */
-enum { CX_HPCRUN_CALL = 1, CX_HPCRUN_STATEMENT = 2, CX_HPCRUN_BOTH = 3 };
-
-struct cx_hpcrun_place {
-    uint64_t address;
-    int module, roles;
-};
-
-/* The root is nobody's child or sibling, so 0 ends a list. */
-struct cx_hpcrun_links {
-    struct cx_hpcrun_place place;
-    int first_child, next_sibling;
-};
-
-struct cx_hpcrun_alias {
-    uint32_t id; /* in the file */
-    int node;
+struct cx_hpcrun_binary {
+    const char *path; /* NULL until the module is defined */
+    bool judged;
 };
 
 struct cx_hpcrun_reading {
@@ -40,38 +19,23 @@ struct cx_hpcrun_reading {
     bool keeps_numbers;       /* whether nodes can be called what their file calls them */
 
     /* What has been defined. */
-    struct cx_table known_metrics, known_modules;
-    CX_VECTOR(const char *) module_paths;    /* by module - 1 */
-    CX_VECTOR(struct cx_hpcrun_links) links; /* by node */
-    struct cx_hpcrun_map regions, more_children;
+    struct cx_hpcrun_atlas atlas;
+    struct cx_table known_metrics;
+    CX_VECTOR(struct cx_hpcrun_binary) modules; /* by key */
+    struct cx_hpcrun_map regions;
 
-    /* The current file, and what its own numbers stand for. */
-    struct cx_hpcrun_file file;
+    /* The current file. */
+    struct cx_hpcrun_outline *outline;
     int location;
-    bool exact_calls; /* a caller's address is in the call, and not after it */
-    size_t strays;    /* nodes in unlisted modules, or samples of unlisted nodes */
-    int table_count;  /* of metric tables so far */
-    CX_VECTOR(int) metrics;
-    CX_VECTOR(int) modules; /* 0 for none */
-    CX_VECTOR(struct cx_hpcrun_alias) aliases, ancestors;
-    struct cx_hpcrun_map nodes; /* of the first `hashed` aliases */
-    size_t hashed;
+    size_t strays;          /* samples of unlisted nodes */
+    int table_count;        /* of metric tables so far */
+    CX_VECTOR(int) metrics; /* by their place in its current table */
 };
-
-/* The root of all call paths, which is defined before any file is read. */
-enum { CX_HPCRUN_ROOT = 0 };
-
-/* Counted from 1, as in `module_paths`, or 0 for none. */
-static inline int cx_hpcrun_module(const struct cx_hpcrun_reading *reading,
-                                   struct cx_hpcrun_record record)
-{
-    return record.module < reading->modules.count ? reading->modules.items[record.module] : 0;
-}
 
 /* ---- builds.c ---- */
 
-/* Settles `build` for the modules in which the epoch has nodes. False when memory runs out. */
-bool cx_hpcrun_judge_builds(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_epoch *epoch);
+/* Settles `build` for the modules in which an epoch has these steps. False when memory runs out. */
+bool cx_hpcrun_judge_builds(struct cx_hpcrun_reading *reading, size_t first, size_t end);
 
 /* ---- metrics.c ---- */
 
@@ -83,14 +47,11 @@ bool cx_hpcrun_match_metrics(struct cx_hpcrun_reading *reading,
 
 void cx_hpcrun_define_root(struct cx_hpcrun_reading *reading, int64_t number);
 
-/* Delivers the nodes and values of the current file. Gives NULL, or a message from cx_text. */
-char *cx_hpcrun_deliver_epoch(struct cx_hpcrun_reading *reading,
-                              const struct cx_hpcrun_epoch *epoch);
+/* Delivers the definitions and values of the current file. */
+void cx_hpcrun_deliver_outline(struct cx_hpcrun_reading *reading);
 
 /* The node that a trace calls `id`, or CORTEX_NONE: the statement, if a call was split from it. */
 int cx_hpcrun_sampled_node(struct cx_hpcrun_reading *reading, uint32_t id);
-
-void cx_hpcrun_map_clear(struct cx_hpcrun_map *map);
 
 /* ---- trace.c ---- */
 

@@ -122,7 +122,7 @@ static bool add_folder(struct run *run, const char *folder)
 /* The name is PROGRAM-RANK-THREAD-HOST-PROCESS[-GENERATION], and a program may have hyphens. */
 static void define_location(struct cx_hpcrun_reading *reading, const char *path)
 {
-    const struct cx_hpcrun_file *file = &reading->file;
+    const struct cx_hpcrun_file *file = &reading->outline->file;
     char rank[8] = "", thread[8] = "", host[16] = "", process[16] = "", name[64];
     const char *slash = strrchr(path, '/'), *given = cx_hpcrun_header(file, "host-id");
     cortex_location location = {.rank = CORTEX_NONE, .thread = CORTEX_NONE, .name = name};
@@ -154,52 +154,46 @@ static void define_attributes(struct cx_hpcrun_reading *reading)
     static const char *const names[] = {"program-name", "program-path", "job-id"};
     char version[16];
 
-    snprintf(version, sizeof version, "%02d.00", reading->file.version);
+    snprintf(version, sizeof version, "%02d.00", reading->outline->file.version);
     cx_define_attribute(reading->profile, "version", version);
     cx_define_attribute(reading->profile, "caller-address",
-                        reading->exact_calls ? "call" : "return");
+                        reading->outline->exact_calls ? "call" : "return");
     for (size_t i = 0; i < CX_COUNT(names); i++)
-        if (*cx_hpcrun_header(&reading->file, names[i]))
+        if (*cx_hpcrun_header(&reading->outline->file, names[i]))
             cx_define_attribute(reading->profile, names[i],
-                                cx_hpcrun_header(&reading->file, names[i]));
+                                cx_hpcrun_header(&reading->outline->file, names[i]));
 }
 
-/* ---- Loading, which threads do ahead ---- */
+/* ---- Outlines, which threads draw ahead ---- */
 
-struct loaded {
-    struct cx_hpcrun_file file;
-    char *error;
+struct drawing {
+    const struct run *run;
+    struct cx_hpcrun_atlas *atlas;
 };
 
-static void load_thread(size_t index, void *slot, void *run)
+static void draw_outline(size_t index, void *outline, void *user)
 {
-    const char *path = ((const struct run *)run)->threads.items[index].profile;
-    struct loaded *loaded = slot;
+    const struct drawing *drawing = user;
 
-    cx_text_free(loaded->error);
-    loaded->error = path ? cx_hpcrun_parse(&loaded->file, path) : NULL;
-    if (!path)
-        loaded->file.pairs.count = loaded->file.epochs.count = loaded->file.version = 0;
+    cx_hpcrun_draw(outline, drawing->run->threads.items[index].profile, drawing->atlas);
 }
 
-static void clear_loaded(void *slot)
+static void clear_outline(void *outline)
 {
-    struct loaded *loaded = slot;
-
-    cx_hpcrun_file_free(&loaded->file);
-    cx_text_free(loaded->error);
+    cx_hpcrun_outline_free(outline);
 }
 
 /* Each slot may come to hold the largest file. */
-static struct cx_ahead *load_ahead(struct run *run, struct cx_profile *profile)
+static struct cx_ahead *draw_ahead(struct drawing *drawing, struct cx_profile *profile)
 {
-    enum { MOST_THREADS = 8, MOST_SLOTS = 64, BYTES_PER_THREAD = 8 << 20 };
-    off_t slots = BYTES_PER_THREAD / (run->largest + 1);
+    enum { MOST_THREADS = 8, MOST_SLOTS = 64, BYTES_PER_THREAD = 4 << 20, HUGE_FILE = 32 << 20 };
+    const struct run *run = drawing->run;
+    off_t slots = run->largest < HUGE_FILE ? 2 + BYTES_PER_THREAD / (run->largest + 1) : 1;
 
-    return cx_prepare_ahead(profile, slots > 0 ? MOST_THREADS : 2,
-                            (struct cx_pieces){run->threads.count, sizeof(struct loaded),
-                                               (int)MAX(1, MIN(slots, MOST_SLOTS)), load_thread,
-                                               clear_loaded, run});
+    return cx_prepare_ahead(profile, slots > 1 ? MOST_THREADS : 2,
+                            (struct cx_pieces){run->threads.count, sizeof(struct cx_hpcrun_outline),
+                                               (int)MIN(slots, MOST_SLOTS), draw_outline,
+                                               clear_outline, drawing});
 }
 
 /* ---- Reading ---- */
@@ -211,18 +205,17 @@ static char *first_of(char *first, char *second)
     return first ? first : second;
 }
 
-static void note_strays(struct cx_hpcrun_reading *reading, bool *noted, const char *what)
+static void note_strays(const char *path, size_t count, bool *noted, const char *what)
 {
-    if (reading->strays && !*noted)
-        cortex_log(CORTEX_LOG_NOTICE, "%s: %s: %zu", reading->file.path, what, reading->strays);
-    *noted |= reading->strays > 0;
-    reading->strays = 0;
+    if (count && !*noted)
+        cortex_log(CORTEX_LOG_NOTICE, "%s: %s: %zu", path, what, count);
+    *noted |= count > 0;
 }
 
 /* The ids of several trees would clash. */
 static void begin_tree(struct cx_hpcrun_reading *reading, size_t thread_count)
 {
-    const struct cx_hpcrun_file *file = &reading->file;
+    const struct cx_hpcrun_file *file = &reading->outline->file;
     int64_t number = 0;
 
     reading->keeps_numbers = thread_count == 1 && file->epochs.count == 1;
@@ -237,27 +230,26 @@ static void begin_tree(struct cx_hpcrun_reading *reading, size_t thread_count)
 /* A copy of a file is younger than the run, but the time of its first sample is not. */
 static void note_start(struct cx_hpcrun_reading *reading)
 {
-    long long start = strtoll(cx_hpcrun_header(&reading->file, "trace-min-time"), NULL, 10) /
-                      (reading->file.version == 2 ? 1000000 : 1000000000);
+    long long start =
+        strtoll(cx_hpcrun_header(&reading->outline->file, "trace-min-time"), NULL, 10) /
+        (reading->outline->file.version == 2 ? 1000000 : 1000000000);
 
     if (start > 0 && start < reading->measured)
         reading->measured = (time_t)start;
 }
 
-static char *read_thread(struct run *run, struct thread *thread, struct loaded *loaded,
-                         struct cx_hpcrun_reading *reading)
+static char *read_thread(struct run *run, struct thread *thread, struct cx_hpcrun_reading *reading)
 {
-    struct cx_hpcrun_file *file = &reading->file;
+    struct cx_hpcrun_outline *outline = reading->outline;
+    const struct cx_hpcrun_file *file = &outline->file;
     struct cx_profile *profile = reading->profile;
-    struct loaded taken = *loaded;
-    char *error = taken.error;
+    char *error = outline->error;
 
-    *loaded = (struct loaded){.file = *file}; /* whose memory is used again */
-    *file = taken.file;
-    if (error && !file->epochs.count)
+    outline->error = NULL;
+    if (outline->exhausted)
+        cx_profile_out_of_memory(profile);
+    if (outline->exhausted || (error && !file->epochs.count))
         return error;
-    reading->exact_calls = file->version == CX_HPCRUN_SPARSE ||
-                           strcmp(cx_hpcrun_header(file, "caller-address"), "call") == 0;
     note_start(reading);
     if (profile->node_count == 0) {
         if (thread->profile)
@@ -265,18 +257,17 @@ static char *read_thread(struct run *run, struct thread *thread, struct loaded *
         begin_tree(reading, run->threads.count);
     }
     define_location(reading, thread->profile ? thread->profile : thread->trace);
-
-    cx_hpcrun_map_clear(&reading->nodes);
-    reading->aliases.count = reading->ancestors.count = reading->hashed = 0;
-    CX_EACH (epoch, file->epochs)
-        error = first_of(cx_hpcrun_deliver_epoch(reading, epoch), error);
-    note_strays(reading, &thread->profile_noted, "nodes whose module is not in the load map");
+    cx_hpcrun_deliver_outline(reading);
+    note_strays(thread->profile, outline->strays, &thread->profile_noted,
+                "nodes whose module is not in the load map");
 
     /* A trace without a profile defines nodes, so every reading needs it. */
     bool wanted = profile->callbacks->on_sample && cx_is_selected(profile, reading->location);
+    reading->strays = 0;
     if (thread->trace && (wanted || !thread->profile))
         error = first_of(error, cx_hpcrun_deliver_trace(reading, thread->trace, file->version));
-    note_strays(reading, &thread->trace_noted, "samples of unknown nodes, given to the root");
+    note_strays(thread->trace, reading->strays, &thread->trace_noted,
+                "samples of unknown nodes, given to the root");
     return error;
 }
 
@@ -284,14 +275,19 @@ static char *read_thread(struct run *run, struct thread *thread, struct loaded *
 static void read_profile(struct cx_run *base, struct cx_profile *profile)
 {
     struct run *run = (struct run *)base;
-    struct cx_hpcrun_reading reading = {
-        .profile = profile, .names = run->names, .measured = run->written, .lasting = &run->arena};
+    struct cx_hpcrun_reading reading = {.profile = profile,
+                                        .names = run->names,
+                                        .measured = run->written,
+                                        .lasting = &run->arena,
+                                        .atlas.lock = PTHREAD_MUTEX_INITIALIZER};
+    struct drawing drawing = {run, &reading.atlas};
     char *error = NULL;
     size_t damaged = 0;
-    struct cx_ahead *ahead = load_ahead(run, profile);
+    struct cx_ahead *ahead = draw_ahead(&drawing, profile);
 
     for (size_t i = 0; i < run->threads.count && cx_goes_on(profile); i++) {
-        char *own = read_thread(run, &run->threads.items[i], cx_ahead_next(ahead), &reading);
+        reading.outline = cx_ahead_next(ahead);
+        char *own = read_thread(run, &run->threads.items[i], &reading);
         damaged += own != NULL;
         error = first_of(error, own);
         cx_profile_progress(profile, (double)(i + 1) / (double)run->threads.count);
@@ -305,15 +301,8 @@ static void read_profile(struct cx_run *base, struct cx_profile *profile)
         cx_profile_out_of_memory(profile);
 
     cx_table_clear(&reading.known_metrics, free);
-    cx_table_clear(&reading.known_modules, free);
+    cx_hpcrun_atlas_free(&reading.atlas);
     cx_hpcrun_map_clear(&reading.regions);
-    cx_hpcrun_map_clear(&reading.more_children);
-    cx_hpcrun_map_clear(&reading.nodes);
-    cx_hpcrun_file_free(&reading.file);
-    free(reading.module_paths.items);
-    free(reading.links.items);
-    free(reading.aliases.items);
-    free(reading.ancestors.items);
     free(reading.metrics.items);
     free(reading.modules.items);
 }

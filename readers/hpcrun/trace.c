@@ -80,8 +80,9 @@ static int numbered_node(struct cx_profile *profile, uint32_t id)
 char *cx_hpcrun_deliver_trace(struct cx_hpcrun_reading *reading, const char *path, int version)
 {
     struct cx_profile *profile = reading->profile;
-    struct cx_hpcrun_cursor *in = &reading->file.in;
-    char *error = cx_hpcrun_load(&reading->file, path);
+    struct cx_hpcrun_file *file = &reading->outline->file;
+    struct cx_hpcrun_cursor *in = &file->in;
+    char *error = cx_hpcrun_load(file, path);
 
     if (error)
         return error;
@@ -107,5 +108,5 @@ char *cx_hpcrun_deliver_trace(struct cx_hpcrun_reading *reading, const char *pat
                   nanoseconds);
     }
     free(order);
-    return cx_hpcrun_fault(&reading->file);
+    return cx_hpcrun_fault(file);
 }

@@ -85,6 +85,47 @@ class Threads(TestCase):
     def test_hpcrun(self):
         self.compare_written(hpcrun.write, trees.apart(4))
 
+    def test_hpcrun_files_that_share_paths(self):
+        """Enough values for threads to sort them. bench/hpcrun.py says what a leaf has."""
+        tree = trees.sampled(3000, 40)
+        reached = [tree.reached(location) for location in range(tree.locations)]
+        tree.reached = reached.__getitem__
+        calls, rows = set(tree.parents), {}
+        for location, nodes in enumerate(reached):
+            sums = {node: 0 if node in calls else 1000 * (1 + node % 99) for node in nodes}
+            for node in reversed(nodes[1:]):
+                sums[tree.parents[node]] += sums[node]
+            for node, value in sums.items():
+                rows.setdefault(node, [0] * tree.locations)[location] = value
+        paths, merged = {0: ()}, {}
+        for node in sorted(rows)[1:]:
+            paths[node] = (*paths[tree.parents[node]], tree.regions[node])
+        for node, row in rows.items():
+            merged[paths[node]] = list(map(sum, zip(row, merged.get(paths[node], [0] * len(row)))))
+        for write in (hpcrun.write, hpcrun.write_dense):
+            write(self.folder, tree)
+            self.compare(["tree -f tsv"], self.folder)
+            lines = run("cortex-profile", "tree", "-ftsv", "-j3", self.folder).stdout.splitlines()
+            self.assertEqual(
+                sorted(tuple(int(row[i]) for i in (3, 4, 7, 9))
+                       for row in (line.split("\t") for line in lines[1:])),
+                sorted((len(path), sum(row), min(row), max(row)) for path, row in merged.items()))
+
+    def test_values_that_keep_coming_for_the_same_places(self):
+        """They are added up on the way, several times."""
+        tree, chance = trees.bushy(300, 1), random.Random(SEED)
+        records = [(chance.randrange(300), chance.randrange(1000)) for _ in range(150_000)]
+        (self.folder / "one.cali").write_text(
+            "".join(caliper.definitions(tree, False)) +
+            "".join(f"__rec=ctx,ref={caliper.id_of(node)},attr={caliper.SUM},data={value}\n"
+                    for node, value in records))
+        expected = [0] * 300
+        for node, value in records:
+            expected[node] += value
+        table = run("cortex-profile", "table", "-ftsv", "--per-location", self.folder).stdout
+        self.assertEqual({row[3]: int(row[4]) for row in map(str.split, table.splitlines()[1:])},
+                         {f"region_{node}": value for node, value in enumerate(expected)})
+
     def test_database(self):
         self.compare_written(hpcdb.write, trees.sampled(2000, 5))
 
