@@ -19,13 +19,14 @@ static bool collect_backwards(struct cx_cali_expander *expander, struct cx_cali_
     expander->values.count = 0;
     for (size_t i = file->immediates.count; i-- > 0;) {
         struct cx_cali_value value = file->immediates.items[i];
-        if (value.key->last_line != file->lines.number && !collect(expander, file, value))
+        if (value.key->last_line != cx_cali_line_number(&file->lines) &&
+            !collect(expander, file, value))
             return false;
-        value.key->last_line = file->lines.number;
+        value.key->last_line = cx_cali_line_number(&file->lines);
     }
     for (size_t i = file->chains.count; i-- > 0;)
         for (struct cx_cali_node *node = file->chains.items[i]; node; node = node->parent)
-            if (!collect(expander, file, (struct cx_cali_value){node->key, node->text, node}))
+            if (!collect(expander, file, node->value))
                 return false;
     return true;
 }
@@ -68,7 +69,7 @@ const cortex_record *cx_cali_expand(struct cx_cali_expander *expander, struct cx
         const struct cx_cali_value *value = &expander->values.items[i];
         entry_of(expander, value->key)->count++;
         if (value->node && value->key->public.flags & CORTEX_KEY_NESTED)
-            path[depth++] = value->text;
+            path[depth++] = value->datum.text;
     }
 
     /* Each entry's values are filled in from their end. */
@@ -76,9 +77,9 @@ const cortex_record *cx_cali_expand(struct cx_cali_expander *expander, struct cx
     CX_EACH (entry, expander->entries)
         entry->values = end += entry->count;
     CX_EACH (value, expander->values)
-        texts[--entry_of(expander, value->key)->values - texts] = value->text;
+        texts[--entry_of(expander, value->key)->values - texts] = value->datum.text;
 
-    bool globals = file->lines.kind == CX_CALI_GLOBALS;
+    bool globals = file->lines.line.kind == CX_CALI_GLOBALS;
     cortex_record *record =
         finish(expander, file, globals ? CORTEX_RECORD_GLOBALS : CORTEX_RECORD_SNAPSHOT);
     record->depth = depth;

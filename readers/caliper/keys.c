@@ -97,13 +97,13 @@ static const char *unit_of(const cortex_key *key)
 }
 
 /* Without a unit, old writers count microseconds in integers and seconds in doubles. */
-static double tick_of(const struct cx_cali_key *key)
+static int64_t tick_of(const struct cx_cali_key *key)
 {
     const char *unit = unit_of(&key->public);
 
     if (equal(unit, "ns") || equal(unit, "nsec"))
         return 1;
-    return equal(unit, "s") || (key->is_real && !equal(unit, "us")) ? 1e9 : 1e3;
+    return equal(unit, "s") || (key->is_real && !equal(unit, "us")) ? 1000000000 : 1000;
 }
 
 static bool is_metric(const struct cx_cali_key *key)

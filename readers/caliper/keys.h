@@ -35,10 +35,11 @@ enum cx_cali_stack { CX_CALI_REGIONS, CX_CALI_FUNCTIONS, CX_CALI_ADDRESSES, CX_C
 
 struct cx_cali_key {
     cortex_key public;
+    uint64_t id; /* of its node */
     enum cx_cali_role role;
     enum cx_cali_stack stack; /* CX_CALI_STACKS if it is on none */
     bool is_real, is_metric;
-    double tick; /* of a time, in nanoseconds */
+    int64_t tick; /* of a time, in nanoseconds */
 
     /* Of an event: the name of the attribute that changes, and that one once the file has it. */
     const char *subject_name;

@@ -1,14 +1,13 @@
 #include "readers/caliper/lines.h"
 
-#include "readers/caliper/numbers.h"
+#include "readers/caliper/pieces.h"
 #include "stream/gzip.h"
 #include "support/text.h"
 
 #include <errno.h>
 
-enum { LONGEST_RECORD = 256 << 20 };
-
-static const char no_memory[] = "out of memory";
+/* A program may hold many files open, so their own batches are short. */
+enum { LONGEST_RECORD = 256 << 20, RECORDS_AT_ONCE = 32 };
 
 static const char *open_whole(struct cx_input *input, const char *path)
 {
@@ -34,7 +33,7 @@ static const char *fill(struct cx_cali_lines *lines, size_t wanted)
 
 const char *cx_cali_lines_open(struct cx_cali_lines *lines, const char *path, int64_t earlier_size)
 {
-    *lines = (struct cx_cali_lines){.next_number = 1};
+    *lines = (struct cx_cali_lines){.number = 1};
     errno = 0;
 
     const char *cause = open_whole(&lines->input, path);
@@ -46,190 +45,93 @@ const char *cx_cali_lines_open(struct cx_cali_lines *lines, const char *path, in
 
 void cx_cali_lines_close(struct cx_cali_lines *lines)
 {
+    cx_cali_end_pieces(lines->pieces);
     cx_input_close(&lines->input);
-    free(lines->id.items);
-    free(lines->parent.items);
-    free(lines->ref.items);
-    free(lines->attr.items);
-    free(lines->data.items);
+    cx_cali_batch_free(&lines->own);
 }
 
-static bool is_escaped(const char *start, const char *byte)
-{
-    const char *first = byte;
-
-    while (first > start && first[-1] == '\\')
-        first--;
-    return (byte - first) % 2;
-}
-
-/* Takes a record out of the buffer and ends it with a NUL, or gives NULL if none is whole. Writers
- * before 2.11 put a backslash and a real newline inside values. */
-static char *take_record(struct cx_cali_lines *lines, char **end)
-{
-    char *start = (char *)lines->input.at, *limit = (char *)lines->input.end;
-    int64_t count = 1;
-
-    for (char *at = start; (at = memchr(at, '\n', (size_t)(limit - at))); at++, count++) {
-        *end = at - (at > start && at[-1] == '\r');
-        if (is_escaped(start, *end))
-            continue;
-        **end = '\0';
-        lines->input.at = (const uint8_t *)at + 1;
-        lines->next_number += count;
-        return start;
-    }
-    return NULL;
-}
-
-/* The parsers stop at the byte after their field, or give NULL and a cause. */
-
-static inline char *parse_ids(char *at, struct cx_cali_ids *ids, const char **cause)
-{
-    while (*at == '=') {
-        uint64_t id = 0;
-        size_t length = cx_cali_digits(++at, &id);
-        if (length == 0 || !CX_APPEND(*ids, id)) {
-            *cause = length ? no_memory : "an id is not a number of 64 bits";
-            return NULL;
-        }
-        at += length;
-    }
-    return at;
-}
-
-static const bool is_special[256] = {['\0'] = true, [','] = true, ['='] = true, ['\\'] = true};
-
-/* Undoes a value's escapes in place. `*end` is where the value then ends. */
-static inline char *unescape(char *at, char **end)
-{
-    while (!is_special[(unsigned char)*at])
-        at++;
-    char *to = at;
-    while (*at == '\\' && at[1]) {
-        at += at[1] == '\r' && at[2] == '\n' ? 2 : 1;
-        *to++ = (char)(*at == 'n' ? '\n' : *at);
-        for (at++; !is_special[(unsigned char)*at];)
-            *to++ = *at++;
-    }
-    *end = to;
-    return at;
-}
-
-/* A value's NUL may replace the separator after it, so the last one goes to `*separator`. */
-static char *parse_data(struct cx_cali_lines *lines, char *at, char *separator)
-{
-    for (*separator = *at; *separator == '=';) {
-        char *end;
-        if (!CX_APPEND(lines->data, at + 1))
-            return NULL;
-        at = unescape(at + 1, &end);
-        *separator = *at;
-        *end = '\0';
-    }
-    return at;
-}
-
-/* The input's slack makes it safe to compare past the end of a record. */
-#define STARTS(at, literal) (memcmp(at, literal, sizeof(literal) - 1) == 0)
-#define SKIP(at, literal) (STARTS(at, literal) && ((at) += sizeof(literal) - 1))
-#define SKIP_KEY(at, key) (STARTS(at, key "=") && ((at) += sizeof(key) - 1))
-
-static char *skip_field(char *at)
-{
-    char *end;
-
-    for (at = unescape(at, &end); *at == '=';)
-        at = unescape(at + 1, &end);
-    return at;
-}
-
-static const char *parse(struct cx_cali_lines *lines, char *at, const char *end)
-{
-    const char *cause = no_memory;
-
-    lines->id.count = lines->parent.count = lines->ref.count = 0;
-    lines->attr.count = lines->data.count = 0;
-    for (char separator = ','; separator == ','; at++) {
-        if (SKIP_KEY(at, "data")) {
-            at = parse_data(lines, at, &separator);
-            if (!at)
-                return no_memory;
-            continue;
-        }
-        if (SKIP(at, "__rec=ctx"))
-            lines->kind = CX_CALI_SNAPSHOT;
-        else if (SKIP_KEY(at, "ref"))
-            at = parse_ids(at, &lines->ref, &cause);
-        else if (SKIP_KEY(at, "attr"))
-            at = parse_ids(at, &lines->attr, &cause);
-        else if (SKIP(at, "__rec=node"))
-            lines->kind = CX_CALI_NODE;
-        else if (SKIP_KEY(at, "id"))
-            at = parse_ids(at, &lines->id, &cause);
-        else if (SKIP_KEY(at, "parent"))
-            at = parse_ids(at, &lines->parent, &cause);
-        else if (SKIP(at, "__rec=globals"))
-            lines->kind = CX_CALI_GLOBALS;
-        else
-            at = skip_field(at);
-        if (!at)
-            return cause;
-        separator = *at;
-    }
-    if (at - 1 != end)
-        return "a field has stray bytes";
-    if (lines->kind == CX_CALI_END)
-        return "the line is no node, ctx or globals record";
-    return lines->attr.count == lines->data.count ? NULL : "attr and data differ in length";
-}
-
-/* Caliper writes no blanks around a record, but a value may end in them. So they are cut off only
- * once they have been seen after an id, as the first record ends with one. */
-static char *trim(struct cx_cali_lines *lines, char *start, char **end)
-{
-    char *last = *end;
-
-    start += cx_byte_order_mark(start);
-    start += strspn(start, " \t");
-    while (last > start && (last[-1] == ' ' || last[-1] == '\t'))
-        last--;
-    const char *comma = memrchr(start, ',', (size_t)(last - start));
-    lines->padded |= last < *end && comma && !is_escaped(start, comma) && !STARTS(comma, ",data=");
-    if (lines->padded && !is_escaped(start, last))
-        *(*end = last) = '\0';
-    return start;
-}
-
-const char *cx_cali_next_line(struct cx_cali_lines *lines)
+static bool parse_buffered(struct cx_cali_lines *lines)
 {
     struct cx_input *input = &lines->input;
 
-    lines->kind = CX_CALI_END;
-    for (;;) {
-        lines->number = lines->next_number;
-        lines->offset = cx_input_offset(input);
-        char *end, *start = take_record(lines, &end);
-        if (start && (*start != '_' || end[-1] == ' ' || end[-1] == '\t'))
-            start = trim(lines, start, &end);
-        if (start && start < end) {
-            const char *fault = parse(lines, start, end);
-            lines->mishap = fault == no_memory;
-            return fault;
+    cx_cali_parse(&lines->own, (char *)input->at, (char *)input->end, RECORDS_AT_ONCE);
+    input->at += lines->own.size;
+    lines->batch = &lines->own;
+    return lines->own.size > 0 || lines->own.fault;
+}
+
+/* The next piece that the buffer can be filled up to, or NULL. */
+static const struct cx_cali_piece *coming_piece(struct cx_cali_lines *lines, size_t wanted)
+{
+    if (lines->threads > 1 && lines->ending == '\n') {
+        lines->pieces = cx_cali_start_pieces(&lines->input, lines->own.padded, lines->threads);
+        lines->threads = 1;
+    }
+    return lines->pieces ? cx_cali_piece_from(lines->pieces, lines->offset + (int64_t)wanted)
+                         : NULL;
+}
+
+/* The buffer has no whole record. Takes a piece that threads have parsed, or reads on. */
+static const char *get_more(struct cx_cali_lines *lines)
+{
+    struct cx_input *input = &lines->input;
+    size_t held = (size_t)(input->end - input->at);
+
+    if (held >= LONGEST_RECORD)
+        return "the record is longer than the limit of 256 MiB";
+    const struct cx_cali_piece *piece = coming_piece(lines, 2 * held);
+    if (piece && piece->start == lines->offset) {
+        if (piece->assumes_padded == lines->own.padded) {
+            lines->batch = &piece->batch;
+            lines->own.padded = piece->batch.padded;
+            cx_input_select(input, piece->start + piece->batch.size, input->size);
+            return NULL;
         }
-        if (start)
-            continue;
-        size_t held = (size_t)(input->end - input->at);
-        if (input->next == input->limit)
-            return input->cut || strspn((const char *)input->at, " \t") < held
-                       ? "the file is cut off inside this record, or has lost its last newline"
-                       : NULL;
-        if (held >= LONGEST_RECORD)
-            return "the record is longer than the limit of 256 MiB";
-        const char *cause = fill(lines, 2 * held);
+        piece = coming_piece(lines, 1);
+    }
+    input->limit = piece ? piece->start : input->size;
+    return fill(lines, 2 * held);
+}
+
+static const char *end_of_file(const struct cx_input *input)
+{
+    return input->cut || strspn((const char *)input->at, " \t") < (size_t)(input->end - input->at)
+               ? "the file is cut off inside this record, or has lost its last newline"
+               : NULL;
+}
+
+const char *cx_cali_next_batch(struct cx_cali_lines *lines)
+{
+    lines->line = (struct cx_cali_line){.kind = CX_CALI_END};
+    do {
+        if (lines->batch) {
+            lines->offset += lines->batch->size;
+            lines->number += lines->batch->line_count;
+        }
+        const char *cause = lines->own.fault;
+        lines->mishap = cause == cx_cali_no_memory;
+        if (!cause && !parse_buffered(lines)) {
+            if (lines->input.next == lines->input.size)
+                return end_of_file(&lines->input);
+            cause = get_more(lines);
+        }
         if (cause)
             return cause;
-    }
+    } while (lines->batch->lines.count == 0);
+
+    const struct cx_cali_batch *batch = lines->batch;
+    lines->line = batch->lines.items[0];
+    lines->next = batch->lines.items + 1;
+    lines->end = batch->lines.items + batch->lines.count;
+    lines->refs = batch->refs.items;
+    lines->attrs = batch->attrs.items;
+    lines->data = batch->data.items;
+    return NULL;
+}
+
+static bool starts(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
 bool cx_cali_recognise(const char *path)
@@ -242,7 +144,18 @@ bool cx_cali_recognise(const char *path)
     const char *mark = strstr(start, "__rec=");
     return mark && (mark == start ||
                     (mark < start + strcspn(start, "\r\n") &&
-                     (STARTS(start, "id=") || STARTS(start, "attr=") || STARTS(start, "data="))));
+                     (starts(start, "id=") || starts(start, "attr=") || starts(start, "data="))));
+}
+
+/* Snapshots are written with few letters, so most buffers lack one, which is quickest to tell. */
+static bool has_text(const struct cx_input *input, const char *text)
+{
+    size_t size = (size_t)(input->end - input->at);
+
+    for (const char *letter = text; *letter; letter++)
+        if (!memchr(input->at, *letter, size))
+            return false;
+    return memmem(input->at, size, text, strlen(text)) != NULL;
 }
 
 bool cx_cali_mentions(const char *path, const char *text, const char **cause)
@@ -252,7 +165,7 @@ bool cx_cali_mentions(const char *path, const char *text, const char **cause)
     bool found = false;
 
     for (*cause = open_whole(&input, path); !*cause && !(*cause = cx_input_fill(&input, 0));) {
-        found = memmem(input.at, (size_t)(input.end - input.at), text, length) != NULL;
+        found = has_text(&input, text);
         if (found || input.next == input.limit)
             break;
         input.at = input.end - length;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 /* Reads a run of digits. Gives its length, or 0 if there is none or it exceeds 64 bits. */
 static inline size_t cx_cali_digits(const char *text, uint64_t *value)
@@ -22,7 +23,7 @@ static inline size_t cx_cali_digits(const char *text, uint64_t *value)
     return length;
 }
 
-/* These take all of `text`. An unsigned number from 2^63 on wraps around. */
+/* Takes all of `text`. An unsigned number from 2^63 on wraps around. */
 static inline bool cx_cali_integer(const char *text, int64_t *value)
 {
     bool negative = *text == '-';
@@ -33,6 +34,54 @@ static inline bool cx_cali_integer(const char *text, int64_t *value)
     return length > 0 && !text[negative + length] && (!negative || *value <= 0);
 }
 
-bool cx_cali_real(const char *text, double *value);
+/* Most numbers are digits times a power of ten, both of which are exact as doubles. */
+struct cx_cali_number {
+    uint64_t digits : 54;
+    bool known : 1; /* if not, the text has to tell */
+    bool whole : 1; /* written as an integer */
+    int64_t power : 8;
+};
+
+enum { CX_CALI_EXACT_DIGITS = 15, CX_CALI_EXACT_POWER = 22 };
+
+/* Appends digits to a number, which may wrap around. Gives their end. */
+static inline const char *cx_cali_append_digits(const char *at, uint64_t *number)
+{
+    for (unsigned digit; (digit = (unsigned char)*at - (unsigned)'0') < 10; at++)
+        *number = *number * 10 + digit;
+    return at;
+}
+
+/* Reads what may be a number at the start of a text. Gives its length. */
+static inline size_t cx_cali_scan(const char *text, struct cx_cali_number *number)
+{
+    uint64_t digits = 0, exponent = 0;
+    const char *point = cx_cali_append_digits(text, &digits);
+    const char *end = *point == '.' ? cx_cali_append_digits(point + 1, &digits) : point;
+    int64_t power = end > point ? point + 1 - end : 0;
+    bool known = point > text && point - text - power <= CX_CALI_EXACT_DIGITS;
+
+    if (*end == 'e' && (end[1] == '-' || end[1] == '+')) {
+        const char *sign = end + 1;
+        end = cx_cali_append_digits(sign + 1, &exponent);
+        power += (*sign == '-' ? -1 : 1) * (int64_t)(exponent % 100);
+        known &= end == sign + 3 && llabs(power) <= CX_CALI_EXACT_POWER;
+    }
+    *number = (struct cx_cali_number){digits, known, end == point, power};
+    return (size_t)(end - text);
+}
+
+struct cx_cali_datum {
+    const char *text;
+    struct cx_cali_number number;
+};
+
+static inline bool cx_cali_as_integer(const struct cx_cali_datum *datum, int64_t *value)
+{
+    *value = (int64_t)datum->number.digits;
+    return datum->number.known ? datum->number.whole : cx_cali_integer(datum->text, value);
+}
+
+bool cx_cali_as_real(const struct cx_cali_datum *datum, double *value);
 
 #endif

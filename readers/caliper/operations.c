@@ -35,9 +35,10 @@ static dumpi_function function_named(const struct cx_cali_value *name)
     if (name->node && name->node->meaning)
         return (dumpi_function)(name->node->meaning - 1);
     while (function < DUMPI_END_OF_STREAM &&
-           (!cortex_calls[function].name || strcmp(cortex_calls[function].name, name->text) != 0))
+           (!cortex_calls[function].name ||
+            strcmp(cortex_calls[function].name, name->datum.text) != 0))
         function++;
-    if (function == DUMPI_END_OF_STREAM && is_newer_collective(name->text))
+    if (function == DUMPI_END_OF_STREAM && is_newer_collective(name->datum.text))
         function = DUMPI_Barrier; /* without a message record, so it is counted as untraced */
     if (name->node)
         name->node->meaning = function + 1;

@@ -3,6 +3,8 @@
 #include "readers/caliper/reading.h"
 #include "stream/draft.h"
 
+#include <cortex/parallel.h>
+
 #include <limits.h>
 
 /* A draft holds a value for each location and node, and a larger profile may have many locations.
@@ -32,7 +34,7 @@ static void draft_part(size_t index, void *slot, void *user)
         return;
     struct cx_cali_reading reading =
         cx_cali_begin_reading(cx_begin_draft(&drafted->draft, folder->source));
-    cx_cali_read_part(&reading, folder->run, part);
+    cx_cali_read_part(&reading, folder->run, part, 1);
     drafted->whole = cx_goes_on(reading.profile);
     drafted->has_attributes = reading.has_attributes;
     drafted->columns = reading.columns;
@@ -107,7 +109,7 @@ void cx_cali_read_profile(struct cx_run *base, struct cx_profile *profile)
                                                     draft_part, clear_drafted, &folder});
     for (size_t i = 0; i < run->parts.count && cx_goes_on(profile); i++) {
         if (!ahead || !take_draft(&reading, cx_ahead_next(ahead)))
-            cx_cali_read_part(&reading, run, &run->parts.items[i]);
+            cx_cali_read_part(&reading, run, &run->parts.items[i], cortex_threads(profile->source));
         cx_profile_progress(profile, (double)(i + 1) / (double)run->parts.count);
     }
     cx_ahead_end(ahead);

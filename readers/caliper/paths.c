@@ -41,15 +41,16 @@ static int child_for(struct cx_cali_paths *paths, int parent, struct cx_cali_nod
 
 int cx_cali_child(struct cx_cali_paths *paths, int parent, const struct cx_cali_value *value)
 {
-    return value->node ? child_for(paths, parent, value->node)
-                       : child_in(paths, parent, cx_region_named(paths->profile, value->text));
+    return value->node
+               ? child_for(paths, parent, value->node)
+               : child_in(paths, parent, cx_region_named(paths->profile, value->datum.text));
 }
 
 /* Puts a chain's stack below `base`. The first stack of a record always has the same base, so its
  * nodes remember where they went. */
 static int place_chain(struct cx_cali_paths *paths, struct cx_cali_node *top, int base, bool first)
 {
-    enum cx_cali_stack stack = top->key->stack;
+    enum cx_cali_stack stack = top->value.key->stack;
 
     paths->unplaced.count = 0;
     for (; top && !(first && top->place); top = top->parent ? top->parent->top[stack] : NULL)
@@ -69,8 +70,8 @@ static int place_chain(struct cx_cali_paths *paths, struct cx_cali_node *top, in
     return node;
 }
 
-int cx_cali_place(struct cx_cali_paths *paths, const struct cx_cali_file *file,
-                  enum cx_cali_stack stack)
+int cx_cali_place_stack(struct cx_cali_paths *paths, const struct cx_cali_file *file,
+                        enum cx_cali_stack stack)
 {
     int node = CORTEX_NONE;
 

@@ -17,9 +17,16 @@ struct cx_cali_paths {
     CX_VECTOR(int) descent;
 };
 
+int cx_cali_place_stack(struct cx_cali_paths *paths, const struct cx_cali_file *file,
+                        enum cx_cali_stack stack);
+
 /* The node of a stack in the current record, or CORTEX_NONE if it is empty. */
-int cx_cali_place(struct cx_cali_paths *paths, const struct cx_cali_file *file,
-                  enum cx_cali_stack stack);
+static inline int cx_cali_place(struct cx_cali_paths *paths, const struct cx_cali_file *file,
+                                enum cx_cali_stack stack)
+{
+    return file->marks & CX_CALI_STACK_MARK(stack) ? cx_cali_place_stack(paths, file, stack)
+                                                   : CORTEX_NONE;
+}
 
 /* The child of `parent` that a value names. */
 int cx_cali_child(struct cx_cali_paths *paths, int parent, const struct cx_cali_value *value);

@@ -6,6 +6,8 @@
 
 enum { RECORDS_BETWEEN_PROGRESS = 1 << 16 };
 
+static const struct cx_cali_datum once = {"1", {1, .known = true, .whole = true}};
+
 /* ---- Values ---- */
 
 struct cx_cali_column *cx_cali_column(struct cx_cali_reading *reading, const char *name,
@@ -59,8 +61,9 @@ static int define_metric(struct cx_cali_reading *reading, const struct cx_cali_k
     return id;
 }
 
-static void deliver(struct cx_cali_reading *reading, struct cx_cali_key *key, const char *text,
-                    enum cx_cali_tree tree, int node, int location)
+static void deliver(struct cx_cali_reading *reading, struct cx_cali_key *key,
+                    const struct cx_cali_datum *datum, enum cx_cali_tree tree, int node,
+                    int location)
 {
     struct cx_cali_column *column = key->column;
     cortex_word words[2] = {{0}, {.real = 1}}; /* the second is the count of a mean */
@@ -70,15 +73,15 @@ static void deliver(struct cx_cali_reading *reading, struct cx_cali_key *key, co
     int metric = column->metrics[tree] - 1;
     if (!cx_wants(reading->profile, metric))
         return;
-    if (column->arithmetic == &cortex_integer_sum ? cx_cali_integer(text, &words[0].integer)
-                                                  : cx_cali_real(text, &words[0].real))
+    if (column->arithmetic == &cortex_integer_sum ? cx_cali_as_integer(datum, &words[0].integer)
+                                                  : cx_cali_as_real(datum, &words[0].real))
         cx_deliver_values(reading->profile, (cortex_values){metric, node, location, 1, words});
     else
         cx_cali_fail(&reading->file, "%s is '%.40s', and not a number of its type",
-                     key->public.name, text);
+                     key->public.name, datum->text);
 }
 
-static bool has_column(struct cx_cali_reading *reading, struct cx_cali_key *key)
+static inline bool has_column(struct cx_cali_reading *reading, struct cx_cali_key *key)
 {
     if (!key->column && key->is_metric)
         key->column = column_for(reading, key);
@@ -97,13 +100,13 @@ struct target {
     int location, region, stack;
 };
 
-static void measure(struct cx_cali_reading *reading, struct cx_cali_key *key, const char *text,
-                    struct target target)
+static inline void measure(struct cx_cali_reading *reading, struct cx_cali_key *key,
+                           const struct cx_cali_datum *datum, struct target target)
 {
-    deliver(reading, key, text, CX_CALI_BY_REGION, region_or_outside(reading, target.region),
+    deliver(reading, key, datum, CX_CALI_BY_REGION, region_or_outside(reading, target.region),
             target.location);
     if (target.stack != CORTEX_NONE)
-        deliver(reading, key, text, CX_CALI_BY_STACK, target.stack, target.location);
+        deliver(reading, key, datum, CX_CALI_BY_STACK, target.stack, target.location);
 }
 
 /* ---- Events. A snapshot is taken before the change that causes it. ---- */
@@ -121,7 +124,7 @@ static bool is_innermost(const struct cx_cali_file *file, const struct cx_cali_k
 {
     for (size_t i = file->chains.count; i-- > 0;)
         if (file->chains.items[i]->top[CX_CALI_REGIONS])
-            return file->chains.items[i]->top[CX_CALI_REGIONS]->key == key;
+            return file->chains.items[i]->top[CX_CALI_REGIONS]->value.key == key;
     return false;
 }
 
@@ -134,7 +137,7 @@ static void count_visit(struct cx_cali_reading *reading, const struct cx_cali_th
         if (strcmp(value->key->public.name, "count") == 0)
             return;
     if (has_column(reading, &reading->visits))
-        deliver(reading, &reading->visits, "1", CX_CALI_BY_REGION, node, thread->location);
+        deliver(reading, &reading->visits, &once, CX_CALI_BY_REGION, node, thread->location);
 }
 
 /* Gives whether the event ends the region that the record is in. */
@@ -182,7 +185,7 @@ static int region_of(struct cx_cali_reading *reading)
 {
     const struct cx_cali_value *channel = cx_cali_get(&reading->file, CX_CALI_CHANNEL);
 
-    if (channel && strcmp(channel->text, "timeseries") == 0)
+    if (channel && strcmp(channel->datum.text, "timeseries") == 0)
         return cx_cali_root(&reading->paths, "(time series)");
     return cx_cali_place(&reading->paths, &reading->file, CX_CALI_REGIONS);
 }
@@ -200,7 +203,7 @@ static void take_sample(struct cx_cali_reading *reading, const struct cx_cali_th
     bool by_stack = target.region == CORTEX_NONE && target.stack != CORTEX_NONE;
 
     if (has_column(reading, &reading->samples))
-        measure(reading, &reading->samples, "1", target);
+        measure(reading, &reading->samples, &once, target);
     if (thread->timed)
         cx_sample(reading->profile, thread->location,
                   by_stack ? target.stack : region_or_outside(reading, target.region), thread->now);
@@ -222,7 +225,7 @@ static void read_values(struct cx_cali_reading *reading, struct cx_cali_thread *
         take_sample(reading, thread, target);
     CX_EACH (value, file->immediates)
         if (has_column(reading, value->key) && (with_inclusive || !value->key->column->inclusive))
-            measure(reading, value->key, value->text, target);
+            measure(reading, value->key, &value->datum, target);
 }
 
 static void deliver_record(struct cx_cali_reading *reading, const cortex_record *record)
@@ -257,19 +260,20 @@ static void read_globals(struct cx_cali_reading *reading, bool as_attributes)
 }
 
 void cx_cali_read_part(struct cx_cali_reading *reading, const struct cx_cali_run *run,
-                       const struct cx_cali_part *part)
+                       const struct cx_cali_part *part, int threads)
 {
     struct cx_profile *profile = reading->profile;
     struct cx_cali_file *file = &reading->file;
     bool as_attributes = !reading->has_attributes;
 
     cx_cali_open(file, part->path, part->size);
+    file->lines.threads = threads;
     reading->threads = (struct cx_cali_threads){
         .profile = profile,
         .rank = part->rank,
         .last_rank = (run->base.size ? run->base.size : CX_MOST_RANKS) - 1};
     while (cx_goes_on(profile) && cx_cali_next(file)) {
-        if (file->lines.kind == CX_CALI_GLOBALS)
+        if (file->lines.line.kind == CX_CALI_GLOBALS)
             read_globals(reading, as_attributes);
         else
             read_snapshot(reading);

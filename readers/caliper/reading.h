@@ -33,7 +33,7 @@ struct cx_cali_reading {
 
 struct cx_cali_reading cx_cali_begin_reading(struct cx_profile *profile);
 void cx_cali_read_part(struct cx_cali_reading *reading, const struct cx_cali_run *run,
-                       const struct cx_cali_part *part);
+                       const struct cx_cali_part *part, int threads);
 void cx_cali_end_reading(struct cx_cali_reading *reading);
 
 /* Finds a column, or adds one that adds up as `like` does. NULL if that fails the profile. */

@@ -93,7 +93,7 @@ static char *glance(struct cx_cali_run *run, struct cx_cali_part *part)
         cx_cali_get_int(&file, CX_CALI_RANK, 0, CX_MOST_RANKS - 1, &rank);
         cx_cali_get_int(&file, CX_CALI_WORLD_SIZE, 1, CX_MOST_RANKS, &size);
         several |= before >= 0 && rank != before;
-        is_trace |= (file.roles & traced) != 0;
+        is_trace |= (file.marks & traced) != 0;
         with_rank += rank >= 0 && is_trace;
     }
 

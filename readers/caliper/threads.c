@@ -14,7 +14,7 @@ static int number_thread(struct rank *rank, const struct cx_cali_file *file)
 {
     const struct cx_cali_value *master = cx_cali_get(file, CX_CALI_IS_MASTER);
 
-    if (rank->has_first || (master && strcmp(master->text, "true") != 0))
+    if (rank->has_first || (master && strcmp(master->datum.text, "true") != 0))
         return ++rank->numbered;
     rank->has_first = true;
     return 0;
@@ -48,7 +48,7 @@ static bool define(struct cx_cali_threads *threads, struct cx_cali_file *file,
 static bool starts_anew(const struct cx_cali_thread *thread, const struct cx_cali_file *file,
                         int64_t offset, int64_t duration)
 {
-    int64_t rounding = file->by_role[CX_CALI_OFFSET].key->tick > 1 ? 1000 : 0;
+    int64_t rounding = cx_cali_get(file, CX_CALI_OFFSET)->key->tick > 1 ? 1000 : 0;
 
     return offset < thread->now ||
            (duration >= 0 && thread->now > 3 * rounding && llabs(offset - duration) <= rounding);
@@ -57,8 +57,7 @@ static bool starts_anew(const struct cx_cali_thread *thread, const struct cx_cal
 struct cx_cali_thread *cx_cali_thread_of(struct cx_cali_threads *threads, struct cx_cali_file *file)
 {
     const struct cx_cali_value *id = cx_cali_get(file, CX_CALI_THREAD);
-    bool traced = cx_cali_event(file) || cx_cali_get(file, CX_CALI_SAMPLE) ||
-                  cx_cali_get(file, CX_CALI_OFFSET);
+    bool traced = file->marks & (CX_CALI_EVENTS | 1 << CX_CALI_SAMPLE | 1 << CX_CALI_OFFSET);
     int64_t offset = -1, duration = -1;
     int rank = threads->rank;
 
@@ -68,8 +67,8 @@ struct cx_cali_thread *cx_cali_thread_of(struct cx_cali_threads *threads, struct
         return NULL;
 
     struct cx_cali_identity identity = {rank, 0};
-    if (id && !cx_cali_integer(id->text, &identity.id)) {
-        cx_cali_fail(file, "pthread.id is '%.40s', and not a number", id->text);
+    if (id && !cx_cali_as_integer(&id->datum, &identity.id)) {
+        cx_cali_fail(file, "pthread.id is '%.40s', and not a number", id->datum.text);
         return NULL;
     }
     struct cx_cali_thread *thread = threads->current;

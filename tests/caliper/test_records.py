@@ -3,7 +3,7 @@
 import ast
 import random
 
-from califile import NESTED, Writer, expected, profile, reference_files
+from califile import NESTED, Writer, escape, expected, profile, reference_files
 from harness import SEED, TestCase, data, main, run
 
 SNAPSHOT, GLOBALS, KEYS = range(3)
@@ -90,6 +90,52 @@ class Made(TestCase):
         made.record([made.chain([name, ""])], {})
         self.assertEqual(profile("records", made.save(self.folder / "long.cali"))[0],
                          [{"region": [name, ""], "path": [name, ""]}])
+
+    def large_file(self, chance):
+        """Lines and their records. Some values hold what looks like a record, or are very long."""
+        lines, records = ["__rec=node,id=20,attr=8,data=a,parent=3"], []
+        for number in range(30000):
+            text = chance.choice([str(number), "x" * 80, "y\n__rec=ctx,attr=20,data=z", "\\"])
+            text *= 300000 // len(text) if number % 14000 == 9000 else 1
+            written = "\\\n".join(map(escape, text.split("\n")))
+            lines += [f"__rec=ctx,attr=20,data={written}", *[""] * (chance.random() < 0.01)]
+            records.append({"a": text})
+        return lines, records
+
+    def test_threads_share_a_large_file(self):
+        chance = random.Random(SEED)
+        lines, records = self.large_file(chance)
+        middle = len(lines) // 2
+        padded = [*lines[:middle], lines[0] + " ", *(line + " " for line in lines[middle:])]
+        for text in ("\n".join(lines) + "\n", ("\n".join(lines) + "\n").replace("\n", "\r\n"),
+                     "\n".join(padded) + "\n"):
+            self.assertTrue(profile("records", "-j3", self.save(text.encode()))[0] == records)
+
+        good = "\n".join(lines[:chance.randrange(middle, len(lines))]) + "\n"
+        number = good.count("\n") + 1
+        for damage in "__rec=ctx,ref=99\n" + good, "hello\n" + good, "__rec=ctx":
+            found, error = profile("records", "-j3", self.save((good + damage).encode()), status=1)
+            self.assertIn(f"line {number}, byte {len(good)}:", error)
+            self.assertTrue(found == records[:good.count("\n__rec=ctx,")])
+
+    def test_reals_are_rounded_as_python_does(self):
+        chance, made = random.Random(SEED), Writer()
+        texts = ["1.", ".5", "1e5", "1e+5", "1e+005", "1e+100", "1e+23", "9007199254740993", "-2.5"]
+        texts += [f"{chance.random() * 10 ** chance.randint(-25, 25):.{chance.randrange(18)}{form}}"
+                  for form in "efg" * 1000]
+        key = made.key("sum#x", "double", 1)
+        for number, text in enumerate(texts):
+            made.lines.append(f"__rec=ctx,ref={made.chain([str(number)])},attr={key},data={text}")
+        rows = profile("table", made.save(self.folder / "reals.cali"))[0]
+        self.assertEqual([float(row["exclusive"]) for row in rows], list(map(float, texts)))
+
+    def test_ids_far_apart(self):
+        ids = [2**63, 5000, 2**32, *range(100, 500), 5001]
+        text = "__rec=node,id=20,attr=8,data=a,parent=3\n" + "".join(
+            [*(f"__rec=node,id={number},attr=20,data={number}\n" for number in ids),
+             *(f"__rec=ctx,ref={number}\n" for number in ids)])
+        self.assertEqual(profile("records", self.save(text.encode()))[0],
+                         [{"a": str(number)} for number in ids])
 
     def test_text_and_tsv(self):
         made = Writer()
