@@ -3,8 +3,6 @@
 #include "stream/arithmetic.h"
 #include "stream/delivery.h"
 
-#include <sys/param.h>
-
 enum { TALLY = -1 };
 
 /* All that has come for a place: its calls, or the values of one metric. */
@@ -122,22 +120,12 @@ static void on_values(const cortex_values *values, void *user)
     }
 }
 
-static int64_t wrapping_sum(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a + (uint64_t)b);
-}
-
 static void on_tally(const cortex_tally *more, void *draft)
 {
     struct cx_draft_sum *sum = sum_at(draft, TALLY, more->location, more->node);
 
-    if (!sum)
-        return;
-    sum->tally.calls += more->calls;
-    sum->tally.inclusive = wrapping_sum(sum->tally.inclusive, more->inclusive);
-    sum->tally.exclusive = wrapping_sum(sum->tally.exclusive, more->exclusive);
-    sum->tally.shortest = MIN(sum->tally.shortest, more->shortest);
-    sum->tally.longest = MAX(sum->tally.longest, more->longest);
+    if (sum)
+        cx_add_tally(&sum->tally, more);
 }
 
 struct cx_profile *cx_begin_draft(struct cx_draft *draft, cortex_source *source)

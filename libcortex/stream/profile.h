@@ -139,6 +139,17 @@ static inline void cx_count_call(cortex_tally *tally, uint64_t inclusive, uint64
         tally->longest = exclusive;
 }
 
+static inline void cx_add_tally(cortex_tally *tally, const cortex_tally *more)
+{
+    tally->calls += more->calls;
+    tally->inclusive = (int64_t)((uint64_t)tally->inclusive + (uint64_t)more->inclusive);
+    tally->exclusive = (int64_t)((uint64_t)tally->exclusive + (uint64_t)more->exclusive);
+    if (more->shortest < tally->shortest)
+        tally->shortest = more->shortest;
+    if (more->longest > tally->longest)
+        tally->longest = more->longest;
+}
+
 void cx_deliver_tally(struct cx_profile *profile, const cortex_tally *tally);
 
 void cx_sample(struct cx_profile *profile, int location, int node, int64_t time);

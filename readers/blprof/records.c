@@ -82,6 +82,18 @@ bool cx_bl_seek(struct cx_bl_cursor *cursor, size_t block, int64_t record)
     return true;
 }
 
+/* Between two blocks it stays at the end of the first, so that no damage is passed over. */
+bool cx_bl_skip(struct cx_bl_cursor *cursor, int64_t records)
+{
+    const struct cx_bl_rank *rank = &cursor->folder->ranks[cursor->rank];
+    const struct cx_bl_block *blocks = rank->blocks[families[cursor->kind]].items;
+    size_t block = 0, last = rank->blocks[families[cursor->kind]].count - 1;
+
+    for (; block < last && records > blocks[block].records; block++)
+        records -= blocks[block].records;
+    return cx_bl_seek(cursor, block, records);
+}
+
 /* The widths of a record's fields, where R stands for that of a real. */
 static const char *fields_of(const struct cx_bl_cursor *cursor)
 {

@@ -41,16 +41,24 @@ char *cx_bl_finish(struct cx_bl_cursor *cursor);
 /* Goes to a record. False on failure. */
 bool cx_bl_seek(struct cx_bl_cursor *cursor, size_t block, int64_t record);
 
+/* Passes over so many records, for a cursor that has just been started. False on failure. */
+bool cx_bl_skip(struct cx_bl_cursor *cursor, int64_t records);
+
 /* Fails at the latest record, with a cause from cx_text. Gives false. */
 bool cx_bl_refuse(struct cx_bl_cursor *cursor, char *cause);
 
 /* Buffers the next records, one at least. False at the end, and on failure. */
 bool cx_bl_refill(struct cx_bl_cursor *cursor);
 
+static inline bool cx_bl_has_record(struct cx_bl_cursor *cursor)
+{
+    return (size_t)(cursor->input.end - cursor->input.at) >= cursor->size || cx_bl_refill(cursor);
+}
+
 /* Valid until the next one. NULL at the end, and on failure. */
 static inline const uint8_t *cx_bl_next(struct cx_bl_cursor *cursor)
 {
-    if ((size_t)(cursor->input.end - cursor->input.at) < cursor->size && !cx_bl_refill(cursor))
+    if (!cx_bl_has_record(cursor))
         return NULL;
     cursor->input.at += cursor->size;
     return cursor->input.at - cursor->size;

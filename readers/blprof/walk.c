@@ -10,38 +10,21 @@
 
 enum { FUNCTION = 4, COUNT = 8, TIMES = 16 }; /* where the fields are, after the depth */
 
-struct times {
-    int64_t start, inclusive;
-    double exclusive; /* in seconds, as it is seldom needed */
-};
+/* A stretch has to fill the stack up to its depth. */
+enum { DEEPEST_STRETCH = 4096 };
 
-struct call {
-    struct cx_bl_path *path;
-    struct times recorded;
-    int64_t entered; /* its start, or later, since time must not run backwards */
-};
-
-struct parent {
-    struct call call;
+struct cx_bl_parent {
+    struct cx_bl_call call;
     int64_t limit; /* the time by which its children have to end */
     int64_t in_children;
 } __attribute__((aligned(16))); /* for a size that is a power of two */
 
-/* What changes seldom. */
+/* Only inlined functions see it, so it can live in registers. */
 struct reading {
     struct cx_bl_walk *walk;
-    struct cx_bl_cursor cursor;
-    struct cx_index paths; /* by parent and function number */
-    struct cx_bl_path run; /* stands above the outermost calls, and is first on the stack */
-    CX_VECTOR(struct parent) stack;
-};
-
-/* What changes with each record. Only inlined functions see it, so it can live in registers. */
-struct position {
+    struct cx_bl_cursor *cursor;
     struct cx_profile *profile; /* NULL unless events are wanted */
-    struct call latest;
-    size_t open; /* calls, and also entries of the stack */
-    int64_t now;
+    struct cx_bl_position at;
 };
 
 /* ---- Paths ---- */
@@ -52,29 +35,30 @@ void cx_bl_define_path(struct cx_profile *profile, struct cx_bl_path *path)
                                 cx_region_named(profile, path->name));
 }
 
-static struct cx_bl_path *add_path(struct reading *reading, const struct cx_bl_path *parent,
-                                   const uint8_t *record)
+/* For a record whose function has a name, or its head. The stack then has room for its depth and
+ * the next. NULL when memory runs out. */
+static struct cx_bl_path *obtain_path(struct cx_bl_walk *walk, struct cx_bl_path *parent,
+                                      const uint8_t *record)
 {
-    struct cx_bl_walk *walk = reading->walk;
-    const struct cx_bl_rank *rank = &walk->folder->ranks[walk->rank];
-    size_t function = (size_t)cx_bl_int(record + FUNCTION);
+    int function = cx_bl_int(record + FUNCTION);
+    struct cx_key key = {(uintptr_t)parent, (uint64_t)function};
+    struct cx_link **place = cx_index_find(&walk->index, key);
 
-    if (function >= rank->functions.count || !rank->functions.items[function]) {
-        cx_bl_refuse(&reading->cursor, cx_text("function %zu has no name", function));
-        return NULL;
-    }
+    if (*place)
+        return (struct cx_bl_path *)*place;
     struct cx_bl_path *path = cx_arena_take(&walk->arena, sizeof *path);
-    if (!path || !CX_RESERVE(reading->stack, (size_t)cx_bl_int(record) + 2) ||
+    if (!path || !CX_RESERVE(walk->stack, (size_t)cx_bl_int(record) + 2) ||
         !CX_APPEND(walk->paths, path)) {
         walk->exhausted = true;
         return NULL;
     }
     *path = (struct cx_bl_path){.tally = CX_NO_CALLS,
-                                .parent = parent == &reading->run ? NULL : parent,
-                                .name = rank->functions.items[function],
+                                .parent = parent == walk->root ? NULL : parent,
+                                .name = walk->folder->ranks[walk->rank].functions.items[function],
                                 .head = cx_bl_long(record)};
     path->tally.location = walk->location;
     path->tally.node = CORTEX_NONE;
+    cx_index_add(&walk->index, place, &path->link, key);
     return path;
 }
 
@@ -88,25 +72,25 @@ static CX_INLINE bool is_path_of(const struct cx_bl_path *path, const uint8_t *r
     return path && path->head == cx_bl_long(record);
 }
 
-/* The path of a record that comes after a call of `latest`, or NULL on failure. The stack then has
- * room for its depth and the next. */
-static __attribute__((noinline)) struct cx_bl_path *
-find_path(struct reading *reading, struct cx_bl_path *latest, size_t open, const uint8_t *record)
+/* The path of a record that comes after a call of `latest`. NULL on failure, and at the end of a
+ * stretch. */
+static __attribute__((noinline)) struct cx_bl_path *find_path(struct cx_bl_walk *walk,
+                                                              struct cx_bl_cursor *cursor,
+                                                              struct cx_bl_path *latest,
+                                                              size_t open, const uint8_t *record)
 {
-    size_t depth = (size_t)cx_bl_int(record);
+    const struct cx_bl_rank *rank = &walk->folder->ranks[walk->rank];
+    size_t depth = (size_t)cx_bl_int(record), function = (size_t)cx_bl_int(record + FUNCTION);
 
-    if (depth > open) {
-        cx_bl_refuse(&reading->cursor,
+    if (depth > open)
+        cx_bl_refuse(cursor,
                      cx_text("a call has depth %d, but %zu calls are open", (int)depth, open));
+    else if (function >= rank->functions.count || !rank->functions.items[function])
+        cx_bl_refuse(cursor, cx_text("function %zu has no name", function));
+    if (cursor->error || depth < walk->depth)
         return NULL;
-    }
-    struct cx_bl_path *parent = reading->stack.items[depth].call.path;
-    struct cx_key key = {(uintptr_t)parent, (uint64_t)cx_bl_int(record + FUNCTION)};
-    struct cx_link **place = cx_index_find(&reading->paths, key);
-    struct cx_bl_path *path = (struct cx_bl_path *)*place;
-    if (!path && (path = add_path(reading, parent, record)))
-        cx_index_add(&reading->paths, place, &path->link, key);
-    return latest->follower = *child_slot(parent, record) = path;
+    struct cx_bl_path *parent = walk->stack.items[depth].call.path;
+    return latest->follower = *child_slot(parent, record) = obtain_path(walk, parent, record);
 }
 
 /* ---- Calls ---- */
@@ -114,12 +98,13 @@ find_path(struct reading *reading, struct cx_bl_path *latest, size_t open, const
 /* A call that returns also writes its times into the newest record, if that is of the same
  * function. The true time of that leaf is what its parent's times leave over. The calls from
  * `first` to `parent` are about to end with it. */
-static CX_INLINE int64_t true_duration(const struct call *leaf, const struct parent *first,
-                                       const struct parent *parent)
+static CX_INLINE int64_t true_duration(const struct cx_bl_call *leaf,
+                                       const struct cx_bl_parent *first,
+                                       const struct cx_bl_parent *parent)
 {
-    const struct times *own = &leaf->recorded, *parents = &parent->call.recorded;
+    const struct cx_bl_times *own = &leaf->recorded, *parents = &parent->call.recorded;
 
-    for (const struct parent *above = first; above <= parent; above++)
+    for (const struct cx_bl_parent *above = first; above <= parent; above++)
         if (SELDOM(above->call.recorded.inclusive == own->inclusive) && own->inclusive != 0 &&
             above->call.recorded.exclusive == own->exclusive &&
             above->call.path->name == leaf->path->name)
@@ -129,10 +114,11 @@ static CX_INLINE int64_t true_duration(const struct call *leaf, const struct par
 
 /* A call without times ends with its last child. One is crossed if it outlives its parent, or
  * reaches into the next call, by more than rounding explains. */
-static CX_INLINE void leave(struct reading *reading, struct position *at, const struct call *call,
-                            int64_t duration, int64_t in_children, struct parent *parent,
+static CX_INLINE void leave(struct reading *reading, const struct cx_bl_call *call,
+                            int64_t duration, int64_t in_children, struct cx_bl_parent *parent,
                             int64_t next_start)
 {
+    struct cx_bl_position *at = &reading->at;
     int64_t end = call->recorded.start + duration, stop = MIN(end, MIN(parent->limit, next_start));
 
     if (SELDOM(call->recorded.inclusive == 0))
@@ -141,33 +127,34 @@ static CX_INLINE void leave(struct reading *reading, struct position *at, const 
         reading->walk->doubts.crossed++;
     at->now = MAX(at->now, stop);
     parent->in_children += at->now - call->entered;
-    if (at->profile)
-        cx_leave(at->profile, reading->walk->location, at->now);
+    if (reading->profile)
+        cx_leave(reading->profile, reading->walk->location, at->now);
     else
         cx_count_call(&call->path->tally, (uint64_t)(at->now - call->entered),
                       (uint64_t)in_children);
 }
 
 /* Ends the calls from `depth` on. */
-static CX_INLINE void leave_calls(struct reading *reading, struct position *at, size_t depth,
-                                  int64_t next_start)
+static CX_INLINE void leave_calls(struct reading *reading, size_t depth, int64_t next_start)
 {
-    struct parent *stack = reading->stack.items, *last = &stack[at->open - 1];
+    struct cx_bl_position *at = &reading->at;
+    struct cx_bl_parent *stack = reading->walk->stack.items, *last = &stack[at->open - 1];
 
-    leave(reading, at, &at->latest, true_duration(&at->latest, &stack[depth + 1], last), 0, last,
+    leave(reading, &at->latest, true_duration(&at->latest, &stack[depth + 1], last), 0, last,
           next_start);
     for (; last > &stack[depth]; last--)
-        leave(reading, at, &last->call, last->call.recorded.inclusive, last->in_children, last - 1,
+        leave(reading, &last->call, last->call.recorded.inclusive, last->in_children, last - 1,
               next_start);
 }
 
-static CX_INLINE void push_latest(struct reading *reading, const struct position *at)
+static CX_INLINE void push_latest(struct reading *reading)
 {
-    const struct times *times = &at->latest.recorded;
-    struct parent *parent = &reading->stack.items[at->open];
+    const struct cx_bl_position *at = &reading->at;
+    const struct cx_bl_times *times = &at->latest.recorded;
+    struct cx_bl_parent *parent = &reading->walk->stack.items[at->open];
     int64_t limit = at->open > 0 ? parent[-1].limit : INT64_MAX;
 
-    *parent = (struct parent){
+    *parent = (struct cx_bl_parent){
         at->latest, times->inclusive ? MIN(limit, times->start + times->inclusive) : limit, 0};
 }
 
@@ -179,7 +166,7 @@ static CX_INLINE bool is_usual(const uint8_t *field, size_t real_size)
 }
 
 static CX_INLINE bool read_times(struct cx_bl_cursor *cursor, const uint8_t *record,
-                                 size_t real_size, struct times *times)
+                                 size_t real_size, struct cx_bl_times *times)
 {
     const uint8_t *inclusive = record + TIMES, *exclusive = inclusive + real_size,
                   *start = exclusive + real_size;
@@ -195,12 +182,12 @@ static CX_INLINE bool read_times(struct cx_bl_cursor *cursor, const uint8_t *rec
     return true;
 }
 
-static CX_INLINE bool take_record(struct reading *reading, struct position *at,
-                                  const uint8_t *record, size_t real_size)
+static CX_INLINE bool take_record(struct reading *reading, const uint8_t *record, size_t real_size)
 {
-    struct parent *stack = reading->stack.items;
+    struct cx_bl_position *at = &reading->at;
+    struct cx_bl_parent *stack = reading->walk->stack.items;
     size_t depth = (size_t)cx_bl_int(record);
-    struct times times;
+    struct cx_bl_times times;
 
     stack[at->open].call.path = at->latest.path; /* so that finding the parent needs no branch */
     struct cx_bl_path *path =
@@ -209,68 +196,178 @@ static CX_INLINE bool take_record(struct reading *reading, struct position *at,
         !is_path_of(path = at->latest.path->follower, record)) {
         if (cx_bl_int(record + FUNCTION) < 0) /* the placeholder that starts each block */
             return true;
-        if (!(path = find_path(reading, at->latest.path, at->open, record)))
+        if (!(path = find_path(reading->walk, reading->cursor, at->latest.path, at->open, record)))
             return false;
     }
-    if (!read_times(&reading->cursor, record, real_size, &times))
+    if (!read_times(reading->cursor, record, real_size, &times))
         return false;
     if (SELDOM(cx_bl_long(record + COUNT) != 1))
         reading->walk->doubts.merged++;
     if (depth == at->open)
-        push_latest(reading, at);
+        push_latest(reading);
     else
-        leave_calls(reading, at, depth, times.start);
+        leave_calls(reading, depth, times.start);
     at->open = depth + 1;
     at->now = MAX(at->now, times.start);
-    at->latest = (struct call){path, times, at->now};
-    if (!at->profile)
+    at->latest = (struct cx_bl_call){path, times, at->now};
+    if (!reading->profile)
         return true;
     if (path->tally.node == CORTEX_NONE)
-        cx_bl_define_path(at->profile, path);
-    cx_enter(at->profile, reading->walk->location, path->tally.node, at->now);
-    return cx_goes_on(at->profile);
+        cx_bl_define_path(reading->profile, path);
+    cx_enter(reading->profile, reading->walk->location, path->tally.node, at->now);
+    return cx_goes_on(reading->profile);
 }
 
-static CX_INLINE bool take_buffer(struct reading *reading, struct position *at, size_t real_size)
-{
-    struct cx_input *input = &reading->cursor.input;
-    const size_t size = (size_t)cx_bl_size_of(CX_BL_CALLS, (int)real_size);
+/* ---- Walks ---- */
 
-    for (const uint8_t *record = input->at, *last = input->end - size; record <= last;
-         record += size) {
+/* Takes what is buffered, up to record `end`. False if it stops before that. */
+static CX_INLINE bool take_buffer(struct reading *reading, int64_t end, size_t real_size)
+{
+    struct cx_input *input = &reading->cursor->input;
+    const int64_t size = cx_bl_size_of(CX_BL_CALLS, (int)real_size);
+    const uint8_t *first = input->at, *record = first,
+                  *limit =
+                      first + size * MIN((input->end - first) / size, end - reading->walk->next);
+
+    for (; record < limit; record += size) {
         input->at = record + size;
-        if (!take_record(reading, at, record, real_size))
-            return false;
+        if (!take_record(reading, record, real_size))
+            break;
     }
+    reading->walk->next += (record - first) / size;
+    return record == limit;
+}
+
+/* A stretch starts at the depth of its first call. */
+static bool find_start(struct cx_bl_walk *walk, struct cx_bl_cursor *cursor)
+{
+    for (const uint8_t *record; (record = cx_bl_next(cursor)); walk->next++) {
+        if (cx_bl_int(record + FUNCTION) < 0)
+            continue;
+        walk->depth = (size_t)cx_bl_int(record);
+        cursor->input.at = record;
+        return walk->depth <= DEEPEST_STRETCH &&
+               cx_bl_time(cursor, record + TIMES + 2 * (size_t)walk->folder->real_size,
+                          &walk->start);
+    }
+    return false;
+}
+
+/* The root stands for all callers that a stretch has not seen. */
+static bool begin(struct cx_bl_walk *walk, struct cx_bl_cursor *cursor)
+{
+    if (walk->first > 0 && !find_start(walk, cursor))
+        return false;
+    walk->root = cx_arena_copy(&walk->arena, &(struct cx_bl_path){0}, sizeof *walk->root);
+    walk->exhausted =
+        !walk->root || !cx_index_grow(&walk->index) || !CX_RESERVE(walk->stack, walk->depth + 1);
+    if (walk->exhausted)
+        return false;
+    walk->at = (struct cx_bl_position){{.path = walk->root}, walk->depth, INT64_MIN};
+    for (size_t i = 0; i < walk->depth; i++)
+        walk->stack.items[i] = (struct cx_bl_parent){walk->at.latest, .limit = INT64_MAX};
     return true;
 }
 
-static CX_INLINE void walk_calls(struct cx_bl_walk *walk, struct cx_profile *profile,
+static CX_INLINE void walk_calls(struct cx_bl_walk *walk, struct cx_profile *profile, int64_t end,
                                  size_t real_size)
 {
-    struct reading reading = {walk, .cursor = cx_bl_start(walk->folder, walk->rank, CX_BL_CALLS)};
-    struct position at = {profile, .latest.path = &reading.run, .now = INT64_MIN};
+    struct cx_bl_cursor cursor = cx_bl_start(walk->folder, walk->rank, CX_BL_CALLS);
+    bool goes_on = cx_bl_skip(&cursor, walk->next) && (walk->root || begin(walk, &cursor));
+    struct reading reading = {walk, &cursor, profile, walk->at};
 
-    walk->exhausted = !cx_index_grow(&reading.paths) || !CX_RESERVE(reading.stack, 1);
-    while (!walk->exhausted && cx_bl_refill(&reading.cursor))
-        if (!take_buffer(&reading, &at, real_size))
-            break;
-    if (at.open > 0)
-        leave_calls(&reading, &at, 0, INT64_MAX);
-    walk->error = cx_bl_finish(&reading.cursor);
-    free(reading.paths.buckets);
-    free(reading.stack.items);
+    while (goes_on && walk->next < end) {
+        if (cx_bl_has_record(&cursor))
+            goes_on = take_buffer(&reading, end, real_size);
+        else
+            walk->next = CX_BL_ALL;
+    }
+    walk->at = reading.at;
+    if (walk->first == 0 && !goes_on)
+        walk->next = CX_BL_ALL;
+    walk->error = cx_bl_finish(&cursor);
 }
 
-void cx_bl_tally_calls(struct cx_bl_walk *walk)
+void cx_bl_tally_calls(struct cx_bl_walk *walk, int64_t end)
 {
+    if (walk->next >= end)
+        return;
     if (walk->folder->real_size == sizeof(double))
-        walk_calls(walk, NULL, sizeof(double));
+        walk_calls(walk, NULL, end, sizeof(double));
     else
-        walk_calls(walk, NULL, sizeof(float));
+        walk_calls(walk, NULL, end, sizeof(float));
 }
 
 void cx_bl_play_calls(struct cx_bl_walk *walk, struct cx_profile *profile)
 {
-    walk_calls(walk, profile, (size_t)walk->folder->real_size);
+    walk_calls(walk, profile, CX_BL_ALL, (size_t)walk->folder->real_size);
+}
+
+void cx_bl_end_calls(struct cx_bl_walk *walk, struct cx_profile *profile)
+{
+    if (walk->at.open > 0)
+        leave_calls(&(struct reading){walk, NULL, profile, walk->at}, 0, INT64_MAX);
+}
+
+void cx_bl_walk_free(struct cx_bl_walk *walk)
+{
+    cx_text_free(walk->error);
+    free(walk->paths.items);
+    free(walk->index.buckets);
+    free(walk->stack.items);
+    cx_arena_free(&walk->arena);
+}
+
+/* ---- Stretches. Callers that a stretch has not seen matter to it in two ways alone: time must not
+ * run backwards at its start, and its calls are cut short where their parent ends. ---- */
+
+static bool adopt_paths(struct cx_bl_walk *walk, const struct cx_bl_walk *stretch)
+{
+    struct cx_bl_path *outer = walk->stack.items[stretch->depth].call.path;
+
+    CX_EACH (each, stretch->paths) {
+        struct cx_bl_path *path = *each;
+        path->twin = obtain_path(walk, path->parent ? path->parent->twin : outer,
+                                 (const uint8_t *)&path->head);
+        if (!path->twin)
+            return false;
+        cx_add_tally(&path->twin->tally, &path->tally);
+    }
+    return true;
+}
+
+static void adopt_open_calls(struct cx_bl_walk *walk, const struct cx_bl_walk *stretch)
+{
+    struct cx_bl_parent *outer = &walk->stack.items[stretch->depth];
+
+    outer->in_children += stretch->stack.items[stretch->depth].in_children;
+    for (size_t i = stretch->depth + 1; i < stretch->at.open; i++) {
+        struct cx_bl_parent *parent = &walk->stack.items[i];
+        *parent = stretch->stack.items[i];
+        parent->call.path = parent->call.path->twin;
+        parent->limit = MIN(parent->limit, outer->limit);
+    }
+    walk->at = stretch->at;
+    walk->at.latest.path = stretch->at.latest.path->twin;
+}
+
+void cx_bl_join(struct cx_bl_walk *walk, struct cx_bl_walk *stretch)
+{
+    struct reading reading = {walk, .at = walk->at};
+
+    if (stretch->first != walk->next || stretch->paths.count == 0 || stretch->error ||
+        stretch->exhausted || stretch->depth > walk->at.open || stretch->start < walk->at.now)
+        return;
+    push_latest(&reading);
+    if (walk->stack.items[stretch->depth].limit < stretch->at.now)
+        return;
+    if (stretch->depth < walk->at.open)
+        leave_calls(&reading, stretch->depth, stretch->start);
+    if (!adopt_paths(walk, stretch)) {
+        walk->next = CX_BL_ALL;
+        return;
+    }
+    adopt_open_calls(walk, stretch);
+    cx_bl_add_doubts(&walk->doubts, &stretch->doubts);
+    walk->next = stretch->next;
 }

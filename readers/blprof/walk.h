@@ -12,8 +12,10 @@ enum { CX_BL_LATEST_CHILDREN = 16 };
 /* A call path, in the rank's own tree. */
 struct cx_bl_path {
     struct cx_link link;
-    const struct cx_bl_path *parent;
+    struct cx_bl_path *parent;
     const char *name;
+
+    struct cx_bl_path *twin; /* for one in a stretch: the same in the rank's walk, once joined */
 
     int64_t head; /* how the records of this path begin: with depth and function */
 
@@ -29,23 +31,70 @@ struct cx_bl_doubts {
     int64_t unfinished, crossed, merged;
 };
 
-/* Set the first three, and zero the rest. */
+static inline void cx_bl_add_doubts(struct cx_bl_doubts *sum, const struct cx_bl_doubts *more)
+{
+    sum->unfinished += more->unfinished;
+    sum->crossed += more->crossed;
+    sum->merged += more->merged;
+}
+
+struct cx_bl_times {
+    int64_t start, inclusive;
+    double exclusive; /* in seconds, as it is seldom needed */
+};
+
+struct cx_bl_call {
+    struct cx_bl_path *path;
+    struct cx_bl_times recorded;
+    int64_t entered; /* its start, or later, since time must not run backwards */
+};
+
+/* What changes with each record. */
+struct cx_bl_position {
+    struct cx_bl_call latest;
+    size_t open; /* calls, and also entries of the stack */
+    int64_t now;
+};
+
+/* A walk starts at the rank's first record. Any other is a stretch: it adds up calls whose callers
+ * it has not seen, and stops where the innermost of those ends. Set the first five, and zero the
+ * rest. */
 struct cx_bl_walk {
     const struct cx_bl_folder *folder;
     int rank, location;
+    int64_t first, next; /* records of the rank; `next` is CX_BL_ALL once none can follow */
 
     bool exhausted;                       /* whether memory ran out */
     CX_VECTOR(struct cx_bl_path *) paths; /* in the order of their first calls */
-    struct cx_arena arena;                /* which holds them */
     struct cx_bl_doubts doubts;
     char *error; /* from cx_text; the calls before the damage still count */
+
+    /* The rest is private. */
+    struct cx_arena arena;   /* of the paths */
+    struct cx_index index;   /* of the paths, by parent and function number */
+    struct cx_bl_path *root; /* stands above the outermost calls, and is first on the stack */
+    CX_VECTOR(struct cx_bl_parent) stack;
+    struct cx_bl_position at;
+    size_t depth;  /* of a stretch's outermost calls */
+    int64_t start; /* of its first one */
 };
 
-/* Adds up the calls in the tallies. It touches nothing but the walk, so any thread may do it. */
-void cx_bl_tally_calls(struct cx_bl_walk *walk);
+#define CX_BL_ALL INT64_MAX
 
-/* Delivers the calls as events instead, and defines the paths as they come. */
+/* Adds up the calls before record `end` in the tallies. It touches nothing but the walk, so any
+ * thread may do it. */
+void cx_bl_tally_calls(struct cx_bl_walk *walk, int64_t end);
+
+/* Takes over a stretch that starts at the walk's next record, unless the result could differ from
+ * walking through it. */
+void cx_bl_join(struct cx_bl_walk *walk, struct cx_bl_walk *stretch);
+
+/* Delivers all calls as events instead, and defines the paths as they come. */
 void cx_bl_play_calls(struct cx_bl_walk *walk, struct cx_profile *profile);
+
+/* Ends the calls that are open after the last record: as events, unless `profile` is NULL. */
+void cx_bl_end_calls(struct cx_bl_walk *walk, struct cx_profile *profile);
+void cx_bl_walk_free(struct cx_bl_walk *walk);
 
 /* Finds or defines the node of a path whose parent has one. */
 void cx_bl_define_path(struct cx_profile *profile, struct cx_bl_path *path);

@@ -28,18 +28,19 @@ def write_family(folder, stem, version, blocks):
 class Trace:
     """One rank's calls in nanoseconds: as they were, and as AMReX records them."""
 
-    def __init__(self, chance, count):
+    def __init__(self, chance, count, loops=()):
+        """A call at the first depths makes as many others as `loops` says."""
         self.chance, self.now, self.calls, self.records = chance, 1000, [], []
         while len(self.records) < count:
-            self.call(())
+            self.call((), loops)
 
-    def call(self, callers):
+    def call(self, callers, loops):
         name, start, own = self.chance.choice(NAMES), self.now, self.chance.randrange(2000, 90000)
         record = [len(callers), name, 0, 0, start]
         self.records.append(record)
         self.now += own
-        for _ in range(self.chance.randrange(4) if len(callers) < 5 else 0):
-            self.call((*callers, name))
+        for _ in range(loops[0] if loops else self.chance.randrange(4) if len(callers) < 5 else 0):
+            self.call((*callers, name), loops[1:])
         self.calls.append((name, callers, self.now - start, own))
         for written in record, self.records[-1]:  # the second is the writer's fault
             if written[1] == name:
@@ -65,14 +66,17 @@ class Trace:
 
 
 class Calls(harness.TestCase):
-    def test_statistics_from_tallies_and_from_events(self):
-        chance = random.Random(harness.SEED)
-        traces = [Trace(chance, 9000 if rank == 3 else 60) for rank in range(70)]
+    def write(self, traces):
         write_family(self.folder, "bl_call_stats", "CallStatsProfVersion 1",
                      [block for rank, trace in enumerate(traces) for block in trace.blocks(rank)])
+
+    def test_statistics_from_tallies_and_from_events(self):
+        chance = random.Random(harness.SEED)
+        traces = [Trace(chance, 60, (1, 3, 2500) if rank == 3 else ()) for rank in range(70)]
+        self.write(traces)
         (self.folder / "all").write_text("__IncludeAll__\n")
         tables = set()
-        for options in [], ["--region-filters", self.folder / "all"]:
+        for options in ["-j1"], ["-j3"], ["--region-filters", self.folder / "all"]:
             result = run("cortex-profile", "stats", "--format=tsv", *options, self.folder)
             rows = [line.split("\t") for line in result.stdout.splitlines()[1:]]
             self.assertEqual(result.stderr, "")
@@ -84,6 +88,23 @@ class Calls(harness.TestCase):
             tables.add(run("cortex-profile", "table", "--format=tsv", "--ranks=3,40", *options,
                            self.folder).stdout)
         self.assertEqual(len(tables), 1)
+
+    def test_threads_divide_a_rank_whose_records_are_odd(self):
+        """Some are of outer calls, which a part has not seen."""
+        chance = random.Random(harness.SEED)
+        trace = Trace(chance, 1, (2, 2, 2500))
+        sound = trace.records
+        for field, change in ((2, lambda time: 0), (2, lambda time: time // 2),
+                              (4, lambda time: time + 10**8), (0, lambda depth: depth + 9)):
+            odd = chance.sample(range(len(sound) // 3, len(sound)), 5)
+            odd += [index for index, record in enumerate(sound) if record[0] == 1 and field == 2]
+            trace.records = [list(record) for record in sound]
+            for index in odd:
+                trace.records[index][field] = change(sound[index][field])
+            self.write([trace])
+            one, many = (run("cortex-profile", "stats", jobs, self.folder, status=int(field == 0))
+                         for jobs in ("-j1", "-j3"))
+            self.assertEqual((many.stdout, many.stderr), (one.stdout, one.stderr))
 
 
 class Run:
