@@ -1,5 +1,6 @@
 #include "support/threads.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -26,6 +27,21 @@ struct member {
     cortex_parcel *parcels; /* `out` of even rounds, `out` of odd rounds, and `in` */
 };
 
+/* Linux may leave a new thread waiting behind its creator for milliseconds, while other cores are
+ * idle. So it is moved off this core, and then allowed on all again. */
+static void move_elsewhere(pthread_t thread)
+{
+    cpu_set_t allowed, others;
+    int here = sched_getcpu();
+
+    if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    others = allowed;
+    CPU_CLR((size_t)here, &others);
+    if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+        pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+
 bool cx_start_thread(pthread_t *thread, void *(*work)(void *argument), void *argument)
 {
     pthread_attr_t attributes;
@@ -34,6 +50,8 @@ bool cx_start_thread(pthread_t *thread, void *(*work)(void *argument), void *arg
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     bool started = pthread_create(thread, &attributes, work, argument) == 0;
     pthread_attr_destroy(&attributes);
+    if (started)
+        move_elsewhere(*thread);
     return started;
 }
 
