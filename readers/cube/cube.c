@@ -131,7 +131,8 @@ static void close_cube(struct cx_run *run)
 
     cx_cube_free_derived(cube);
     cx_table_clear(&cube->members, free);
-    cx_table_clear(&cube->ids, NULL);
+    for (int kind = 0; kind < CUBE_KINDS; kind++)
+        cx_catalog_free(&cube->ids[kind]);
     cx_table_clear(&cube->metric_names, NULL);
     free(cube->attributes.items);
     free(cube->metrics.items);

@@ -4,7 +4,7 @@
 
 struct indexed {
     struct cx_entry entry;
-    int key[2], index;
+    int index;
 };
 
 bool cx_cube_fail(struct cube *cube, const char *format, ...)
@@ -43,33 +43,26 @@ const char *cx_cube_keep(struct cube *cube, const char *text, size_t length)
     return copy ? memcpy(copy, text, length) : "";
 }
 
-static int find(const struct cx_table *table, const void *key, size_t length)
-{
-    const struct indexed *found = cx_table_find(table, key, length);
-
-    return found ? found->index : CORTEX_NONE;
-}
-
 int cx_cube_find_id(const struct cube *cube, enum cube_kind kind, int id)
 {
-    const int key[] = {(int)kind, id};
+    const int *index = cx_catalog_find(&cube->ids[kind], (uint64_t)id);
 
-    return find(&cube->ids, key, sizeof key);
+    return index ? *index : CORTEX_NONE;
 }
 
 int cx_cube_find_metric(const struct cube *cube, const char *name, size_t length)
 {
-    return find(&cube->metric_names, name, length);
+    const struct indexed *found = cx_table_find(&cube->metric_names, name, length);
+
+    return found ? found->index : CORTEX_NONE;
 }
 
 bool cx_cube_note_id(struct cube *cube, enum cube_kind kind, int id, int index)
 {
-    struct indexed *noted = cx_cube_take(cube, 1, sizeof *noted);
-
-    if (!noted || cx_cube_find_id(cube, kind, id) != CORTEX_NONE)
+    if (cx_cube_find_id(cube, kind, id) != CORTEX_NONE)
         return false;
-    *noted = (struct indexed){.key = {(int)kind, id}, .index = index};
-    return cx_table_add(&cube->ids, noted, noted->key, sizeof noted->key) ||
+    int *noted = cx_arena_copy(&cube->arena, &index, sizeof index);
+    return (noted && cx_catalog_put(&cube->ids[kind], (uint64_t)id, noted)) ||
            cx_cube_out_of_memory(cube);
 }
 

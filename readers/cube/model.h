@@ -6,6 +6,7 @@
 #include "stream/input.h"
 #include "stream/profile.h"
 #include "support/arena.h"
+#include "support/catalog.h"
 
 enum {
     CUBE_MOST_METRICS = 1 << 16,
@@ -56,7 +57,7 @@ struct cube_attribute {
 };
 
 /* The kinds of thing that the file refers to by id. */
-enum cube_kind { CUBE_METRIC, CUBE_REGION, CUBE_NODE };
+enum cube_kind { CUBE_METRIC, CUBE_REGION, CUBE_NODE, CUBE_KINDS };
 
 struct cube {
     struct cx_run run;
@@ -75,7 +76,8 @@ struct cube {
     CX_VECTOR(struct cube_region) regions;
     CX_VECTOR(struct cube_node) nodes;
     CX_VECTOR(struct cube_place) groups, locations; /* locations by id */
-    struct cx_table ids, metric_names;
+    struct cx_catalog ids[CUBE_KINDS];              /* of indices */
+    struct cx_table metric_names;
 
     /* Rows belong to the nodes as stored, which `nodes` no longer are once clusters are expanded.
      */
