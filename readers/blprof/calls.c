@@ -21,6 +21,7 @@ struct trace {
     const struct cx_bl_folder *folder;
     struct cx_bl_span span;
     CX_VECTOR(struct part) parts;
+    struct cx_bl_nodes nodes;
     struct cx_bl_doubts doubts;
 };
 
@@ -106,13 +107,15 @@ static void add_part(struct cx_bl_walk *walk, const struct part *part, struct wa
 
 /* ---- Ranks ---- */
 
-static void deliver_tallies(const struct cx_bl_walk *walk, struct cx_profile *profile)
+static void deliver_tallies(const struct cx_bl_walk *walk, struct cx_bl_nodes *nodes)
 {
+    struct cx_profile *profile = nodes->profile;
+
     CX_EACH (path, walk->paths) {
         if (!cx_goes_on(profile) ||
             (*path)->tally.calls == 0) /* only a damaged record's has none */
             break;
-        cx_bl_define_path(profile, *path);
+        cx_bl_define_path(nodes, *path);
         cx_deliver_tally(profile, &(*path)->tally);
     }
 }
@@ -148,7 +151,7 @@ static void tally_ranks(struct trace *trace, struct cx_profile *profile)
             add_part(&walk, &trace->parts.items[++i], cx_ahead_next(ahead));
         if (!walk.exhausted) {
             cx_bl_end_calls(&walk, NULL);
-            deliver_tallies(&walk, profile);
+            deliver_tallies(&walk, &trace->nodes);
         }
         finish_rank(trace, &walk, profile);
     }
@@ -161,8 +164,8 @@ static void play_ranks(struct trace *trace, struct cx_profile *profile)
     for (int location = 0; location < trace->span.count && cx_goes_on(profile); location++) {
         struct cx_bl_walk walk = walk_from(trace, location, 0);
 
-        cx_bl_play_calls(&walk, profile);
-        cx_bl_end_calls(&walk, profile);
+        cx_bl_play_calls(&walk, &trace->nodes);
+        cx_bl_end_calls(&walk, &trace->nodes);
         finish_rank(trace, &walk, profile);
     }
 }
@@ -176,12 +179,13 @@ static void tell(const struct cx_bl_folder *folder, int64_t count, const char *w
 void cx_bl_deliver_calls(struct cx_bl_folder *folder, struct cx_profile *profile,
                          struct cx_bl_span span)
 {
-    struct trace trace = {folder, .span = span};
+    struct trace trace = {folder, span, .nodes.profile = profile};
 
     if (cx_needs_events(profile))
         play_ranks(&trace, profile);
     else
         tally_ranks(&trace, profile);
+    cx_bl_nodes_free(&trace.nodes);
     if (span.alone)
         return;
     tell(folder, trace.doubts.unfinished,

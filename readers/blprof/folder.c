@@ -66,6 +66,8 @@ static void close_folder(struct cx_run *run)
     free(folder->attributes.items);
     free(folder->path);
     cx_table_clear(&folder->strings, free);
+    cx_table_clear(&folder->functions, NULL);
+    cx_arena_free(&folder->arena);
     pthread_mutex_destroy(&folder->lock);
     free(folder);
 }

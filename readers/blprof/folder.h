@@ -4,6 +4,7 @@
 #define CX_BLPROF_FOLDER_H
 
 #include "stream/reader.h"
+#include "support/arena.h"
 #include "support/table.h"
 #include "support/vector.h"
 
@@ -27,9 +28,16 @@ struct cx_bl_barrier {
     int64_t record;
 };
 
+/* The name of a function, which all ranks share. */
+struct cx_bl_function {
+    struct cx_entry entry;
+    size_t serial; /* in the folder, from 0 */
+    char name[];
+};
+
 struct cx_bl_rank {
     CX_VECTOR(struct cx_bl_block) blocks[CX_BL_FAMILIES];
-    CX_VECTOR(const char *) functions; /* by this rank's own numbers; unused ones are NULL */
+    CX_VECTOR(const struct cx_bl_function *) functions; /* by its own numbers; or NULL */
     CX_VECTOR(struct cx_bl_barrier) barriers;
     const char *host;
     int64_t clock_offset;
@@ -39,7 +47,8 @@ struct cx_bl_rank {
 struct cx_bl_folder {
     struct cx_run run;
     char *path;
-    struct cx_table strings;
+    struct cx_table strings, functions;
+    struct cx_arena arena; /* of the functions */
     CX_VECTOR(const char *) files;
     bool has[CX_BL_FAMILIES];
     struct cx_bl_rank *ranks;

@@ -10,10 +10,12 @@ enum { MOST_WORDS = 10 };
 struct parser {
     struct cx_bl_folder *folder;
     enum cx_bl_family family;
-    CX_VECTOR(const char *) headers; /* the top one, and those that it names */
-    struct cx_table named;           /* the same, as a set */
-    int64_t numbers_left;            /* for the tables of names to grow by */
-    struct cx_bl_rank *rank;         /* whose block is being described */
+    CX_VECTOR(const char *) headers;       /* the top one, and those that it names */
+    struct cx_table named;                 /* the same, as a set */
+    int64_t numbers_left;                  /* for the tables of names to grow by */
+    struct cx_bl_rank *rank;               /* whose block is being described */
+    const struct cx_bl_function *function; /* the latest that was named */
+    size_t function_count;
 
     const char *name;              /* the quoted part of the line, or NULL */
     const char *words[MOST_WORDS]; /* the rest of it, filled up with "" */
@@ -51,12 +53,14 @@ static bool take_number(struct parser *parser, int word, int64_t highest, int64_
                                   parser->words[0], text, (long long)highest));
 }
 
+static bool has_name(struct parser *parser)
+{
+    return parser->name || refuse(parser, cx_text("%s lacks its quoted name", parser->words[0]));
+}
+
 static bool take_name(struct parser *parser, const char **name)
 {
-    if (!parser->name)
-        return refuse(parser, cx_text("%s lacks its quoted name", parser->words[0]));
-    *name = keep(parser, parser->name);
-    return *name != NULL;
+    return has_name(parser) && (*name = keep(parser, parser->name));
 }
 
 static bool take_file(struct parser *parser, const char *name, const char **path)
@@ -187,12 +191,11 @@ static bool is_in_block(struct parser *parser)
 }
 
 /* Names are numbered without gaps, so the headers have more bytes than all tables have entries. */
-static bool take_numbered_name(struct parser *parser, size_t entries, const char **name,
-                               size_t *number)
+static bool take_name_number(struct parser *parser, size_t entries, size_t *number)
 {
     int64_t value;
 
-    if (!take_name(parser, name) ||
+    if (!has_name(parser) ||
         !take_number(parser, 1, (int64_t)entries + parser->numbers_left, &value))
         return false;
     *number = (size_t)value;
@@ -200,29 +203,41 @@ static bool take_numbered_name(struct parser *parser, size_t entries, const char
     return true;
 }
 
+/* Ranks list their functions in much the same order, which saves most look-ups. */
+static const struct cx_bl_function *obtain_function(struct parser *parser)
+{
+    struct cx_bl_folder *folder = parser->folder;
+    struct cx_bl_function *function = parser->function ? cx_table_next(parser->function) : NULL;
+    size_t size = strlen(parser->name) + 1;
+
+    if ((function && strcmp(function->name, parser->name) == 0) ||
+        (function = cx_table_find(&folder->functions, parser->name, size)))
+        return function;
+    if (!(function = cx_arena_take(&folder->arena, sizeof *function + size)))
+        return NULL;
+    function->serial = parser->function_count++;
+    memcpy(function->name, parser->name, size);
+    return cx_table_add(&folder->functions, function, function->name, size) ? function : NULL;
+}
+
 static bool on_function(struct parser *parser)
 {
-    const char *name;
     size_t number;
 
-    if (!is_in_block(parser) ||
-        !take_numbered_name(parser, parser->rank->functions.count, &name, &number) ||
+    if (!is_in_block(parser) || !take_name_number(parser, parser->rank->functions.count, &number) ||
         !allocated(parser, CX_REACH(parser->rank->functions, number)))
         return false;
-    parser->rank->functions.items[number] = name;
-    return true;
+    parser->rank->functions.items[number] = parser->function = obtain_function(parser);
+    return allocated(parser, parser->function);
 }
 
 static bool on_region(struct parser *parser)
 {
-    const char *name;
     size_t number;
 
-    if (!take_numbered_name(parser, parser->folder->regions.count, &name, &number) ||
-        !allocated(parser, CX_REACH(parser->folder->regions, number)))
-        return false;
-    parser->folder->regions.items[number] = name;
-    return true;
+    return take_name_number(parser, parser->folder->regions.count, &number) &&
+           allocated(parser, CX_REACH(parser->folder->regions, number)) &&
+           take_name(parser, &parser->folder->regions.items[number]);
 }
 
 static bool on_barrier(struct parser *parser)

@@ -23,16 +23,16 @@ struct cx_bl_parent {
 struct reading {
     struct cx_bl_walk *walk;
     struct cx_bl_cursor *cursor;
-    struct cx_profile *profile; /* NULL unless events are wanted */
+    struct cx_bl_nodes *nodes; /* NULL unless events are wanted */
     struct cx_bl_position at;
 };
 
 /* ---- Paths ---- */
 
-void cx_bl_define_path(struct cx_profile *profile, struct cx_bl_path *path)
+void cx_bl_define_path(struct cx_bl_nodes *nodes, struct cx_bl_path *path)
 {
-    path->tally.node = cx_child(profile, path->parent ? path->parent->tally.node : CORTEX_NONE,
-                                cx_region_named(profile, path->name));
+    path->tally.node =
+        cx_bl_node(nodes, path->parent ? path->parent->tally.node : CORTEX_NONE, path->function);
 }
 
 /* For a record whose function has a name, or its head. The stack then has room for its depth and
@@ -52,10 +52,11 @@ static struct cx_bl_path *obtain_path(struct cx_bl_walk *walk, struct cx_bl_path
         walk->exhausted = true;
         return NULL;
     }
-    *path = (struct cx_bl_path){.tally = CX_NO_CALLS,
-                                .parent = parent == walk->root ? NULL : parent,
-                                .name = walk->folder->ranks[walk->rank].functions.items[function],
-                                .head = cx_bl_long(record)};
+    *path =
+        (struct cx_bl_path){.tally = CX_NO_CALLS,
+                            .parent = parent == walk->root ? NULL : parent,
+                            .function = walk->folder->ranks[walk->rank].functions.items[function],
+                            .head = cx_bl_long(record)};
     path->tally.location = walk->location;
     path->tally.node = CORTEX_NONE;
     cx_index_add(&walk->index, place, &path->link, key);
@@ -107,7 +108,7 @@ static CX_INLINE int64_t true_duration(const struct cx_bl_call *leaf,
     for (const struct cx_bl_parent *above = first; above <= parent; above++)
         if (SELDOM(above->call.recorded.inclusive == own->inclusive) && own->inclusive != 0 &&
             above->call.recorded.exclusive == own->exclusive &&
-            above->call.path->name == leaf->path->name)
+            above->call.path->function == leaf->path->function)
             return parents->inclusive - cx_bl_nanoseconds(parents->exclusive) - parent->in_children;
     return own->inclusive;
 }
@@ -127,8 +128,8 @@ static CX_INLINE void leave(struct reading *reading, const struct cx_bl_call *ca
         reading->walk->doubts.crossed++;
     at->now = MAX(at->now, stop);
     parent->in_children += at->now - call->entered;
-    if (reading->profile)
-        cx_leave(reading->profile, reading->walk->location, at->now);
+    if (reading->nodes)
+        cx_leave(reading->nodes->profile, reading->walk->location, at->now);
     else
         cx_count_call(&call->path->tally, (uint64_t)(at->now - call->entered),
                       (uint64_t)in_children);
@@ -210,12 +211,12 @@ static CX_INLINE bool take_record(struct reading *reading, const uint8_t *record
     at->open = depth + 1;
     at->now = MAX(at->now, times.start);
     at->latest = (struct cx_bl_call){path, times, at->now};
-    if (!reading->profile)
+    if (!reading->nodes)
         return true;
     if (path->tally.node == CORTEX_NONE)
-        cx_bl_define_path(reading->profile, path);
-    cx_enter(reading->profile, reading->walk->location, path->tally.node, at->now);
-    return cx_goes_on(reading->profile);
+        cx_bl_define_path(reading->nodes, path);
+    cx_enter(reading->nodes->profile, reading->walk->location, path->tally.node, at->now);
+    return cx_goes_on(reading->nodes->profile);
 }
 
 /* ---- Walks ---- */
@@ -269,12 +270,12 @@ static bool begin(struct cx_bl_walk *walk, struct cx_bl_cursor *cursor)
     return true;
 }
 
-static CX_INLINE void walk_calls(struct cx_bl_walk *walk, struct cx_profile *profile, int64_t end,
+static CX_INLINE void walk_calls(struct cx_bl_walk *walk, struct cx_bl_nodes *nodes, int64_t end,
                                  size_t real_size)
 {
     struct cx_bl_cursor cursor = cx_bl_start(walk->folder, walk->rank, CX_BL_CALLS);
     bool goes_on = cx_bl_skip(&cursor, walk->next) && (walk->root || begin(walk, &cursor));
-    struct reading reading = {walk, &cursor, profile, walk->at};
+    struct reading reading = {walk, &cursor, nodes, walk->at};
 
     while (goes_on && walk->next < end) {
         if (cx_bl_has_record(&cursor))
@@ -298,15 +299,15 @@ void cx_bl_tally_calls(struct cx_bl_walk *walk, int64_t end)
         walk_calls(walk, NULL, end, sizeof(float));
 }
 
-void cx_bl_play_calls(struct cx_bl_walk *walk, struct cx_profile *profile)
+void cx_bl_play_calls(struct cx_bl_walk *walk, struct cx_bl_nodes *nodes)
 {
-    walk_calls(walk, profile, CX_BL_ALL, (size_t)walk->folder->real_size);
+    walk_calls(walk, nodes, CX_BL_ALL, (size_t)walk->folder->real_size);
 }
 
-void cx_bl_end_calls(struct cx_bl_walk *walk, struct cx_profile *profile)
+void cx_bl_end_calls(struct cx_bl_walk *walk, struct cx_bl_nodes *nodes)
 {
     if (walk->at.open > 0)
-        leave_calls(&(struct reading){walk, NULL, profile, walk->at}, 0, INT64_MAX);
+        leave_calls(&(struct reading){walk, NULL, nodes, walk->at}, 0, INT64_MAX);
 }
 
 void cx_bl_walk_free(struct cx_bl_walk *walk)

@@ -2,8 +2,7 @@
 #ifndef CX_BLPROF_WALK_H
 #define CX_BLPROF_WALK_H
 
-#include "readers/blprof/folder.h"
-#include "stream/profile.h"
+#include "readers/blprof/nodes.h"
 #include "support/arena.h"
 #include "support/index.h"
 
@@ -13,7 +12,7 @@ enum { CX_BL_LATEST_CHILDREN = 16 };
 struct cx_bl_path {
     struct cx_link link;
     struct cx_bl_path *parent;
-    const char *name;
+    const struct cx_bl_function *function;
 
     struct cx_bl_path *twin; /* for one in a stretch: the same in the rank's walk, once joined */
 
@@ -90,13 +89,13 @@ void cx_bl_tally_calls(struct cx_bl_walk *walk, int64_t end);
 void cx_bl_join(struct cx_bl_walk *walk, struct cx_bl_walk *stretch);
 
 /* Delivers all calls as events instead, and defines the paths as they come. */
-void cx_bl_play_calls(struct cx_bl_walk *walk, struct cx_profile *profile);
+void cx_bl_play_calls(struct cx_bl_walk *walk, struct cx_bl_nodes *nodes);
 
-/* Ends the calls that are open after the last record: as events, unless `profile` is NULL. */
-void cx_bl_end_calls(struct cx_bl_walk *walk, struct cx_profile *profile);
+/* Ends the calls that are open after the last record: as events, unless `nodes` is NULL. */
+void cx_bl_end_calls(struct cx_bl_walk *walk, struct cx_bl_nodes *nodes);
 void cx_bl_walk_free(struct cx_bl_walk *walk);
 
 /* Finds or defines the node of a path whose parent has one. */
-void cx_bl_define_path(struct cx_profile *profile, struct cx_bl_path *path);
+void cx_bl_define_path(struct cx_bl_nodes *nodes, struct cx_bl_path *path);
 
 #endif
