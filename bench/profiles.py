@@ -18,6 +18,7 @@ from shapes import Input, Job, Shape
 TABLE = "table -f tsv"
 SUMMARIES = ["flat", "stats"]
 VALUES = ["tree", "flat", TABLE, "diff", "report"]
+LARGE = ["tree", "flat", TABLE]
 CONVERSIONS = [f"convert --to {name}" for name in ("cubex", "hpcrun", "hatchet")]
 EVENTS = ["stats", "events -f tsv"]
 
@@ -42,6 +43,10 @@ def steps(pattern: blprof.Pattern, ranks: int) -> Callable[[Path, int], None]:
     return lambda folder, scale: blprof.write_steps(folder, pattern, ranks, scale * 10**6)
 
 
+def job_of(write: Writer) -> Callable[[Path, int], None]:
+    return lambda folder, scale: write(folder, trees.sampled(1000 * scale, 256))
+
+
 CUBE_DUMP = (TABLE, *"cube_dump -m all -c all -t aggr -z excl -s csv2".split())
 
 USUAL = [
@@ -61,9 +66,12 @@ USUAL = [
             lambda folder, scale: hpcrun.write(folder, trees.sampled(1000 * scale, 10)), VALUES),
     Profile("hpcrun-3", "the same in version 03.00",
             lambda folder, scale: hpcrun.write_dense(folder, trees.sampled(1000 * scale, 10)),
-            [TABLE]),
+            [TABLE, f"{TABLE} --merge id", f"{TABLE} --merge new"]),
     Profile("hpcdb", "the same as a database",
             lambda folder, scale: hpcdb.write(folder, trees.sampled(1000 * scale, 10)), VALUES),
+    Profile("hpcrun-job", "256 files of up to 100,000 nodes", job_of(hpcrun.write), LARGE),
+    Profile("hpcrun-3-job", "the same in version 03.00", job_of(hpcrun.write_dense), LARGE),
+    Profile("hpcdb-job", "the same as a database", job_of(hpcdb.write), LARGE),
     Profile("blprof", "8 ranks that walk 254 paths", steps(blprof.nested, 8),
             [*VALUES, *EVENTS]),
     Profile("blprof-flat", "256 ranks that call 39 kernels", steps(blprof.flat, 256), SUMMARIES),

@@ -15,7 +15,7 @@ static void watch(struct cx_handle *handle, int folded, int tag)
 {
     struct cx_table *table = &handle->plain.large_tags;
 
-    if (HASH_COUNT(table->first) == TAGS_WATCHED)
+    if (table->count == TAGS_WATCHED)
         cx_table_clear(table, free);
     struct large_tag *seen = cx_table_obtain(table, &folded, sizeof folded, sizeof *seen);
     if (!seen) {

@@ -208,6 +208,19 @@ void cx_deliver_values_slowly(struct cx_profile *profile, const cortex_values *a
     }
 }
 
+void cx_deliver_column(struct cx_profile *profile, struct cx_column column)
+{
+    if (!cx_wants(profile, column.metric) || !cx_is_selected(profile, column.location))
+        return;
+    if (profile->source->on_column) {
+        profile->source->on_column(&column, profile->user);
+        return;
+    }
+    for (size_t i = 0; i < column.count; i++)
+        deliver_run(profile, &(cortex_values){column.metric, column.cells[i].node, column.location,
+                                              1, &column.cells[i].value});
+}
+
 void cx_deliver_record(struct cx_profile *profile, const cortex_record *record)
 {
     deliver_record(profile, record);

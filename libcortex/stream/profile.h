@@ -101,6 +101,20 @@ static inline void cx_deliver_value(struct cx_profile *profile, int metric, int 
     cx_deliver_values(profile, (cortex_values){metric, node, location, 1, &value});
 }
 
+/* Values of one word, for one metric and location. A tree takes these several times as fast. */
+struct cx_cell {
+    int node;
+    cortex_word value;
+};
+
+struct cx_column {
+    int metric, location;
+    const struct cx_cell *cells;
+    size_t count;
+};
+
+void cx_deliver_column(struct cx_profile *profile, struct cx_column column);
+
 void cx_deliver_record(struct cx_profile *profile, const cortex_record *record);
 
 /* ---- Timed events. A time before the location's latest one is taken as that one. ---- */

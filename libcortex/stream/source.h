@@ -9,6 +9,8 @@ struct cx_rank_range {
     int first, last;
 };
 
+struct cx_column;
+
 struct cortex_source {
     struct cx_job *job;
     int only_rank;                            /* if one rank's file was opened; else -1 */
@@ -18,6 +20,8 @@ struct cortex_source {
     bool partial;
     bool folds_repeats;
     bool totals_suffice; /* see cx_totals_suffice */
+    void (*on_column)(const struct cx_column *column,
+                      void *user); /* or NULL; in place of on_values */
     bool keeps_sent_sizes;
     struct cx_sent_sizes sent_sizes;
 

@@ -1,5 +1,5 @@
-/* A hash table for elements that come and go by the million, where uthash would take most of the
- * time. Keys are two words, and there is no order. An element starts with a cx_link. */
+/* A hash table for elements that come and go by the million, where a cx_table would take most of
+ * the time. Keys are two words, and there is no order. An element starts with a cx_link. */
 #ifndef CX_SUPPORT_INDEX_H
 #define CX_SUPPORT_INDEX_H
 

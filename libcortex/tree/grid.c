@@ -8,23 +8,10 @@
 enum { PAGE_WORDS = 510, LONGEST_RUN = UINT16_MAX };
 enum { VALUES_PER_THREAD = 1 << 15, DOUBTFUL_VALUES = 1 << 16, CACHE_LINE = 128 };
 
-/* A word that is followed by the values of consecutive locations. */
-struct run {
-    int first_location;
-    uint16_t node; /* within the block */
-    uint16_t count;
-};
-
-struct page {
-    struct page *next;
+struct cx_page {
+    struct cx_page *next;
     cortex_word *end; /* of its runs, once there is a next page */
     cortex_word words[];
-};
-
-struct cx_backlog {
-    cortex_word *free;
-    size_t room;
-    struct page *first, *last;
 };
 
 /* ---- Making rows on threads ---- */
@@ -88,9 +75,9 @@ bool cx_grid_make(struct cx_grid *grid, int threads, struct cx_grid_work work)
 static inline void sort_runs(const struct cx_backlog *backlog, size_t words, size_t *ends,
                              struct cx_row *pieces)
 {
-    for (const struct page *page = backlog->first; page; page = page->next) {
+    for (const struct cx_page *page = backlog->first; page; page = page->next) {
         const cortex_word *end = page->next ? page->end : backlog->free;
-        struct run run;
+        struct cx_grid_run run;
 
         for (const cortex_word *at = page->words; at < end; at += 1 + run.count * words) {
             memcpy(&run, at, sizeof run);
@@ -148,43 +135,38 @@ bool cx_grid_settle(struct cx_grid *grid, const cortex_arithmetic *arithmetic, i
 
 static bool turn_page(struct cx_grid *grid, struct cx_backlog *backlog, size_t room)
 {
-    struct page *page = cx_arena_take(&grid->pages, sizeof *page + room * sizeof *page->words);
+    struct cx_page *page = cx_arena_take(&grid->pages, sizeof *page + room * sizeof *page->words);
 
     if (!page)
         return false;
     page->next = NULL;
     if (backlog->last)
-        *backlog->last = (struct page){page, backlog->free};
+        *backlog->last = (struct cx_page){page, backlog->free};
     *backlog = (struct cx_backlog){page->words, room, backlog->last ? backlog->first : page, page};
     return true;
 }
 
-static inline bool add_run(struct cx_grid *grid, struct cx_backlog *backlog, struct run run,
+static inline bool add_run(struct cx_grid *grid, struct cx_backlog *backlog, struct cx_grid_run run,
                            const cortex_word *words, size_t length)
 {
     if (length >= backlog->room && !turn_page(grid, backlog, MAX(1 + length, PAGE_WORDS)))
         return false;
-    cortex_word *at = memcpy(backlog->free, &run, sizeof run);
-    at[1] = words[0];
-    if (length > 1)
-        memcpy(at + 2, words + 1, (length - 1) * sizeof *words);
-    backlog->free += 1 + length;
-    backlog->room -= 1 + length;
+    cx_append_run(backlog, run, words, length);
     return true;
 }
 
 static bool begin_row(struct cx_grid *grid, const cortex_arithmetic *arithmetic,
-                      const cortex_values *values)
+                      cortex_values values)
 {
-    if (!CX_REACH(grid->rows, (size_t)values->node) || !CX_REACH(grid->arenas, 0))
+    if (!CX_REACH(grid->rows, (size_t)values.node) || !CX_REACH(grid->arenas, 0))
         return false;
     struct cx_merger merger = {arithmetic, .rows = grid->arenas.items[0]};
-    bool fits = cx_merge_rows(
-        &merger, &(struct cx_row){values->words, values->count, values->first_location}, 1, NULL,
-        &grid->rows.items[values->node]);
+    bool fits =
+        cx_merge_rows(&merger, &(struct cx_row){values.words, values.count, values.first_location},
+                      1, NULL, &grid->rows.items[values.node]);
 
     grid->arenas.items[0] = merger.rows;
-    grid->size += (size_t)values->count;
+    grid->size += (size_t)values.count;
     return fits;
 }
 
@@ -197,27 +179,27 @@ static bool reach_block(struct cx_grid *grid, size_t block)
 }
 
 /* Where values keep coming for the same places, they are settled before they outgrow the rows. */
-bool cx_grid_add(struct cx_grid *grid, const cortex_arithmetic *arithmetic,
-                 const cortex_values *values, int end)
+bool cx_grid_add_slowly(struct cx_grid *grid, const cortex_arithmetic *arithmetic,
+                        cortex_values values, int end)
 {
-    size_t block = (size_t)values->node / CX_BLOCK_NODES, words = (size_t)arithmetic->words;
+    size_t block = (size_t)values.node / CX_BLOCK_NODES, words = (size_t)arithmetic->words;
 
     if (block >= grid->backlogs.count && !reach_block(grid, block))
         return false;
-    if (values->count > 1 && end == 0)
+    if (values.count > 1 && end == 0)
         return begin_row(grid, arithmetic, values);
-    for (int done = 0, count; done < values->count; done += count) {
-        count = MIN(values->count - done, LONGEST_RUN);
-        struct run run = {values->first_location + done, (size_t)values->node % CX_BLOCK_NODES,
-                          (uint16_t)count};
-        if (!add_run(grid, &grid->backlogs.items[block], run, values->words + (size_t)done * words,
+    for (int done = 0, count; done < values.count; done += count) {
+        count = MIN(values.count - done, LONGEST_RUN);
+        struct cx_grid_run run = {values.first_location + done,
+                                  (size_t)values.node % CX_BLOCK_NODES, (uint16_t)count};
+        if (!add_run(grid, &grid->backlogs.items[block], run, values.words + (size_t)done * words,
                      (size_t)count * words))
             return false;
     }
-    grid->waiting += (size_t)values->count;
-    if (values->first_location >= end)
+    grid->waiting += (size_t)values.count;
+    if (values.first_location >= end)
         return true;
-    grid->doubtful += (size_t)values->count;
+    grid->doubtful += (size_t)values.count;
     size_t sure = grid->size + grid->waiting - grid->doubtful;
     return grid->doubtful < DOUBTFUL_VALUES + 2 * sure + grid->backlogs.count * CX_BLOCK_NODES ||
            cx_grid_settle(grid, arithmetic, 1);

@@ -10,6 +10,20 @@
 
 enum { CX_BLOCK_NODES = 256 };
 
+/* A word that is followed by the values of consecutive locations. */
+struct cx_grid_run {
+    int first_location;
+    uint16_t node; /* within the block */
+    uint16_t count;
+};
+
+/* The runs of one block. */
+struct cx_backlog {
+    cortex_word *free;
+    size_t room;
+    struct cx_page *first, *last;
+};
+
 /* A zeroed one is empty. */
 struct cx_grid {
     CX_VECTOR(struct cx_row) rows;     /* by node */
@@ -21,11 +35,40 @@ struct cx_grid {
     size_t waiting, doubtful;              /* values there, and those that may repeat a place */
 };
 
+/* Private: the backlog has room for it. */
+static inline void cx_append_run(struct cx_backlog *backlog, struct cx_grid_run run,
+                                 const cortex_word *words, size_t length)
+{
+    cortex_word *at = backlog->free;
+
+    backlog->free += 1 + length;
+    backlog->room -= 1 + length;
+    memcpy(at, &run, sizeof run);
+    memcpy(at + 1, words, length * sizeof *words);
+}
+
 /* These give false when memory runs out. */
 
-/* The node has no values from location `end` on. */
-bool cx_grid_add(struct cx_grid *grid, const cortex_arithmetic *arithmetic,
-                 const cortex_values *values, int end);
+/* Private: all but the most common case of the next. */
+bool cx_grid_add_slowly(struct cx_grid *grid, const cortex_arithmetic *arithmetic,
+                        cortex_values values, int end);
+
+/* So far the node has no values from location `end` on. */
+static inline bool cx_grid_add(struct cx_grid *grid, const cortex_arithmetic *arithmetic,
+                               cortex_values values, int end)
+{
+    size_t block = (size_t)values.node / CX_BLOCK_NODES;
+
+    if (values.count > 1 || arithmetic->words > 1 || values.first_location < end ||
+        block >= grid->backlogs.count || grid->backlogs.items[block].room < 2)
+        return cx_grid_add_slowly(grid, arithmetic, values, end);
+    grid->waiting++;
+    cx_append_run(
+        &grid->backlogs.items[block],
+        (struct cx_grid_run){values.first_location, (size_t)values.node % CX_BLOCK_NODES, 1},
+        values.words, 1);
+    return true;
+}
 
 /* Takes what waits into the rows. Values of one place add up in the order in which they came. */
 bool cx_grid_settle(struct cx_grid *grid, const cortex_arithmetic *arithmetic, int threads);

@@ -75,7 +75,7 @@ static int look_of(cortex_tree *tree, enum kind kind, int64_t first, uint64_t se
     struct lookalikes *alike = lookalikes_of(tree, kind, first, second, texts);
 
     if (alike && !alike->look)
-        alike->look = (int)HASH_COUNT(tree->known.first);
+        alike->look = (int)tree->known.count;
     return alike ? alike->look : 0;
 }
 

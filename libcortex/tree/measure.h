@@ -2,6 +2,7 @@
 #ifndef CX_TREE_MEASURE_H
 #define CX_TREE_MEASURE_H
 
+#include "stream/reader.h"
 #include "tree/grid.h"
 
 #include <cortex/tree.h>
@@ -55,20 +56,19 @@ static inline cortex_word *cx_open_total(struct cx_plane *plane,
 
 /* These give false when memory runs out. */
 
-static inline bool cx_measure_add(struct cx_measure *measure, const cortex_metric *metric,
-                                  const cortex_values *values, bool per_location)
+static CX_INLINE bool cx_measure_add(struct cx_measure *measure, const cortex_metric *metric,
+                                     cortex_values values, bool per_location)
 {
     struct cx_plane *plane = &measure->views[metric->stored];
     const cortex_arithmetic *arithmetic = metric->arithmetic;
-    size_t at = cx_total_at(arithmetic, values->node);
+    size_t at = cx_total_at(arithmetic, values.node);
 
     if (!CX_REACH(plane->totals, at + (size_t)arithmetic->words))
         return false;
     int end = (int)plane->totals.items[at].integer;
-    cx_combine(
-        arithmetic, arithmetic->add,
-        cx_open_total(plane, arithmetic, values->node, values->first_location + values->count),
-        true, values->words, values->count);
+    cx_combine(arithmetic, arithmetic->add,
+               cx_open_total(plane, arithmetic, values.node, values.first_location + values.count),
+               true, values.words, values.count);
     return !per_location || cx_grid_add(&plane->grid, arithmetic, values, end);
 }
 

@@ -65,8 +65,10 @@ struct cortex_tree {
 /* Stops the current reading, which then fails. */
 void cx_tree_exhausted(cortex_tree *tree);
 
-#define CX_TREE_ADD(tree, vector, ...) \
-    (CX_APPEND(vector, (__VA_ARGS__)) || (cx_tree_exhausted(tree), false))
+#define CX_TREE_ADD(tree, vector, ...)                              \
+    (CX_MAKE_ROOM(vector, (vector).count + 1)                       \
+         ? ((vector).items[(vector).count++] = (__VA_ARGS__), true) \
+         : (cx_tree_exhausted(tree), false))
 
 /* Reads a part through these callbacks, and takes the values that they ask for. */
 int cx_tree_read(cortex_tree *tree, struct cx_part *part, cortex_callbacks callbacks);

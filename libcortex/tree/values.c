@@ -1,4 +1,5 @@
 /* Loading metrics, and answering for their values. */
+#include "stream/profile.h"
 #include "stream/source.h"
 #include "tree/model.h"
 
@@ -21,7 +22,7 @@ void cx_tree_exhausted(cortex_tree *tree)
 static CX_INLINE void add_values(cortex_tree *tree, const cortex_values *values)
 {
     if (!cx_measure_add(&tree->measures.items[values->metric], &tree->metrics.items[values->metric],
-                        values, tree->options.per_location))
+                        *values, tree->options.per_location))
         cx_tree_exhausted(tree);
 }
 
@@ -53,6 +54,33 @@ static void on_values(const cortex_values *given, void *user)
         add_values(tree, &values);
 }
 
+static void on_column(const struct cx_column *column, void *user)
+{
+    cortex_tree *tree = user;
+    const struct cx_part part = *tree->current;
+    struct cx_part_metric own = part.metrics.items[column->metric];
+    const cortex_metric metric = tree->metrics.items[own.id];
+    struct cx_measure *measure = &tree->measures.items[own.id];
+    bool as_reals = own.integer && metric.arithmetic == &cortex_real_sum,
+         per_location = tree->options.per_location, fits = true;
+    int location = part.first_location + column->location;
+
+    if (column->location >= part.location_count)
+        return;
+    for (const struct cx_cell *cell = column->cells, *end = cell + column->count;
+         fits && cell < end; cell++) {
+        cortex_word value =
+            as_reals ? (cortex_word){.real = (double)cell->value.integer} : cell->value;
+        fits = (size_t)cell->node >= part.nodes.count ||
+               cx_measure_add(
+                   measure, &metric,
+                   (cortex_values){own.id, part.nodes.items[cell->node], location, 1, &value},
+                   per_location);
+    }
+    if (!fits)
+        cx_tree_exhausted(tree);
+}
+
 static void on_progress(double done, void *user)
 {
     const cortex_tree *tree = user;
@@ -73,8 +101,10 @@ int cx_tree_read(cortex_tree *tree, struct cx_part *part, cortex_callbacks callb
     callbacks.on_progress = on_progress;
     tree->current = part;
     part->source->totals_suffice = !tree->options.per_location;
+    part->source->on_column = on_column;
     int result = tree->exhausted ? -1 : cortex_read(part->source, &callbacks, NULL, tree);
     part->source->totals_suffice = false;
+    part->source->on_column = NULL;
     tree->current = NULL;
     return tree->exhausted ? out_of_memory() : result;
 }
@@ -319,4 +349,32 @@ double cortex_tree_value(const cortex_tree *tree, int metric, int node, int loca
                          cortex_view view)
 {
     return cortex_tree_sum(tree, metric, &node, 1, location, view);
+}
+
+/* Each loop follows the pointers that the one before it has fetched. */
+void cortex_tree_prefetch(const cortex_tree *tree, int metric, const int *nodes, int count)
+{
+    if (!is_loaded(tree, metric, CORTEX_ALL))
+        return;
+    const struct cx_plane *views = tree->measures.items[metric].views;
+
+    for (int i = 0; i < count; i++) {
+        size_t node = (size_t)nodes[i],
+               at = cx_total_at(tree->metrics.items[metric].arithmetic, nodes[i]);
+        __builtin_prefetch(&tree->nodes.items[node].region);
+        __builtin_prefetch(&tree->nodes.items[node].parameters);
+        __builtin_prefetch(&tree->links.items[node + 1]);
+        for (const struct cx_plane *plane = views; plane < views + 2; plane++) {
+            __builtin_prefetch(at < plane->totals.count ? &plane->totals.items[at] : NULL);
+            __builtin_prefetch(node < plane->grid.rows.count ? &plane->grid.rows.items[node]
+                                                             : NULL);
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        __builtin_prefetch(&tree->regions.items[tree->nodes.items[nodes[i]].region].name);
+        for (const struct cx_plane *plane = views; plane < views + 2; plane++)
+            __builtin_prefetch(cx_grid_row(&plane->grid, nodes[i]).words);
+    }
+    for (int i = 0; i < count; i++)
+        __builtin_prefetch(cortex_tree_name(tree, nodes[i]));
 }

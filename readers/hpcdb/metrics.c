@@ -13,7 +13,7 @@ static bool is_inclusive(struct cx_hpcdb_file *meta, uint64_t offset)
     return scope && scope[8] == EXECUTION_SCOPE;
 }
 
-/* These two give the id of the inclusive values, or CORTEX_NONE. */
+/* These three give the id of the inclusive values, or CORTEX_NONE. */
 static int id_in_threads(struct cx_hpcdb_file *meta, const uint8_t *metric, uint8_t stride)
 {
     struct cx_hpcdb_array instances = {U64(metric + 8), U16(metric + 24), stride};
@@ -41,6 +41,12 @@ static int id_in_summary(struct cx_hpcdb_file *meta, const uint8_t *metric, uint
     return CORTEX_NONE;
 }
 
+static int id_of(struct cx_hpcdb_reading *reading, const uint8_t *header, const uint8_t *metric)
+{
+    return reading->only_summary ? id_in_summary(&reading->meta, metric, header[14])
+                                 : id_in_threads(&reading->meta, metric, header[13]);
+}
+
 /* A name may end in its unit, as "CPUTIME (sec)" does. */
 static void find_unit(const char *name, char *unit, size_t room)
 {
@@ -57,7 +63,25 @@ static bool is_total_time(const char *name)
            strcmp(name, "GPUOP (sec)") == 0;
 }
 
-static void define_metric(struct cx_hpcdb_reading *reading, const char *name, int id)
+/* The first total time that has values, or else the first metric that has. */
+static uint64_t preferred_of(struct cx_hpcdb_reading *reading, const uint8_t *header,
+                             struct cx_hpcdb_array metrics)
+{
+    uint64_t first = metrics.count;
+
+    for (uint64_t i = 0; i < metrics.count && cx_goes_on(reading->profile); i++) {
+        const uint8_t *metric = reading->meta.whole + cx_hpcdb_item(metrics, i);
+        if (id_of(reading, header, metric) == CORTEX_NONE)
+            continue;
+        if (is_total_time(cx_hpcdb_string(&reading->meta, U64(metric))))
+            return i;
+        first = i < first ? i : first;
+    }
+    return first;
+}
+
+static void define_metric(struct cx_hpcdb_reading *reading, const char *name, int id,
+                          bool preferred)
 {
     char unit[32] = "";
 
@@ -67,7 +91,7 @@ static void define_metric(struct cx_hpcdb_reading *reading, const char *name, in
         (cortex_metric){.parent = CORTEX_NONE,
                         .name = name,
                         .unit = strcmp(unit, "sec") == 0 ? "s" : unit,
-                        .preferred = id >= 0 && is_total_time(name),
+                        .preferred = preferred,
                         .unavailable = id < 0 ? "the database has no inclusive sums of it" : NULL});
     reading->metric_count++;
     if (id < 0)
@@ -87,11 +111,11 @@ bool cx_hpcdb_define_metrics(struct cx_hpcdb_reading *reading)
         return false;
     struct cx_hpcdb_array metrics = {U64(header), U32(header + 8), header[12]};
     cx_hpcdb_check(meta, metrics, METRIC_SIZE, "the metrics");
+    uint64_t preferred = preferred_of(reading, header, metrics);
     for (uint64_t i = 0; i < metrics.count && cx_goes_on(reading->profile); i++) {
         const uint8_t *metric = meta->whole + cx_hpcdb_item(metrics, i);
-        int id = reading->only_summary ? id_in_summary(meta, metric, header[14])
-                                       : id_in_threads(meta, metric, header[13]);
-        define_metric(reading, cx_hpcdb_string(meta, U64(metric)), id);
+        define_metric(reading, cx_hpcdb_string(meta, U64(metric)), id_of(reading, header, metric),
+                      i == preferred);
     }
     return cx_goes_on(reading->profile);
 }

@@ -8,6 +8,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <sys/param.h>
 
 enum { VALUE_SIZE = 10, CONTEXT_SIZE = 12 };
@@ -15,40 +16,36 @@ enum { VALUE_SIZE = 10, CONTEXT_SIZE = 12 };
 /* The part of a sum by which it may differ when it is added in another order. */
 static const double rounding = 64 * DBL_EPSILON;
 
+enum { MOST_THREADS = 8 };
+
+typedef CX_VECTOR(struct cx_cell) cell_list;
+
+/* What a thread needs while it works out a batch. */
+struct desk {
+    _Alignas(128) atomic_bool taken;
+    struct cx_hpcdb_file file;
+    CX_VECTOR(cell_list) inclusive; /* by metric */
+    double *exclusive;              /* by node; all zero between columns */
+};
+
 /* What is to be read, in batches of locations that are worked out ahead. */
 struct plan {
     const struct cx_hpcdb_reading *reading;
     CX_VECTOR(int) metrics;   /* as in the reading, but only the wanted ones */
     CX_VECTOR(int) locations; /* the selected ones */
     size_t batch_length;
-};
-
-struct cell {
-    int node;
-    double value;
-};
-
-typedef CX_VECTOR(struct cell) column;
-
-/* The exclusive values of one metric on one location end at a cell. */
-struct stretch {
-    int metric, location;
-    size_t end;
+    struct desk desks[MOST_THREADS];
 };
 
 struct batch {
-    column cells;
-    CX_VECTOR(struct stretch) stretches;
-    struct cx_profile outcome; /* it only takes a failure, which ends the batch */
-
-    struct cx_hpcdb_file file;
-    CX_VECTOR(column) inclusive; /* by metric */
-    double *exclusive;           /* by node; all zero between columns */
+    CX_VECTOR(struct cx_column) columns;
+    cell_list cells;           /* of one column after another */
+    struct cx_profile outcome; /* it only takes a failure, which ends the reading */
 };
 
 /* ---- Working out a batch, on any thread ---- */
 
-static inline bool take_value(const struct plan *plan, struct batch *batch, int node,
+static inline bool take_value(const struct plan *plan, struct desk *desk, int node,
                               const uint8_t *value)
 {
     uint16_t id = U16(value);
@@ -56,13 +53,13 @@ static inline bool take_value(const struct plan *plan, struct batch *batch, int 
     cortex_word word = {.integer = (int64_t)U64(value + 2)};
 
     return metric == CORTEX_NONE ||
-           CX_APPEND(batch->inclusive.items[metric], ((struct cell){node, word.real}));
+           CX_APPEND(desk->inclusive.items[metric], ((struct cx_cell){node, word}));
 }
 
-static bool fill_columns(const struct plan *plan, struct batch *batch,
-                         struct cx_hpcdb_thread thread)
+static bool read_inclusive(const struct plan *plan, struct desk *desk,
+                           struct cx_hpcdb_thread thread)
 {
-    struct cx_hpcdb_file *file = &batch->file;
+    struct cx_hpcdb_file *file = &desk->file;
 
     cx_arena_shrink(&file->loaded);
     const uint8_t *values =
@@ -82,105 +79,116 @@ static bool fill_columns(const struct plan *plan, struct batch *batch,
         /* Context 0 holds the sum of the roots. An unlisted one counts in a listed one. */
         int node = U32(context) ? cx_hpcdb_node(plan->reading, U32(context)) : CORTEX_NONE;
         for (uint64_t k = first; node != CORTEX_NONE && k < end; k++)
-            if (!take_value(plan, batch, node, values + k * VALUE_SIZE))
-                return cx_profile_out_of_memory(&batch->outcome);
+            if (!take_value(plan, desk, node, values + k * VALUE_SIZE))
+                return cx_profile_out_of_memory(file->profile);
     }
     return true;
 }
 
-/* Moves a node's exclusive value to `*next`, and gives where the one after it goes. */
-static inline struct cell *collect(double *exclusive, struct cell inclusive, struct cell *next)
+/* Appends the exclusive values to `out`. */
+static bool subtract_children(const int *parents, cell_list inclusive, double *exclusive,
+                              cell_list *out)
 {
-    double value = exclusive[inclusive.node];
+    if (!CX_MAKE_ROOM(*out, out->count + 2 * inclusive.count))
+        return false;
+    struct cx_cell *next = out->items + out->count;
 
-    exclusive[inclusive.node] = 0;
-    *next = (struct cell){inclusive.node, value};
-    return next + (!isfinite(value) | (fabs(value) > rounding * fabs(inclusive.value)));
+    CX_EACH (cell, inclusive) {
+        exclusive[cell->node] += cell->value.real;
+        if (parents[cell->node] != CORTEX_NONE)
+            exclusive[parents[cell->node]] -= cell->value.real;
+    }
+    CX_EACH (cell, inclusive) { /* without a branch, which would often be mispredicted */
+        double value = exclusive[cell->node];
+        exclusive[cell->node] = 0;
+        *next = (struct cx_cell){cell->node, {.real = value}};
+        next += (int)!isfinite(value) | (fabs(value) > rounding * fabs(cell->value.real));
+    }
+    CX_EACH (cell, inclusive) { /* a parent has no cell if its values cancel */
+        int parent = parents[cell->node];
+        if (parent != CORTEX_NONE && exclusive[parent] != 0) {
+            *next++ = (struct cx_cell){parent, {.real = exclusive[parent]}};
+            exclusive[parent] = 0;
+        }
+    }
+    out->count = (size_t)(next - out->items);
+    return true;
 }
 
-static bool subtract_children(const struct plan *plan, struct batch *batch, struct stretch stretch)
+static bool add_columns(const struct plan *plan, struct desk *desk, int location,
+                        struct batch *batch)
 {
-    const int *parents = plan->reading->parents.items;
-    column cells = batch->inclusive.items[stretch.metric];
-    double *exclusive = batch->exclusive;
+    const struct cx_hpcdb_reading *reading = plan->reading;
 
-    batch->inclusive.items[stretch.metric].count = 0;
-    if (cells.count == 0)
-        return true;
-    if (!CX_RESERVE(batch->cells, batch->cells.count + cells.count))
+    if (!desk->exclusive)
+        desk->exclusive = calloc(reading->parents.count, sizeof(double));
+    if (!desk->exclusive || !CX_REACH(desk->inclusive, (size_t)reading->metric_count - 1))
+        return cx_profile_out_of_memory(&batch->outcome);
+    CX_EACH (cells, desk->inclusive)
+        cells->count = 0;
+    if (!read_inclusive(plan, desk, reading->threads.items[location]))
         return false;
-    CX_EACH (cell, cells) {
-        exclusive[cell->node] += cell->value;
-        if (parents[cell->node] != CORTEX_NONE)
-            exclusive[parents[cell->node]] -= cell->value;
+    for (int metric = 0; metric < reading->metric_count; metric++) {
+        cell_list inclusive = desk->inclusive.items[metric];
+        size_t before = batch->cells.count;
+        if (inclusive.count > 0 &&
+            !(subtract_children(reading->parents.items, inclusive, desk->exclusive,
+                                &batch->cells) &&
+              CX_APPEND(batch->columns,
+                        ((struct cx_column){metric, location, NULL, batch->cells.count - before}))))
+            return cx_profile_out_of_memory(&batch->outcome);
     }
-    struct cell *next = batch->cells.items + batch->cells.count;
-    CX_EACH (cell, cells)
-        next = collect(exclusive, *cell, next);
-    batch->cells.count = (size_t)(next - batch->cells.items);
-
-    CX_EACH (cell, cells) { /* a parent has no cell if its values cancel */
-        int parent = parents[cell->node];
-        if (parent == CORTEX_NONE || exclusive[parent] == 0)
-            continue;
-        if (!CX_APPEND(batch->cells, ((struct cell){parent, exclusive[parent]})))
-            return false;
-        exclusive[parent] = 0;
-    }
-    stretch.end = batch->cells.count;
-    return CX_APPEND(batch->stretches, stretch);
+    return true;
 }
 
 static void work_out(size_t index, void *slot, void *user)
 {
-    const struct plan *plan = user;
-    const struct cx_hpcdb_reading *reading = plan->reading;
+    struct plan *plan = user;
     struct batch *batch = slot;
-    size_t first = index * plan->batch_length,
-           end = MIN(first + plan->batch_length, plan->locations.count);
+    struct desk *desk = plan->desks;
+    size_t next = index * plan->batch_length,
+           end = MIN(next + plan->batch_length, plan->locations.count);
 
-    batch->cells.count = batch->stretches.count = 0;
-    if (!batch->exclusive) {
-        batch->file = (struct cx_hpcdb_file){&batch->outcome, reading->values.path,
-                                             .input = reading->values.input};
-        batch->exclusive = calloc(reading->parents.count, sizeof(double));
-    }
-    if (!batch->exclusive || !CX_REACH(batch->inclusive, (size_t)reading->metric_count - 1))
-        cx_profile_out_of_memory(&batch->outcome);
-    for (size_t i = first; i < end; i++) {
-        int location = plan->locations.items[i];
-        if (!fill_columns(plan, batch, reading->threads.items[location]))
-            return;
-        for (int metric = 0; metric < reading->metric_count; metric++)
-            if (!subtract_children(plan, batch, (struct stretch){metric, location, 0}))
-                cx_profile_out_of_memory(&batch->outcome);
-    }
+    while (atomic_exchange(&desk->taken, true))
+        desk = desk + 1 < plan->desks + MOST_THREADS ? desk + 1 : plan->desks;
+    desk->file.profile = &batch->outcome;
+    desk->file.path = plan->reading->values.path;
+    desk->file.input = plan->reading->values.input;
+    batch->cells.count = batch->columns.count = 0;
+    while (next < end && add_columns(plan, desk, plan->locations.items[next], batch))
+        next++;
+    desk->taken = false;
 }
 
 static void clear_batch(void *slot)
 {
     struct batch *batch = slot;
 
-    CX_EACH (cells, batch->inclusive)
-        free(cells->items);
-    free(batch->inclusive.items);
-    free(batch->exclusive);
     free(batch->cells.items);
-    free(batch->stretches.items);
+    free(batch->columns.items);
     cx_text_free(batch->outcome.error);
-    cx_arena_free(&batch->file.loaded);
+}
+
+static void clear_desk(struct desk *desk)
+{
+    CX_EACH (cells, desk->inclusive)
+        free(cells->items);
+    free(desk->inclusive.items);
+    free(desk->exclusive);
+    cx_arena_free(&desk->file.loaded);
 }
 
 /* ---- Delivering ---- */
 
-static void deliver_batch(struct cx_profile *profile, const struct batch *batch)
+static void deliver_batch(struct cx_profile *profile, struct batch *batch)
 {
-    const struct cell *cell = batch->cells.items;
+    const struct cx_cell *cells = batch->cells.items;
 
-    CX_EACH (stretch, batch->stretches)
-        for (; cell < batch->cells.items + stretch->end; cell++)
-            cx_deliver_value(profile, stretch->metric, cell->node, stretch->location,
-                             (cortex_word){.real = cell->value});
+    CX_EACH (column, batch->columns) {
+        column->cells = cells;
+        cells += column->count;
+        cx_deliver_column(profile, *column);
+    }
     if (batch->outcome.stopped)
         cx_profile_out_of_memory(profile);
     else if (batch->outcome.error)
@@ -189,7 +197,7 @@ static void deliver_batch(struct cx_profile *profile, const struct batch *batch)
 
 static void deliver_batches(struct plan *plan)
 {
-    enum { MOST_THREADS = 8, BATCHES_PER_THREAD = 3, BATCH_BYTES = 256 << 10 };
+    enum { BATCHES_PER_THREAD = 3, BATCH_BYTES = 256 << 10 };
     struct cx_profile *profile = plan->reading->profile;
 
     plan->batch_length =
@@ -204,6 +212,8 @@ static void deliver_batches(struct plan *plan)
         cx_profile_progress(profile, (double)(i + 1) / (double)count);
     }
     cx_ahead_end(ahead);
+    for (int i = 0; i < MOST_THREADS; i++)
+        clear_desk(&plan->desks[i]);
 }
 
 bool cx_hpcdb_deliver_values(struct cx_hpcdb_reading *reading)

@@ -19,7 +19,7 @@ int cx_hpcrun_module_key(struct cx_hpcrun_atlas *atlas, const char *path, const 
         cx_table_obtain(&atlas->modules, path, size, sizeof *module + size + sizeof key);
     if (module) {
         memcpy(&key, module->path + size, sizeof key);
-        key = key ? key : (int)HASH_COUNT(atlas->modules.first);
+        key = key ? key : (int)atlas->modules.count;
         memcpy(module->path + size, &key, sizeof key);
         *kept = module->path;
     }

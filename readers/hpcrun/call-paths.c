@@ -84,20 +84,15 @@ static int define_node(struct cx_hpcrun_reading *reading, size_t index)
 static bool define_nodes(struct cx_hpcrun_reading *reading, size_t first, size_t end)
 {
     struct cx_hpcrun_outline *outline = reading->outline;
-    int *nodes = outline->nodes.items;
 
-    for (size_t index = first; index < end; index++) {
-        if (nodes[index] != CORTEX_NONE ||
-            (nodes[index] = cx_hpcrun_find_step(outline, reading->atlas.paths, index)) !=
-                CORTEX_NONE)
-            continue;
-        int module = outline->steps.items[index].module;
-        if (!cx_goes_on(reading->profile))
+    for (size_t index = first; cx_goes_on(reading->profile); index++) {
+        if ((index = cx_hpcrun_find_nodes(outline, &reading->atlas, index, end, true)) == end)
             break;
+        int module = outline->steps.items[index].module;
         if (module && !reading->modules.items[module].judged &&
             !cx_hpcrun_judge_builds(reading, first, end))
             return false;
-        if ((nodes[index] = define_node(reading, index)) == CORTEX_NONE)
+        if ((outline->nodes.items[index] = define_node(reading, index)) == CORTEX_NONE)
             return false;
     }
     return true;
@@ -119,27 +114,31 @@ int cx_hpcrun_sampled_node(struct cx_hpcrun_reading *reading, uint32_t id)
 
 /* ---- Values ---- */
 
-static void deliver_values(const struct cx_hpcrun_reading *reading, size_t first, size_t end)
+static void deliver_values(const struct cx_hpcrun_reading *reading, int metric,
+                           cx_hpcrun_cells cells)
 {
-    const struct cx_hpcrun_value *values = reading->outline->values.items;
-    const int *nodes = reading->outline->nodes.items, *metrics = reading->metrics.items;
-
-    for (size_t i = first; i < end; i++)
-        cx_deliver_value(reading->profile, metrics[values[i].metric], nodes[values[i].step],
-                         reading->location, values[i].word);
+    if (!cx_wants(reading->profile, metric))
+        return;
+    CX_EACH (cell, cells)
+        cell->node = reading->outline->nodes.items[cell->node];
+    cx_deliver_column(reading->profile,
+                      (struct cx_column){metric, reading->location, cells.items, cells.count});
 }
 
 void cx_hpcrun_deliver_outline(struct cx_hpcrun_reading *reading)
 {
-    const struct cx_hpcrun_mark *mark = reading->outline->marks.items;
+    const struct cx_hpcrun_outline *outline = reading->outline;
+    const cx_hpcrun_cells *cells = outline->columns.items;
 
-    CX_EACH (epoch, reading->outline->file.epochs) {
+    for (size_t i = 0; i < outline->file.epochs.count && cx_goes_on(reading->profile); i++) {
+        const struct cx_hpcrun_epoch *epoch = &outline->file.epochs.items[i];
         if (!cx_hpcrun_match_metrics(reading, epoch) || !define_modules(reading, epoch) ||
-            !define_nodes(reading, mark[0].step, mark[1].step))
+            !define_nodes(reading, i ? outline->ends.items[i - 1] : 1, outline->ends.items[i])) {
             cx_profile_out_of_memory(reading->profile);
-        if (!cx_goes_on(reading->profile))
             return;
-        deliver_values(reading, mark[0].value, mark[1].value);
-        mark++;
+        }
+        for (size_t metric = 0; metric < epoch->metric_count; metric++, cells++)
+            if (!*epoch->metrics[metric].formula)
+                deliver_values(reading, reading->metrics.items[metric], *cells);
     }
 }

@@ -24,7 +24,7 @@ static struct known *add_known(struct cx_hpcrun_reading *reading,
 
     if (!known)
         return NULL;
-    *known = (struct known){.id = (int)HASH_COUNT(reading->known_metrics.first),
+    *known = (struct known){.id = (int)reading->known_metrics.count,
                             .real = metric->real,
                             .derived = *metric->formula != '\0'};
     if (cx_table_add(&reading->known_metrics, known, memcpy(known->name, name, length + 1), length))
@@ -76,22 +76,25 @@ static void define(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_met
                          : NULL;
     if (!formula && errno == ENOMEM)
         cx_profile_out_of_memory(reading->profile);
+    bool available = formula || !*metric->formula;
     cx_define_metric(
         reading->profile,
-        (cortex_metric){
-            .parent = CORTEX_NONE,
-            .name = name,
-            .unit = unit_of(name),
-            .description = metric->description,
-            .arithmetic = metric->real || formula ? &cortex_real_sum : &cortex_integer_sum,
-            .stored = CORTEX_EXCLUSIVE,
-            .formula = formula,
-            .unavailable = *metric->formula && !formula ? "its formula is not understood" : ""});
+        (cortex_metric){.parent = CORTEX_NONE,
+                        .name = name,
+                        .unit = unit_of(name),
+                        .description = metric->description,
+                        .arithmetic =
+                            metric->real || formula ? &cortex_real_sum : &cortex_integer_sum,
+                        .stored = CORTEX_EXCLUSIVE,
+                        .formula = formula,
+                        .unavailable = available ? "" : "its formula is not understood",
+                        .preferred = available && !reading->has_preferred});
+    reading->has_preferred |= available;
 }
 
 bool cx_hpcrun_match_metrics(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_epoch *epoch)
 {
-    int first_new = (int)HASH_COUNT(reading->known_metrics.first);
+    int first_new = (int)reading->known_metrics.count;
     const struct known *fresh = NULL;
 
     reading->table_count++;

@@ -44,19 +44,20 @@ static bool key_modules(struct cx_hpcrun_outline *outline, const struct cx_hpcru
 
 /* ---- Values ---- */
 
-/* There is room for it. */
-static inline void add_value(struct cx_hpcrun_outline *outline, const struct cx_hpcrun_epoch *epoch,
-                             uint32_t index, int step, uint64_t stored)
+static inline bool add_value(cx_hpcrun_cells *cells, const struct cx_hpcrun_metric *metric,
+                             int step, uint64_t stored)
 {
-    const struct cx_hpcrun_metric *metric = &epoch->metrics[index];
     cortex_word word = {.integer = (int64_t)stored};
 
+    if (!CX_MAKE_ROOM(*cells, cells->count + 1))
+        return false;
     if (metric->real)
         word.real *= (double)metric->period;
     else
         word.integer = (int64_t)(stored * metric->period);
-    outline->values.items[outline->values.count] = (struct cx_hpcrun_value){step, index, word};
-    outline->values.count += (stored != 0) & !*metric->formula;
+    cells->items[cells->count] = (struct cx_cell){step, word};
+    cells->count += stored != 0;
+    return true;
 }
 
 /* Blocks come in the order of the tree, which saves hashing its nodes. */
@@ -68,10 +69,9 @@ static inline int step_of_block(struct cx_hpcrun_outline *outline, uint32_t id, 
     return cx_hpcrun_step_with_id(outline, id);
 }
 
-static bool draw_blocks(struct cx_hpcrun_outline *outline, const struct cx_hpcrun_epoch *epoch)
+static bool draw_blocks(struct cx_hpcrun_outline *outline, const struct cx_hpcrun_epoch *epoch,
+                        cx_hpcrun_cells *columns)
 {
-    if (!CX_MAKE_ROOM(outline->values, outline->values.count + epoch->value_count))
-        return exhaust(outline);
     for (size_t i = 0, next = 1; i < epoch->block_count; i++) {
         const uint8_t *block = epoch->blocks + i * CX_HPCRUN_BLOCK_SIZE;
         uint64_t first = big64(block + 4), end = big64(block + CX_HPCRUN_BLOCK_SIZE + 4);
@@ -86,7 +86,8 @@ static bool draw_blocks(struct cx_hpcrun_outline *outline, const struct cx_hpcru
             uint16_t index = big16(value + 8);
             if (index >= epoch->metric_count)
                 return fault_at(outline, value, "metric", index, "is not in the table");
-            add_value(outline, epoch, index, step, big64(value));
+            if (!add_value(&columns[index], &epoch->metrics[index], step, big64(value)))
+                return exhaust(outline);
         }
     }
     return true;
@@ -159,14 +160,14 @@ static bool reserve_steps(struct cx_hpcrun_outline *outline, size_t more)
            exhaust(outline);
 }
 
-static bool draw_records(struct cx_hpcrun_outline *outline, const struct cx_hpcrun_epoch *epoch)
+static bool draw_records(struct cx_hpcrun_outline *outline, const struct cx_hpcrun_epoch *epoch,
+                         cx_hpcrun_cells *columns)
 {
     size_t value_count = (epoch->node_size - epoch->values_at) / 8;
     struct ancestors ancestors = {(int)outline->steps.count, 0};
 
-    if (!reserve_steps(outline, (value_count ? 2 : 1) * epoch->node_count) ||
-        !CX_MAKE_ROOM(outline->values, outline->values.count + value_count * epoch->node_count))
-        return exhaust(outline);
+    if (!reserve_steps(outline, (value_count ? 2 : 1) * epoch->node_count))
+        return false;
     for (size_t i = 0; i < epoch->node_count; i++) {
         const uint8_t *at = epoch->nodes + i * epoch->node_size;
         struct cx_hpcrun_record record = cx_hpcrun_record(epoch, i);
@@ -176,26 +177,71 @@ static bool draw_records(struct cx_hpcrun_outline *outline, const struct cx_hpcr
             return fault_at(outline, at, "node", record.id, "has no parent before it");
         struct cx_hpcrun_step step = step_of(outline, record, parent);
         int sampled = ancestors.last = add_step(outline, step, record.id);
-        for (uint32_t index = 0; index < value_count; index++) {
-            uint64_t stored = big64(at + epoch->values_at + 8 * (size_t)index);
+        for (size_t index = 0; index < value_count; index++) {
+            uint64_t stored = big64(at + epoch->values_at + 8 * index);
             if ((stored != 0) & (step.roles == CX_HPCRUN_CALL)) {
                 step.roles = CX_HPCRUN_STATEMENT;
                 step.is_twin = true;
                 sampled = add_step(outline, step, record.id);
             }
-            add_value(outline, epoch, index, sampled, stored);
+            if (!add_value(&columns[index], &epoch->metrics[index], sampled, stored))
+                return exhaust(outline);
         }
     }
     return true;
 }
 
+/* ---- Nodes ---- */
+
+/* First the slot of a later step is fetched, and then what that points to. */
+size_t cx_hpcrun_find_nodes(struct cx_hpcrun_outline *outline, const struct cx_hpcrun_atlas *atlas,
+                            size_t first, size_t end, bool adds)
+{
+    enum { NEAR = 16, FAR = 32 };
+    const struct cx_hpcrun_paths *paths = atlas->paths;
+    const struct cx_hpcrun_step *steps = outline->steps.items;
+    int *nodes = outline->nodes.items;
+
+    for (size_t i = first; i < end; i++) {
+        if (paths && i + FAR < end && nodes[i + FAR] == CORTEX_NONE)
+            __builtin_prefetch(&paths->slots[cx_hpcrun_first_slot(paths, steps[i + FAR].hash)]);
+        if (paths && i + NEAR < end && nodes[i + NEAR] == CORTEX_NONE) {
+            uint64_t slot = paths->slots[cx_hpcrun_first_slot(paths, steps[i + NEAR].hash)];
+            __builtin_prefetch(&paths->steps[(uint32_t)slot]);
+        }
+        if (nodes[i] != CORTEX_NONE)
+            continue;
+        if (!steps[i].roles)
+            nodes[i] = CX_HPCRUN_ROOT;
+        else if (paths && nodes[steps[i].parent] != CORTEX_NONE)
+            nodes[i] = cx_hpcrun_find_path(paths, nodes[steps[i].parent], &steps[i]);
+        if (adds && nodes[i] == CORTEX_NONE)
+            return i;
+    }
+    return end;
+}
+
 /* ---- The outline ---- */
 
-static bool add_mark(struct cx_hpcrun_outline *outline)
+/* After a fault in one, the next epoch is still drawn. */
+static void draw_epochs(struct cx_hpcrun_outline *outline, struct cx_hpcrun_atlas *atlas)
 {
-    struct cx_hpcrun_mark mark = {outline->steps.count, outline->values.count};
+    size_t first_column = 0;
 
-    return CX_APPEND(outline->marks, mark) || exhaust(outline);
+    CX_EACH (cells, outline->columns)
+        cells->count = 0;
+    CX_EACH (epoch, outline->file.epochs) {
+        if (!CX_REACH(outline->columns, first_column + epoch->metric_count)) {
+            exhaust(outline);
+            return;
+        }
+        cx_hpcrun_cells *columns = outline->columns.items + first_column;
+        if (key_modules(outline, epoch, atlas) && draw_records(outline, epoch, columns))
+            draw_blocks(outline, epoch, columns);
+        if (!CX_APPEND(outline->ends, outline->steps.count))
+            exhaust(outline);
+        first_column += epoch->metric_count;
+    }
 }
 
 void cx_hpcrun_draw(struct cx_hpcrun_outline *outline, const char *path,
@@ -209,21 +255,16 @@ void cx_hpcrun_draw(struct cx_hpcrun_outline *outline, const char *path,
         file->pairs.count = file->epochs.count = file->version = 0;
     outline->exact_calls = file->version == CX_HPCRUN_SPARSE ||
                            strcmp(cx_hpcrun_header(file, "caller-address"), "call") == 0;
-    outline->steps.count = outline->values.count = outline->marks.count = outline->strays = 0;
+    outline->steps.count = outline->ends.count = outline->strays = 0;
     cx_hpcrun_map_clear(&outline->by_id);
     outline->hashed = 1;
     if (!reserve_steps(outline, 1))
         return;
     add_step(outline, (struct cx_hpcrun_step){0}, 0);
-    add_mark(outline);
-    CX_EACH (epoch, file->epochs) {
-        if (key_modules(outline, epoch, atlas) && draw_records(outline, epoch))
-            draw_blocks(outline, epoch);
-        add_mark(outline);
-    }
-    const struct cx_hpcrun_paths *paths = atlas->paths;
+    draw_epochs(outline, atlas);
     for (size_t step = 0; step < outline->steps.count; step++)
-        outline->nodes.items[step] = cx_hpcrun_find_step(outline, paths, step);
+        outline->nodes.items[step] = CORTEX_NONE;
+    cx_hpcrun_find_nodes(outline, atlas, 0, outline->steps.count, false);
 }
 
 void cx_hpcrun_outline_free(struct cx_hpcrun_outline *outline)
@@ -234,7 +275,9 @@ void cx_hpcrun_outline_free(struct cx_hpcrun_outline *outline)
     free(outline->steps.items);
     free(outline->ids.items);
     free(outline->nodes.items);
-    free(outline->values.items);
-    free(outline->marks.items);
+    CX_EACH (cells, outline->columns)
+        free(cells->items);
+    free(outline->columns.items);
+    free(outline->ends.items);
     free(outline->keys.items);
 }

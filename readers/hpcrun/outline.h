@@ -5,17 +5,10 @@
 #include "readers/hpcrun/atlas.h"
 #include "readers/hpcrun/file.h"
 #include "readers/hpcrun/map.h"
+#include "stream/profile.h"
 
-struct cx_hpcrun_value {
-    int step;
-    uint32_t metric; /* in its epoch */
-    cortex_word word;
-};
-
-/* Where the steps and the values of an epoch begin or end. */
-struct cx_hpcrun_mark {
-    size_t step, value;
-};
+/* The values of one metric in one epoch. Their `node` is a step. */
+typedef CX_VECTOR(struct cx_cell) cx_hpcrun_cells;
 
 /* A zeroed one is ready, and can be drawn again and again.
  *
@@ -30,10 +23,10 @@ struct cx_hpcrun_outline {
     size_t strays;    /* records in unlisted modules */
 
     CX_VECTOR(struct cx_hpcrun_step) steps;
-    CX_VECTOR(uint32_t) ids; /* by step: what the file calls it */
-    CX_VECTOR(int) nodes;    /* by step; CORTEX_NONE where the atlas did not have it */
-    CX_VECTOR(struct cx_hpcrun_value) values;
-    CX_VECTOR(struct cx_hpcrun_mark) marks; /* one more than there are epochs */
+    CX_VECTOR(uint32_t) ids;            /* by step: what the file calls it */
+    CX_VECTOR(int) nodes;               /* by step; CORTEX_NONE where the atlas did not have it */
+    CX_VECTOR(size_t) ends;             /* of each epoch's steps */
+    CX_VECTOR(cx_hpcrun_cells) columns; /* for the metrics of one epoch after another */
 
     /* The rest is private. */
     CX_VECTOR(int) keys;        /* of the epoch's modules, by id */
@@ -48,23 +41,10 @@ void cx_hpcrun_draw(struct cx_hpcrun_outline *outline, const char *path,
 /* The latest step of a record with this id, and no twin, or CORTEX_NONE. */
 int cx_hpcrun_step_with_id(struct cx_hpcrun_outline *outline, uint32_t id);
 
-/* The step's node, or CORTEX_NONE if `paths`, which may be NULL, does not have it. It also fetches
- * what a later step will need. */
-static inline int cx_hpcrun_find_step(const struct cx_hpcrun_outline *outline,
-                                      const struct cx_hpcrun_paths *paths, size_t index)
-{
-    enum { STEPS_AHEAD = 16 };
-    const struct cx_hpcrun_step *step = &outline->steps.items[index];
-
-    if (!step->roles)
-        return CX_HPCRUN_ROOT;
-    int parent = outline->nodes.items[step->parent];
-    if (!paths || parent == CORTEX_NONE)
-        return CORTEX_NONE;
-    if (index + STEPS_AHEAD < outline->steps.count)
-        __builtin_prefetch(&paths->slots[cx_hpcrun_first_slot(paths, step[STEPS_AHEAD].hash)]);
-    return cx_hpcrun_find_path(paths, parent, step);
-}
+/* Looks up the steps from `first` on that have no node yet, and stops at one whose path is new if
+ * the caller `adds` those. Gives where it stopped. */
+size_t cx_hpcrun_find_nodes(struct cx_hpcrun_outline *outline, const struct cx_hpcrun_atlas *atlas,
+                            size_t first, size_t end, bool adds);
 
 void cx_hpcrun_outline_free(struct cx_hpcrun_outline *outline);
 

@@ -21,6 +21,7 @@ struct cx_hpcrun_reading {
     /* What has been defined. */
     struct cx_hpcrun_atlas atlas;
     struct cx_table known_metrics;
+    bool has_preferred;                         /* metric */
     CX_VECTOR(struct cx_hpcrun_binary) modules; /* by key */
     struct cx_hpcrun_map regions;
 

@@ -186,7 +186,7 @@ static void clear_outline(void *outline)
 /* Each slot may come to hold the largest file. */
 static struct cx_ahead *draw_ahead(struct drawing *drawing, struct cx_profile *profile)
 {
-    enum { MOST_THREADS = 8, MOST_SLOTS = 64, BYTES_PER_THREAD = 4 << 20, HUGE_FILE = 32 << 20 };
+    enum { MOST_THREADS = 8, MOST_SLOTS = 64, BYTES_PER_THREAD = 1 << 20, HUGE_FILE = 32 << 20 };
     const struct run *run = drawing->run;
     off_t slots = run->largest < HUGE_FILE ? 2 + BYTES_PER_THREAD / (run->largest + 1) : 1;
 

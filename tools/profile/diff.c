@@ -60,7 +60,7 @@ static bool write_diff(struct work *work)
         begin_metric(&sheet, work, *metric, columns);
         struct ranking ranking = rank_nodes(work, both, 2);
         write_rows(&sheet, threads_for(work, both, 2),
-                   (struct rows){ranking.count, 1, write_node, &ranking});
+                   (struct rows){ranking.count, 1, write_node, &ranking, prefetch_ranked});
         free(ranking.nodes);
     }
     return true;

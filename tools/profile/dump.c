@@ -52,7 +52,7 @@ static bool write_dump(struct work *work)
          (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE;)
         walk.nodes[count++] = node;
     write_rows(&sheet, threads_for(work, work->metrics, work->metric_count),
-               (struct rows){count, 1, write_node, &walk});
+               (struct rows){count, 1, write_node, &walk, NULL});
     free(walk.nodes);
     free(columns);
     return true;

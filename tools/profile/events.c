@@ -40,7 +40,7 @@ static void write_held(struct work *work, void *context)
     if (!listing->sheet.out)
         listing->sheet = begin_sheet(work->out, work->request->style, columns);
     write_rows(&listing->sheet, work->request->threads,
-               (struct rows){listing->count, 1, write_event, listing->held});
+               (struct rows){listing->count, 1, write_event, listing->held, NULL});
     listing->count = 0;
 }
 

@@ -119,6 +119,21 @@ static void write_function(struct sheet *sheet, size_t index, const void *contex
     text_cell(sheet, cortex_tree_name(all->work->tree, *nodes));
 }
 
+/* One node of each will do: where they have many, they are few. */
+static void prefetch_functions(size_t first, int count, const void *context)
+{
+    const struct listing *listing = context;
+    const struct functions *all = listing->all;
+    int nodes[ROWS_AHEAD];
+
+    for (int i = 0; i < count; i++) {
+        int start = all->list[listing->order[first + (size_t)i].id].first;
+        nodes[i] = all->nodes[start];
+        __builtin_prefetch(&all->outermost[start]);
+    }
+    cortex_tree_prefetch(all->work->tree, listing->metric, nodes, count);
+}
+
 static void write_functions(struct sheet *sheet, const struct functions *all, int metric)
 {
     const struct work *work = all->work;
@@ -136,7 +151,8 @@ static void write_functions(struct sheet *sheet, const struct functions *all, in
         shown++;
     write_rows(sheet, threads_for(work, &metric, 1),
                (struct rows){shown, spread_effort(work), write_function,
-                             &(struct listing){all, metric, view, total, order}});
+                             &(struct listing){all, metric, view, total, order},
+                             prefetch_functions});
     free(order);
 }
 

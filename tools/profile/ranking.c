@@ -66,7 +66,16 @@ struct ranking rank_nodes(const struct work *work, const int *metrics, int metri
             break;
     }
     free(waiting);
-    return (struct ranking){work, metrics, total_of(work, *metrics), listed, count};
+    return (struct ranking){work, metrics, metric_count, total_of(work, *metrics), listed, count};
+}
+
+void prefetch_ranked(size_t first, int count, const void *context)
+{
+    const struct ranking *ranking = context;
+
+    for (int i = 0; i < ranking->metric_count; i++)
+        cortex_tree_prefetch(ranking->work->tree, ranking->metrics[i], ranking->nodes + first,
+                             count);
 }
 
 void percent_cell(struct sheet *sheet, double part, double total)

@@ -19,6 +19,7 @@ double total_of(const struct work *work, int metric);
 struct ranking {
     const struct work *work;
     const int *metrics;
+    int metric_count;
     double total; /* of the first metric */
     int *nodes;   /* for the caller to free */
     size_t count;
@@ -27,6 +28,9 @@ struct ranking {
 /* Depth first, with the heaviest sibling first, within --depth and --threshold. A node weighs the
  * most that any of the metrics gives it. */
 struct ranking rank_nodes(const struct work *work, const int *metrics, int metric_count);
+
+/* For `struct rows` whose context is a ranking. */
+void prefetch_ranked(size_t first, int count, const void *context);
 
 /* In text, a share has one decimal. */
 void percent_cell(struct sheet *sheet, double part, double total);

@@ -22,8 +22,11 @@ static bool write_turn(int turn, int thread, struct output *out, void *user)
 
     (void)thread;
     sheet.out = out;
-    for (size_t index = first; index < end; index++)
+    for (size_t index = first; index < end; index++) {
+        if (turns->rows.prefetch && (index - first) % ROWS_AHEAD == 0)
+            turns->rows.prefetch(index, (int)MIN(end - index, ROWS_AHEAD), turns->rows.context);
         turns->rows.write(&sheet, index, turns->rows.context);
+    }
     return true;
 }
 

@@ -78,7 +78,7 @@ static bool write_table(struct work *work)
         write_rows(&sheet, threads_for(work, metric, 1),
                    (struct rows){(size_t)work->has->node_count,
                                  work->request->per_location ? (size_t)work->selected_count : 1,
-                                 write_node, &(struct table){work, *metric}});
+                                 write_node, &(struct table){work, *metric}, NULL});
         if (work->request->per_location)
             cortex_tree_unload(work->tree, *metric);
     }

@@ -41,7 +41,8 @@ static bool write_tree(struct work *work)
         begin_metric(&sheet, work, *metric, columns);
         struct ranking ranking = rank_nodes(work, metric, 1);
         write_rows(&sheet, threads_for(work, metric, 1),
-                   (struct rows){ranking.count, spread_effort(work), write_node, &ranking});
+                   (struct rows){ranking.count, spread_effort(work), write_node, &ranking,
+                                 prefetch_ranked});
         free(ranking.nodes);
     }
     return true;

@@ -123,6 +123,10 @@ int cortex_tree_spread(const cortex_tree *tree, int metric, const int *nodes, in
 const cortex_word *cortex_tree_words(const cortex_tree *tree, int metric, int node, int location,
                                      cortex_view view);
 
+/* A hint that these nodes are about to be asked for: their definitions, names and values. In a
+ * large tree, fetching a few dozen together takes little longer than one. */
+void cortex_tree_prefetch(const cortex_tree *tree, int metric, const int *nodes, int count);
+
 /* Prints the subtree of `top`, or all trees, with a loaded metric's inclusive and exclusive values.
  */
 int cortex_tree_print(const cortex_tree *tree, int top, int metric, FILE *file);
