@@ -36,6 +36,28 @@ void cx_text_free(char *text)
         free(text);
 }
 
+char *cx_placed(char *cause, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *place = cx_vtext(format, arguments);
+    va_end(arguments);
+    char *message = cx_exact(place) ? cx_text("%s: %s", place, cause) : place;
+    cx_text_free(place);
+    cx_text_free(cause);
+    return message;
+}
+
+bool cx_keep_first(char **error, char *message)
+{
+    if (*error)
+        cx_text_free(message);
+    else
+        *error = message;
+    return false;
+}
+
 char *cx_exact(char *text)
 {
     return text == out_of_memory ? NULL : text;

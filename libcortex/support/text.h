@@ -13,6 +13,12 @@ char *cx_text(const char *format, ...) CORTEX_PRINTF(1, 2);
 char *cx_vtext(const char *format, va_list arguments) CORTEX_PRINTF(1, 0);
 void cx_text_free(char *text);
 
+/* "PLACE: CAUSE", where the format gives the place. Takes over `cause`. */
+char *cx_placed(char *cause, const char *format, ...) CORTEX_PRINTF(2, 3);
+
+/* Takes over `message`, and makes it the error unless there is one. Gives false. */
+bool cx_keep_first(char **error, char *message);
+
 /* For a text that is a name or a path, and no message: NULL if memory ran out, or else `text`. */
 char *cx_exact(char *text);
 

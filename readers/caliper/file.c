@@ -12,20 +12,11 @@ struct name {
     struct cx_cali_node *node;
 };
 
-bool cx_cali_fail(struct cx_cali_file *file, const char *format, ...)
+bool cx_cali_refuse(struct cx_cali_file *file, char *cause)
 {
-    va_list arguments;
-
-    if (file->error)
-        return false;
-    va_start(arguments, format);
-    char *cause = cx_vtext(format, arguments);
-    va_end(arguments);
-    file->error =
-        cx_text("%s: line %" PRId64 ", byte %" PRId64 ": %s", file->path,
-                cx_cali_line_number(&file->lines), cx_cali_line_offset(&file->lines), cause);
-    cx_text_free(cause);
-    return false;
+    return cx_keep_first(&file->error, cx_placed(cause, "%s: line %" PRId64 ", byte %" PRId64,
+                                                 file->path, cx_cali_line_number(&file->lines),
+                                                 cx_cali_line_offset(&file->lines)));
 }
 
 bool cx_cali_out_of_memory(struct cx_cali_file *file)

@@ -7,6 +7,7 @@
 #include "stream/reader.h"
 #include "support/arena.h"
 #include "support/catalog.h"
+#include "support/text.h"
 
 struct cx_cali_value {
     struct cx_cali_key *key;
@@ -72,7 +73,8 @@ static inline const char *cx_cali_mishap(const struct cx_cali_file *file)
 bool cx_cali_next(struct cx_cali_file *file);
 
 /* These keep the first failure, at the current record, and give false. */
-bool cx_cali_fail(struct cx_cali_file *file, const char *format, ...) CORTEX_PRINTF(2, 3);
+#define cx_cali_fail(file, ...) cx_cali_refuse(file, cx_text(__VA_ARGS__))
+bool cx_cali_refuse(struct cx_cali_file *file, char *cause);
 bool cx_cali_out_of_memory(struct cx_cali_file *file);
 
 /* The innermost value of a role in the current record, or NULL. */

@@ -1,24 +1,13 @@
 #include "readers/cube/model.h"
 
-#include "support/text.h"
-
 struct indexed {
     struct cx_entry entry;
     int index;
 };
 
-bool cx_cube_fail(struct cube *cube, const char *format, ...)
+bool cx_cube_refuse(struct cube *cube, char *cause)
 {
-    va_list arguments;
-
-    if (cube->error)
-        return false;
-    va_start(arguments, format);
-    char *cause = cx_vtext(format, arguments);
-    va_end(arguments);
-    cube->error = cx_text("%s: %s", cube->path, cause);
-    cx_text_free(cause);
-    return false;
+    return cx_keep_first(&cube->error, cx_placed(cause, "%s", cube->path));
 }
 
 bool cx_cube_out_of_memory(struct cube *cube)

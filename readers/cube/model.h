@@ -7,6 +7,7 @@
 #include "stream/profile.h"
 #include "support/arena.h"
 #include "support/catalog.h"
+#include "support/text.h"
 
 enum {
     CUBE_MOST_METRICS = 1 << 16,
@@ -90,7 +91,8 @@ struct cube {
 };
 
 /* These keep the first failure in `cube->error`, after the path, and give false. */
-bool cx_cube_fail(struct cube *cube, const char *format, ...) CORTEX_PRINTF(2, 3);
+#define cx_cube_fail(cube, ...) cx_cube_refuse(cube, cx_text(__VA_ARGS__))
+bool cx_cube_refuse(struct cube *cube, char *cause);
 bool cx_cube_out_of_memory(struct cube *cube);
 
 /* These live as long as the cube. When memory runs out they fail it, and give NULL and "". */

@@ -39,20 +39,17 @@ struct cube_rows {
     } own;
 };
 
-static bool CORTEX_PRINTF(2, 3) fail(struct cube_rows *rows, const char *format, ...)
+static bool refuse(struct cube_rows *rows, char *cause)
 {
-    va_list arguments;
-
     rows->failed = true;
-    if (rows->is_copy)
-        return false;
-    va_start(arguments, format);
-    char *cause = cx_vtext(format, arguments);
-    va_end(arguments);
-    cx_cube_fail(rows->cube, "%s (metric %s): %s", rows->name, rows->metric->name, cause);
+    if (!rows->is_copy)
+        return cx_cube_refuse(rows->cube,
+                              cx_placed(cause, "%s (metric %s)", rows->name, rows->metric->name));
     cx_text_free(cause);
     return false;
 }
+
+#define fail(rows, ...) refuse(rows, cx_text(__VA_ARGS__))
 
 static bool select_member(struct cube_rows *rows, const char *suffix)
 {

@@ -20,17 +20,12 @@ enum { MOST_ATTRIBUTES = 256, MOST_NAMESPACES = 256 };
 /* libxml2 gives each attribute as these pointers. */
 enum { NAME, PREFIX, NAMESPACE, VALUE, VALUE_END, POINTERS };
 
-bool cx_cube_xml_fail(struct cube_xml *xml, const char *format, ...)
+bool cx_cube_xml_refuse(struct cube_xml *xml, char *cause)
 {
-    va_list arguments;
-
-    va_start(arguments, format);
-    char *cause = cx_vtext(format, arguments);
-    va_end(arguments);
-    cx_cube_fail(xml->cube, "%sline %d: %s", xml->cube->is_archive ? "anchor.xml: " : "",
-                 xmlSAX2GetLineNumber(xml->parser), cx_trim(cause));
-    cx_text_free(cause);
-    return false;
+    cx_trim(cause); /* libxml2 ends its messages with a newline */
+    return cx_cube_refuse(xml->cube,
+                          cx_placed(cause, "%sline %d", xml->cube->is_archive ? "anchor.xml: " : "",
+                                    xmlSAX2GetLineNumber(xml->parser)));
 }
 
 static bool goes_on(const struct cube_xml *xml)

@@ -26,7 +26,8 @@ struct cube_xml {
 bool cx_cube_parse_xml(struct cube_xml *xml);
 
 /* Fails the cube, naming the line. Gives false. */
-bool cx_cube_xml_fail(struct cube_xml *xml, const char *format, ...) CORTEX_PRINTF(2, 3);
+#define cx_cube_xml_fail(xml, ...) cx_cube_xml_refuse(xml, cx_text(__VA_ARGS__))
+bool cx_cube_xml_refuse(struct cube_xml *xml, char *cause);
 
 /* The attributes of the element that begins. A text lives until the next one is asked for, and is
  * "" if it is missing. An id must be there: otherwise the cube fails, and it is CORTEX_NONE. */

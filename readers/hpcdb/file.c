@@ -18,16 +18,10 @@ const char *cx_hpcdb_file_name(enum cx_hpcdb_kind kind)
     return kinds[kind].name;
 }
 
-bool cx_hpcdb_fail(struct cx_hpcdb_file *file, uint64_t offset, const char *format, ...)
+bool cx_hpcdb_refuse(struct cx_hpcdb_file *file, uint64_t offset, char *cause)
 {
-    va_list arguments;
-
-    va_start(arguments, format);
-    char *cause = cx_vtext(format, arguments);
-    va_end(arguments);
-    cx_profile_fail(file->profile, cx_text("%s: byte %" PRIu64 ": %s", file->path, offset, cause));
-    cx_text_free(cause);
-    return false;
+    return cx_profile_fail(file->profile,
+                           cx_placed(cause, "%s: byte %" PRIu64, file->path, offset));
 }
 
 bool cx_hpcdb_check(struct cx_hpcdb_file *file, struct cx_hpcdb_array array, size_t needed,

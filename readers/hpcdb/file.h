@@ -8,6 +8,7 @@
 #include "stream/input.h"
 #include "stream/profile.h"
 #include "support/arena.h"
+#include "support/text.h"
 
 #include <endian.h>
 
@@ -42,8 +43,8 @@ bool cx_hpcdb_open(struct cx_hpcdb_file *file, struct cx_profile *profile, const
                    enum cx_hpcdb_kind kind);
 void cx_hpcdb_close(struct cx_hpcdb_file *file);
 
-bool cx_hpcdb_fail(struct cx_hpcdb_file *file, uint64_t offset, const char *format, ...)
-    CORTEX_PRINTF(3, 4);
+#define cx_hpcdb_fail(file, offset, ...) cx_hpcdb_refuse(file, offset, cx_text(__VA_ARGS__))
+bool cx_hpcdb_refuse(struct cx_hpcdb_file *file, uint64_t offset, char *cause);
 
 /* Whether the array is within the file, and its items have at least `needed` bytes. */
 bool cx_hpcdb_check(struct cx_hpcdb_file *file, struct cx_hpcdb_array array, size_t needed,
