@@ -2,10 +2,10 @@
 
 enum { MOST_VALUES = 1 << 24 };
 
-static bool collect(struct cx_cali_expander *expander, struct cx_cali_file *file,
-                    struct cx_cali_value value)
+static inline bool collect(struct cx_cali_expander *expander, struct cx_cali_file *file,
+                           const struct cx_cali_value *value)
 {
-    if (!value.key || value.key->public.flags & CORTEX_KEY_HIDDEN)
+    if (!value->key || value->key->public.flags & CORTEX_KEY_HIDDEN)
         return true;
     if (expander->values.count == MOST_VALUES)
         return cx_cali_fail(file, "the record has more than %d values", MOST_VALUES);
@@ -18,15 +18,15 @@ static bool collect_backwards(struct cx_cali_expander *expander, struct cx_cali_
 {
     expander->values.count = 0;
     for (size_t i = file->immediates.count; i-- > 0;) {
-        struct cx_cali_value value = file->immediates.items[i];
-        if (value.key->last_line != cx_cali_line_number(&file->lines) &&
+        const struct cx_cali_value *value = &file->immediates.items[i];
+        if (value->key->last_line != cx_cali_line_number(&file->lines) &&
             !collect(expander, file, value))
             return false;
-        value.key->last_line = cx_cali_line_number(&file->lines);
+        value->key->last_line = cx_cali_line_number(&file->lines);
     }
     for (size_t i = file->chains.count; i-- > 0;)
         for (struct cx_cali_node *node = file->chains.items[i]; node; node = node->parent)
-            if (!collect(expander, file, node->value))
+            if (!collect(expander, file, &node->value))
                 return false;
     return true;
 }
@@ -66,7 +66,7 @@ const cortex_record *cx_cali_expand(struct cx_cali_expander *expander, struct cx
 
     expander->entries.count = 0;
     for (size_t i = count; i-- > 0;) {
-        const struct cx_cali_value *value = &expander->values.items[i];
+        const struct cx_cali_value *value = expander->values.items[i];
         entry_of(expander, value->key)->count++;
         if (value->node && value->key->public.flags & CORTEX_KEY_NESTED)
             path[depth++] = value->datum.text;
@@ -77,7 +77,7 @@ const cortex_record *cx_cali_expand(struct cx_cali_expander *expander, struct cx
     CX_EACH (entry, expander->entries)
         entry->values = end += entry->count;
     CX_EACH (value, expander->values)
-        texts[--entry_of(expander, value->key)->values - texts] = value->datum.text;
+        texts[--entry_of(expander, (*value)->key)->values - texts] = (*value)->datum.text;
 
     bool globals = file->lines.line.kind == CX_CALI_GLOBALS;
     cortex_record *record =

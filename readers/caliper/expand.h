@@ -7,7 +7,7 @@
 /* A zeroed one is ready. */
 struct cx_cali_expander {
     cortex_record record;
-    CX_VECTOR(struct cx_cali_value) values;
+    CX_VECTOR(const struct cx_cali_value *) values;
     CX_VECTOR(cortex_entry) entries;
     CX_VECTOR(const char *) texts;
 };

@@ -63,6 +63,11 @@ static inline char *put_char(char *at, char character)
     return at + 1;
 }
 
+static inline void write_char(struct output *out, char character)
+{
+    commit(out, put_char(reserve(out), character));
+}
+
 /* A short text that is written often. Copying all of it is faster than copying its length. */
 struct snippet {
     char text[63];

@@ -17,10 +17,19 @@ int character_length(const unsigned char *text)
     return code >= lowest[length] && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
+static bool is_plain_json(unsigned char byte)
+{
+    return byte >= ' ' && byte < 0x80 && byte != '<' && byte != '"' && byte != '\\';
+}
+
 void write_json_string(struct output *out, const char *text)
 {
-    write_text(out, "\"");
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+    const unsigned char *at = (const unsigned char *)text;
+    char *to = put_char(reserve(out), '"');
+
+    for (const char *end = to + OUTPUT_ROOM - 1; to < end && is_plain_json(*at);)
+        *to++ = (char)*at++;
+    for (commit(out, to); *at;) {
         int length = *at < 0x80 ? 1 : character_length(at);
         if (length == 0 || *at < ' ' || *at == '<')
             write_format(out, "\\u%04x", length ? *at : 0xfffd);
@@ -30,7 +39,7 @@ void write_json_string(struct output *out, const char *text)
             commit(out, put_bytes(reserve(out), (const char *)at, (size_t)length));
         at += length ? length : 1;
     }
-    write_text(out, "\"");
+    write_char(out, '"');
 }
 
 static void write_escaped(struct output *out, const char *text, bool for_terminal)

@@ -14,10 +14,10 @@ struct listing {
 static void write_json_list(struct output *out, const char *const *texts, int count)
 {
     for (int i = 0; i < count; i++) {
-        write_text(out, i ? "," : "[");
+        write_char(out, i ? ',' : '[');
         write_json_string(out, texts[i]);
     }
-    write_text(out, "]");
+    write_char(out, ']');
 }
 
 /* `path` is the path, also in a file that has an attribute of that name. */
@@ -28,12 +28,13 @@ static const char *name_of(const cortex_entry *entry)
 
 static void write_object(struct output *out, const cortex_record *record)
 {
-    write_text(out, "{");
+    write_char(out, '{');
     for (int i = 0; i < record->entry_count; i++) {
         const cortex_entry *entry = &record->entries[i];
-        write_text(out, i ? "," : "");
+        if (i > 0)
+            write_char(out, ',');
         write_json_string(out, name_of(entry));
-        write_text(out, ":");
+        write_char(out, ':');
         if (entry->count == 1)
             write_json_string(out, entry->values[0]);
         else
@@ -59,7 +60,8 @@ static void write_values(struct listing *listing, const char *name, const char *
 static void write_joined(struct output *out, const char *const *texts, int count)
 {
     for (int i = 0; i < count; i++) {
-        write_text(out, i ? "/" : "");
+        if (i > 0)
+            write_char(out, '/');
         write_printable(out, texts[i]);
     }
 }
@@ -69,12 +71,12 @@ static void write_line(struct output *out, const cortex_record *record)
     write_text(out, record->depth ? "" : "-");
     write_joined(out, record->path, record->depth);
     for (int i = 0; i < record->entry_count; i++) {
-        write_text(out, "  ");
+        commit(out, put_literal(reserve(out), "  "));
         write_printable(out, record->entries[i].key->name);
-        write_text(out, "=");
+        write_char(out, '=');
         write_joined(out, record->entries[i].values, record->entries[i].count);
     }
-    write_text(out, "\n");
+    write_char(out, '\n');
 }
 
 static void write_record(const cortex_record *record, void *user)
