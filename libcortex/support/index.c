@@ -1,6 +1,6 @@
 #include "support/index.h"
 
-#include <stdlib.h>
+#include "support/vector.h"
 
 enum { FIRST_ROOM = 1024 };
 
@@ -8,7 +8,7 @@ bool cx_index_grow(struct cx_index *index)
 {
     struct cx_index larger = {NULL, index->count, index->room ? 2 * index->room : FIRST_ROOM};
 
-    larger.buckets = calloc(larger.room, sizeof(struct cx_link *));
+    larger.buckets = cx_zeroed(larger.room, sizeof(struct cx_link *));
     if (!larger.buckets)
         return false;
     for (size_t i = 0; i < index->room; i++) {

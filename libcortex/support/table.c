@@ -2,6 +2,8 @@
  * none at all. In a table larger than the cache, each would be a miss. */
 #include "support/table.h"
 
+#include "support/vector.h"
+
 #include <utlist.h>
 
 enum { FIRST_ROOM = 8 };
@@ -60,7 +62,7 @@ static bool grow(struct cx_table *table)
     struct cx_table larger = *table;
 
     larger.room = table->room ? 2 * table->room : FIRST_ROOM;
-    if (!(larger.slots = calloc(larger.room, sizeof *larger.slots)))
+    if (!(larger.slots = cx_zeroed(larger.room, sizeof *larger.slots)))
         return false;
     for (size_t at = 0; at < table->room; at++)
         if (table->slots[at].entry)

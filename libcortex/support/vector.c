@@ -25,3 +25,10 @@ bool cx_grow(void *items, size_t *room, size_t wanted, size_t element_size)
     memset(memory + used * element_size, 0, (*room - used) * element_size);
     return true;
 }
+
+void *cx_zeroed(size_t count, size_t size)
+{
+    void *memory = reallocarray(NULL, count, size);
+
+    return memory ? memset(memory, 0, count * size) : NULL;
+}

@@ -38,6 +38,10 @@
 
 #define CX_COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
+/* As calloc, for memory that is read before it is written. Such a page of calloc's faults twice,
+ * and the second time interrupts all other threads. */
+void *cx_zeroed(size_t count, size_t size);
+
 /* `items` is the address of a pointer of any type. The second zeroes the new room. */
 bool cx_enlarge(void *items, size_t *room, size_t wanted, size_t element_size);
 bool cx_grow(void *items, size_t *room, size_t wanted, size_t element_size);
