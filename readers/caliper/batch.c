@@ -42,14 +42,14 @@ static inline char *unescape(char *at, char **end)
 static inline char *parse_data(struct cx_cali_batch *batch, char *at, char *separator)
 {
     for (*separator = *at; *separator == '=';) {
-        struct cx_cali_datum datum = {.text = at + 1};
-        char *after_number = at + 1 + cx_cali_scan(datum.text, &datum.number), *end;
-
+        if (!CX_RESERVE(batch->data, batch->data.count + 1))
+            return NULL;
+        struct cx_cali_datum *datum = &batch->data.items[batch->data.count++];
+        datum->text = ++at;
+        char *after_number = at + cx_cali_scan(datum), *end;
         at = unescape(after_number, &end);
         if (at != after_number)
-            datum.number = (struct cx_cali_number){0};
-        if (!CX_APPEND(batch->data, datum))
-            return NULL;
+            datum->form = CX_CALI_TEXT;
         *separator = *at;
         *end = '\0';
     }

@@ -63,8 +63,8 @@ static bool add_node(struct cx_cali_file *file, uint64_t id, uint64_t key_id, ui
     *node = (struct cx_cali_node){.id = id,
                                   .key_id = key_id,
                                   .parent_id = parent_id,
-                                  .value = {.datum = {node->text, datum.number}, .node = node}};
-    memcpy(node->text, datum.text, size);
+                                  .value = {.datum = datum, .node = node}};
+    node->value.datum.text = memcpy(node->text, datum.text, size);
     return (cx_catalog_put(&file->nodes, id, node) &&
             (key_id != NAME_KEY || add_name(file, node))) ||
            cx_cali_out_of_memory(file);

@@ -23,7 +23,7 @@ static inline size_t cx_cali_digits(const char *text, uint64_t *value)
     return length;
 }
 
-/* Takes all of `text`. An unsigned number from 2^63 on wraps around. */
+/* These take all of `text`. An unsigned number from 2^63 on wraps around. */
 static inline bool cx_cali_integer(const char *text, int64_t *value)
 {
     bool negative = *text == '-';
@@ -34,15 +34,22 @@ static inline bool cx_cali_integer(const char *text, int64_t *value)
     return length > 0 && !text[negative + length] && (!negative || *value <= 0);
 }
 
-/* Most numbers are digits times a power of ten, both of which are exact as doubles. */
-struct cx_cali_number {
-    uint64_t digits : 54;
-    bool known : 1; /* if not, the text has to tell */
-    bool whole : 1; /* written as an integer */
-    int64_t power : 8;
+bool cx_cali_real(const char *text, double *value);
+
+/* A value, and the number that it is, if that was quick to tell. */
+struct cx_cali_datum {
+    const char *text;
+    union {
+        int64_t integer;
+        double real;
+    };
+    enum { CX_CALI_TEXT, CX_CALI_INTEGER, CX_CALI_REAL } form;
 };
 
+/* Digits and powers of ten up to these are exact doubles, so one operation rounds correctly. */
 enum { CX_CALI_EXACT_DIGITS = 15, CX_CALI_EXACT_POWER = 22 };
+
+extern const double cx_cali_tens[CX_CALI_EXACT_POWER + 1];
 
 /* Appends digits to a number, which may wrap around. Gives their end. */
 static inline const char *cx_cali_append_digits(const char *at, uint64_t *number)
@@ -52,36 +59,40 @@ static inline const char *cx_cali_append_digits(const char *at, uint64_t *number
     return at;
 }
 
-/* Reads what may be a number at the start of a text. Gives its length. */
-static inline size_t cx_cali_scan(const char *text, struct cx_cali_number *number)
+/* Reads what may be a number at the start of a datum's text. Gives its length. */
+static inline size_t cx_cali_scan(struct cx_cali_datum *datum)
 {
     uint64_t digits = 0, exponent = 0;
-    const char *point = cx_cali_append_digits(text, &digits);
+    const char *text = datum->text, *point = cx_cali_append_digits(text, &digits);
     const char *end = *point == '.' ? cx_cali_append_digits(point + 1, &digits) : point;
     int64_t power = end > point ? point + 1 - end : 0;
-    bool known = point > text && point - text - power <= CX_CALI_EXACT_DIGITS;
+    bool exact = point > text && point - text - power <= CX_CALI_EXACT_DIGITS;
 
     if (*end == 'e' && (end[1] == '-' || end[1] == '+')) {
         const char *sign = end + 1;
         end = cx_cali_append_digits(sign + 1, &exponent);
         power += (*sign == '-' ? -1 : 1) * (int64_t)(exponent % 100);
-        known &= end == sign + 3 && llabs(power) <= CX_CALI_EXACT_POWER;
+        exact &= end == sign + 3 && llabs(power) <= CX_CALI_EXACT_POWER;
     }
-    *number = (struct cx_cali_number){digits, known, end == point, power};
+    datum->form = !exact ? CX_CALI_TEXT : end == point ? CX_CALI_INTEGER : CX_CALI_REAL;
+    datum->integer = (int64_t)digits;
+    if (datum->form == CX_CALI_REAL)
+        datum->real = power < 0 ? (double)datum->integer / cx_cali_tens[-power]
+                                : (double)datum->integer * cx_cali_tens[power];
     return (size_t)(end - text);
 }
 
-struct cx_cali_datum {
-    const char *text;
-    struct cx_cali_number number;
-};
-
 static inline bool cx_cali_as_integer(const struct cx_cali_datum *datum, int64_t *value)
 {
-    *value = (int64_t)datum->number.digits;
-    return datum->number.known ? datum->number.whole : cx_cali_integer(datum->text, value);
+    *value = datum->integer;
+    return datum->form == CX_CALI_TEXT ? cx_cali_integer(datum->text, value)
+                                       : datum->form == CX_CALI_INTEGER;
 }
 
-bool cx_cali_as_real(const struct cx_cali_datum *datum, double *value);
+static inline bool cx_cali_as_real(const struct cx_cali_datum *datum, double *value)
+{
+    *value = datum->form == CX_CALI_REAL ? datum->real : (double)datum->integer;
+    return datum->form != CX_CALI_TEXT || cx_cali_real(datum->text, value);
+}
 
 #endif

@@ -6,7 +6,7 @@
 
 enum { RECORDS_BETWEEN_PROGRESS = 1 << 16 };
 
-static const struct cx_cali_datum once = {"1", {1, .known = true, .whole = true}};
+static const struct cx_cali_datum once = {"1", {.integer = 1}, CX_CALI_INTEGER};
 
 /* ---- Values ---- */
 
