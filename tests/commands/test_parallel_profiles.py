@@ -63,6 +63,10 @@ class Threads(TestCase):
         cube.write_packed(self.folder, trees.bushy(1100, 60))
         self.compare_damaged_too(self.folder, [*VALUES, "find function_7 --per-location"])
 
+    def test_plain_cube(self):
+        cube.write(self.folder, trees.bushy(400, 700))
+        self.compare(["table -f tsv"], self.folder)
+
     def test_caliper(self):
         self.compare_written(caliper.write_profile, trees.bushy(2500, 5))
 
@@ -131,6 +135,10 @@ class Threads(TestCase):
 
     def test_blprof(self):
         self.compare_written(blprof.write, trees.sampled(1500, 40), EVENTS)
+
+    def test_one_long_blprof_rank(self):
+        blprof.write_steps(self.folder, blprof.nested, 1, 2 * 10**6)
+        self.compare_damaged_too(self.folder, ["stats"])
 
     def test_samples(self):
         for kind, inputs in SAMPLES.items():
