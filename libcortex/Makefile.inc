@@ -37,6 +37,7 @@ libcortex_la_SOURCES = \
 	libcortex/stream/journal.h libcortex/stream/lanes.c libcortex/stream/lanes.h \
 	libcortex/stream/profile.c libcortex/stream/profile.h libcortex/stream/queue.c \
 	libcortex/stream/queue.h libcortex/stream/reader.h libcortex/stream/reading.c \
+	libcortex/stream/regions.c libcortex/stream/rules.c libcortex/stream/rules.h \
 	libcortex/stream/selection.c libcortex/stream/source.c libcortex/stream/source.h \
 	libcortex/stream/timing.c \
 	libcortex/support/ahead.c libcortex/support/ahead.h libcortex/support/arena.c \

@@ -83,7 +83,7 @@ bool cx_is_selected(const struct cx_profile *profile, int location);
 bool cx_totals_suffice(const struct cx_profile *profile);
 
 /* Private: for a reading in steps, or of some locations. */
-void cx_deliver_values_slowly(struct cx_profile *profile, const cortex_values *values);
+void cx_deliver_values_slowly(struct cx_profile *profile, const cortex_values *all);
 
 static inline void cx_deliver_values(struct cx_profile *profile, cortex_values values)
 {

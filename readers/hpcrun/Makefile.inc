@@ -4,7 +4,8 @@ libcortex_la_SOURCES += \
 	readers/hpcrun/file.c readers/hpcrun/file.h readers/hpcrun/formula.c readers/hpcrun/formula.h \
 	readers/hpcrun/map.h readers/hpcrun/metrics.c readers/hpcrun/names.c readers/hpcrun/names.h \
 	readers/hpcrun/outline.c readers/hpcrun/outline.h \
-	readers/hpcrun/reading.h readers/hpcrun/run.c readers/hpcrun/structure.c \
+	readers/hpcrun/reading.c readers/hpcrun/reading.h readers/hpcrun/run.c readers/hpcrun/run.h \
+	readers/hpcrun/structure.c \
 	readers/hpcrun/symbols.c readers/hpcrun/trace.c
 libcortex_la_CPPFLAGS += $(DW_CFLAGS)
 libcortex_la_LIBADD += $(DW_LIBS) -lm

@@ -34,18 +34,18 @@ static void enter(struct cx_hpcrun_paths *paths, size_t node, struct cx_hpcrun_s
     while (paths->slots[slot])
         slot = cx_hpcrun_next_slot(paths, slot);
     paths->steps[node] = step;
-    atomic_store_explicit(&paths->slots[slot], (uint64_t)step.hash << 32 | node,
-                          memory_order_release);
+    atomic_store_explicit(&paths->slots[slot], (int)node, memory_order_release);
 }
 
 static struct cx_hpcrun_paths *enlarged(struct cx_hpcrun_paths *older, size_t room)
 {
+    size_t slots = CX_HPCRUN_SLOTS_PER_PATH * room;
     struct cx_hpcrun_paths *paths =
-        calloc(1, sizeof *paths + room * (2 * sizeof *paths->slots + sizeof *paths->steps));
+        calloc(1, sizeof *paths + slots * sizeof *paths->slots + room * sizeof *paths->steps);
 
     if (!paths)
         return NULL;
-    *paths = (struct cx_hpcrun_paths){older, room, (void *)(paths->slots + 2 * room)};
+    *paths = (struct cx_hpcrun_paths){older, room, (void *)(paths->slots + slots)};
     for (size_t node = 0; older && node < older->room; node++)
         if (older->steps[node].roles)
             enter(paths, node, older->steps[node]);

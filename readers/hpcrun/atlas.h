@@ -26,12 +26,15 @@ struct cx_hpcrun_step {
     bool is_twin; /* see outline.h */
 };
 
+/* So most searches end at their first slot, which is the one that is fetched ahead. */
+enum { CX_HPCRUN_SLOTS_PER_PATH = 4 };
+
 /* A full one is replaced by a larger copy, and stays for those that still look at it. */
 struct cx_hpcrun_paths {
     struct cx_hpcrun_paths *older;
     size_t room;
     struct cx_hpcrun_step *steps; /* by node */
-    _Atomic uint64_t slots[];     /* twice as many, each a hash and a node, or else 0 */
+    atomic_int slots[];           /* nodes by their hash, or else 0 */
 };
 
 /* Only its lock has to be initialised. */
@@ -55,26 +58,27 @@ static inline uint32_t cx_hpcrun_hash(uint32_t of_parent, int module, uint64_t a
 
 static inline size_t cx_hpcrun_first_slot(const struct cx_hpcrun_paths *paths, uint32_t hash)
 {
-    return (size_t)((uint64_t)hash * 2 * paths->room >> 32);
+    return (size_t)((uint64_t)hash * paths->room /
+                    ((UINT64_C(1) << 32) / CX_HPCRUN_SLOTS_PER_PATH));
 }
 
 static inline size_t cx_hpcrun_next_slot(const struct cx_hpcrun_paths *paths, size_t slot)
 {
-    return slot + 1 < 2 * paths->room ? slot + 1 : 0;
+    return slot + 1 < CX_HPCRUN_SLOTS_PER_PATH * paths->room ? slot + 1 : 0;
 }
 
 /* The first node below `parent` that is at the step's place in one of its roles, or CORTEX_NONE. */
 static inline int cx_hpcrun_find_path(const struct cx_hpcrun_paths *paths, int parent,
                                       const struct cx_hpcrun_step *step)
 {
-    uint64_t found;
+    int node;
 
-    for (size_t slot = cx_hpcrun_first_slot(paths, step->hash); (found = paths->slots[slot]);
+    for (size_t slot = cx_hpcrun_first_slot(paths, step->hash); (node = paths->slots[slot]);
          slot = cx_hpcrun_next_slot(paths, slot)) {
-        const struct cx_hpcrun_step *own = &paths->steps[(uint32_t)found];
-        if (found >> 32 == step->hash && own->parent == parent && own->address == step->address &&
-            own->module == step->module && own->roles & step->roles)
-            return (int)(uint32_t)found;
+        const struct cx_hpcrun_step *own = &paths->steps[node];
+        if (own->parent == parent && own->address == step->address && own->module == step->module &&
+            own->roles & step->roles)
+            return node;
     }
     return CORTEX_NONE;
 }

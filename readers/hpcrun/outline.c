@@ -130,7 +130,7 @@ static inline struct cx_hpcrun_step step_of(struct cx_hpcrun_outline *outline,
     struct cx_hpcrun_step step = {
         record.address,
         record.module < outline->keys.count ? outline->keys.items[record.module] : 0, parent,
-        .roles = record.leaf | outline->exact_calls ? CX_HPCRUN_STATEMENT : CX_HPCRUN_CALL};
+        .roles = (record.leaf | outline->exact_calls) ? CX_HPCRUN_STATEMENT : CX_HPCRUN_CALL};
 
     if (!step.module) {
         outline->strays += record.module && record.module < FIRST_STRUCTURAL_MODULE;
@@ -206,8 +206,9 @@ size_t cx_hpcrun_find_nodes(struct cx_hpcrun_outline *outline, const struct cx_h
         if (paths && i + FAR < end && nodes[i + FAR] == CORTEX_NONE)
             __builtin_prefetch(&paths->slots[cx_hpcrun_first_slot(paths, steps[i + FAR].hash)]);
         if (paths && i + NEAR < end && nodes[i + NEAR] == CORTEX_NONE) {
-            uint64_t slot = paths->slots[cx_hpcrun_first_slot(paths, steps[i + NEAR].hash)];
-            __builtin_prefetch(&paths->steps[(uint32_t)slot]);
+            int node = paths->slots[cx_hpcrun_first_slot(paths, steps[i + NEAR].hash)];
+            __builtin_prefetch(&paths->steps[node].address);
+            __builtin_prefetch(&paths->steps[node].roles); /* it may be in the next line */
         }
         if (nodes[i] != CORTEX_NONE)
             continue;
