@@ -43,7 +43,7 @@ char *cx_placed(char *cause, const char *format, ...)
     va_start(arguments, format);
     char *place = cx_vtext(format, arguments);
     va_end(arguments);
-    char *message = cx_exact(place) ? cx_text("%s: %s", place, cause) : place;
+    char *message = cx_text("%s: %s", place, cause);
     cx_text_free(place);
     cx_text_free(cause);
     return message;
