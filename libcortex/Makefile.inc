@@ -16,6 +16,10 @@ libcortex_la_SOURCES = \
 	libcortex/job/placement.c libcortex/job/placement.h libcortex/job/survey.c \
 	libcortex/job/survey.h libcortex/job/team.c libcortex/job/team.h libcortex/job/type-sizes.c \
 	libcortex/job/type-sizes.h \
+	libcortex/plain/channels.h libcortex/plain/itinerary.c libcortex/plain/itinerary.h \
+	libcortex/plain/rehearsal.c libcortex/plain/rehearsal.h \
+	libcortex/plain/rehearse-acts.c libcortex/plain/rehearse-together.c \
+	libcortex/support/tickets.c libcortex/support/tickets.h \
 	libcortex/plain/check.c libcortex/plain/emit.c libcortex/plain/emit.h \
 	libcortex/plain/foresee-rank.c libcortex/plain/foresee-together.c libcortex/plain/foresight.c \
 	libcortex/plain/foresight.h libcortex/plain/lower.c libcortex/plain/lower.h \

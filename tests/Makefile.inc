@@ -28,8 +28,8 @@ TESTS += tests/library/all
 tests_library_all_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 tests_library_all_LDADD = $(LDADD) $(CHECK_LIBS)
 tests_library_all_SOURCES = \
-	tests/library/algorithms.c tests/library/calls.c tests/library/fixture.c \
-	tests/library/fixture.h tests/library/handles.c tests/library/objects.c \
+	tests/library/algorithms.c tests/library/calls.c tests/library/checks.c \
+	tests/library/fixture.c tests/library/fixture.h tests/library/handles.c tests/library/objects.c \
 	tests/library/posting.c tests/library/trees.c
 endif
 

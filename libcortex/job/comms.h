@@ -20,6 +20,12 @@ struct cx_comm_facts {
     const char *unknown; /* why there are no members */
 };
 
+/* The world rank at a place among all members, where the remote group follows the local one. */
+static inline int cx_member_of_both(const cortex_comm *comm, int place)
+{
+    return place < comm->size ? comm->members[place] : comm->remote_members[place - comm->size];
+}
+
 /* What a point-to-point message needs of them. */
 struct cx_route {
     const int *peers; /* world ranks; NULL if ranks are world ranks already */

@@ -251,7 +251,7 @@ static const struct cx_guest *lost_member(const struct cx_surveyor *surveyor,
     const cortex_comm *comm = &meeting->guests.items[0]->comm->facts.public;
 
     for (int i = 0; i < comm->size + comm->remote_size; i++) {
-        int rank = i < comm->size ? comm->members[i] : comm->remote_members[i - comm->size];
+        int rank = cx_member_of_both(comm, i);
         if (surveyor->guests[rank].gone)
             return &surveyor->guests[rank];
     }

@@ -74,16 +74,32 @@ static int by_place(const void *first, const void *second)
     return a->index != b->index ? (a->index > b->index) - (a->index < b->index) : a->peer - b->peer;
 }
 
+struct leftovers {
+    struct cx_op *items;
+    size_t count, room;
+};
+
+static bool list_channel(struct leftovers *left, const struct cx_posting *newest)
+{
+    const struct cx_posting *posting = newest;
+
+    do {
+        posting = posting->next;
+        if (!CX_APPEND(*left, *(const struct cx_op *)posting))
+            return false;
+    } while (posting != newest);
+    return true;
+}
+
 static void report_unmatched(struct checker *checker)
 {
     const struct cx_index *channels = &checker->runner.channels;
-    CX_VECTOR(struct cx_op) left = {0};
+    struct leftovers left = {0};
 
     for (size_t i = 0; i < channels->room; i++)
         for (const struct cx_link *link = channels->buckets[i]; link; link = link->next)
-            for (const struct cx_op *op = (const struct cx_op *)link; op; op = op->next)
-                if (!CX_APPEND(left, *op))
-                    cx_runner_out_of_memory(&checker->runner);
+            if (!list_channel(&left, (const struct cx_posting *)link))
+                cx_runner_out_of_memory(&checker->runner);
     if (left.count > 1)
         qsort(left.items, left.count, sizeof *left.items, by_place);
     CX_EACH (op, left) {
@@ -150,7 +166,7 @@ static void report_absences(struct checker *checker)
             checker->visited[op->rank] = search;
         while ((op = op->next));
         for (int i = 0; i < comm->size + comm->remote_size; i++) {
-            int rank = i < comm->size ? comm->members[i] : comm->remote_members[i - comm->size];
+            int rank = cx_member_of_both(comm, i);
             if (checker->visited[rank] != search) {
                 report(checker, ABSENCE,
                        "collectives disagree: rank %d makes no call to go with " PLACE, rank,
@@ -260,11 +276,6 @@ static void log_findings(struct checker *checker)
     cx_journal_close(&checker->journal, false);
 }
 
-static bool start_sizes(cortex_source *source)
-{
-    return !source->keeps_sent_sizes || cx_sent_sizes_start(&source->sent_sizes, source->job->size);
-}
-
 static cortex_verdict check_alone(cortex_source *source, const libundumpi_callbacks *translation)
 {
     static const struct cx_policy policy = {open_rank, post, enter, compare_terms, unblock};
@@ -277,7 +288,7 @@ static cortex_verdict check_alone(cortex_source *source, const libundumpi_callba
     struct cx_runner *runner = &checker.runner;
 
     checker.visited = calloc((size_t)runner->rank_count + 1, sizeof *checker.visited);
-    if (!checker.visited || !start_sizes(source))
+    if (!checker.visited || !cx_restart_sent_sizes(source))
         cx_runner_out_of_memory(runner);
     else if (runner->rank_count == 0)
         runner->failure = cx_text("a check needs the files of all ranks, and this is a lone one");
@@ -316,11 +327,11 @@ int cortex_check(cortex_source *source, const libundumpi_callbacks *translation,
                  cortex_verdict *verdict)
 {
     cortex_verdict found = {0};
-    bool has_room = start_sizes(source);
+    bool has_room = cx_restart_sent_sizes(source);
 
     if (source->job->team)
         cx_insist(source->job->team, has_room, "out of memory");
-    if (!has_room || !cx_prove_in_parts(source, translation, &found.messages))
+    if (!has_room || !cx_prove(source, translation, &found.messages))
         found = check_on_leader(source, translation);
     if (verdict)
         *verdict = found;

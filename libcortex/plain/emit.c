@@ -42,7 +42,12 @@ void cx_emit_wait(struct cx_handle *handle, struct cx_moment moment,
     if (cx_overlapping(handle)) {
         for (size_t i = 0; i < count; i++)
             cx_wait_at_end_of_call(handle, requests->items[i]);
-    } else if (singly && count == 1) {
+        return;
+    }
+    if (handle->plain.recorder)
+        cx_record_wait(handle->plain.recorder, requests->items, count,
+                       cx_next_request(&handle->plain));
+    if (singly && count == 1) {
         cx_emit(handle, moment, DUMPI_Wait, &(dumpi_wait){requests->items[0], statuses});
     } else {
         for (size_t done = 0, part; done < count; done += part) {

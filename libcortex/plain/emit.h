@@ -5,7 +5,7 @@
 #ifndef CX_PLAIN_EMIT_H
 #define CX_PLAIN_EMIT_H
 
-#include "plain/message.h"
+#include "plain/itinerary.h"
 #include "stream/dispatch.h"
 #include "stream/errors.h"
 
@@ -110,15 +110,29 @@ static inline void cx_describe(struct cx_handle *handle, const struct cx_message
     origin->synchronous = send && send->synchronous;
 }
 
+static inline dumpi_request cx_next_request(const struct cx_plain *plain)
+{
+    return CX_FIRST_REQUEST + (dumpi_request)(plain->requests_made % CX_FIRST_REQUEST);
+}
+
+static CX_INLINE void cx_record_message(struct cx_handle *handle, enum cx_leg_kind kind,
+                                        const struct cx_message *message)
+{
+    if (message && handle->plain.recorder)
+        cx_record_post(handle->plain.recorder, kind, message->peer, message->tag, message->bytes,
+                       handle->origin.public.repeats);
+}
+
 /* MPI_Isend or MPI_Irecv. Gives the request. */
 static CX_INLINE dumpi_request cx_emit_nonblocking(struct cx_handle *handle,
                                                    struct cx_moment moment,
                                                    const struct cx_message *message)
 {
     const struct cx_message *m = message;
-    dumpi_request request =
-        CX_FIRST_REQUEST + (dumpi_request)(handle->plain.requests_made++ % CX_FIRST_REQUEST);
+    dumpi_request request = cx_next_request(&handle->plain);
 
+    handle->plain.requests_made++;
+    cx_record_message(handle, m->sending ? CX_LEG_ISEND : CX_LEG_IRECV, m);
     if (m->sending) {
         cx_describe(handle, m, NULL);
         cx_emit(handle, moment, DUMPI_Isend,
@@ -151,6 +165,8 @@ static CX_INLINE void cx_emit_blocking(struct cx_handle *handle, struct cx_momen
         matched = (dumpi_status){.bytes = status->bytes, .source = recv->peer, .tag = recv->tag};
         given = &matched;
     }
+    cx_record_message(handle, recv ? CX_LEG_SEND_AND : CX_LEG_SEND, send);
+    cx_record_message(handle, CX_LEG_RECV, recv);
     cx_describe(handle, send, recv);
     if (!recv)
         cx_emit(handle, moment, DUMPI_Send,

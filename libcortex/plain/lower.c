@@ -108,6 +108,8 @@ void cx_plain_record(struct cx_handle *handle, const struct cx_call *call,
     else if (translator)
         translator(call->arguments, call->thread, call->cpu, call->wall, call->perf, handle);
 
+    if (plain->recorder && cortex_calls[call->function].role != CORTEX_ROLE_MESSAGE)
+        cx_record_collective(plain->recorder, handle);
     if (plain->wall < cx_instant(call->wall->stop))
         cx_emit_rest_of_time(handle, call);
     if (hints_at_threads(plain, call) && !plain->threads_ordered) {
@@ -123,6 +125,8 @@ void cx_plain_finish(struct cx_handle *handle)
 
     cx_wait_for_the_rest(handle, &end);
     cx_report_omissions(handle);
+    if (handle->plain.recorder && !handle->error)
+        cx_record_end(handle->plain.recorder);
 }
 
 void cx_plain_free(struct cx_plain *plain)
@@ -131,6 +135,7 @@ void cx_plain_free(struct cx_plain *plain)
     cx_table_clear(&plain->large_tags, free);
     CX_EACH (lane, plain->lanes)
         free(lane->items);
+    free(plain->recorder);
     free(plain->lanes.items);
     free(plain->completed.items);
     free(plain->statuses.items);

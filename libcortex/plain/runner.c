@@ -1,6 +1,5 @@
 #include "plain/runner.h"
 
-#include "job/arguments.h"
 #include "support/text.h"
 
 void cx_runner_out_of_memory(struct cx_runner *runner)
@@ -46,73 +45,39 @@ void cx_settle(struct cx_runner *runner, struct cx_op *op)
     recycle_if_unused(runner, op);
 }
 
-static inline struct cx_running_rank *running_rank(const struct cx_runner *runner, int rank)
-{
-    return &runner->ranks[rank - runner->first_rank];
-}
-
 struct cx_op *cx_obstacle(const struct cx_runner *runner, int rank)
 {
-    const struct cx_running_rank *running = running_rank(runner, rank);
+    const struct cx_running_rank *running = &runner->ranks[rank];
     return running->ended ? NULL : running->awaited.items[running->arrived];
 }
 
-/* The first operation of a channel stands for it, and has the last one as its `previous`. */
-static inline void lead_channel(struct cx_runner *runner, struct cx_link **place, struct cx_key key,
-                                struct cx_op *first, struct cx_op *last)
+static void note_sizes(struct cx_sent_sizes *sizes, struct cx_op *op, const struct cx_op *other)
 {
-    first->previous = last;
-    cx_index_add(&runner->channels, place, &first->channel, key);
-}
-
-static inline struct cx_op *take_partner(struct cx_runner *runner, struct cx_op *op)
-{
-    struct cx_key key = {op->kind == CX_OP_SEND ? cx_word_of(op->rank, op->peer)
-                                                : cx_word_of(op->peer, op->rank),
-                         cx_word_of(op->comm, op->tag)};
-    struct cx_link **place = cx_index_find(&runner->channels, key);
-    struct cx_op *first = (struct cx_op *)*place;
-
-    op->next = NULL;
-    if (!first) {
-        lead_channel(runner, place, key, op, op);
-        return NULL;
-    }
-    if (first->kind == op->kind) {
-        first->previous->next = op;
-        first->previous = op;
-        return NULL;
-    }
-    cx_index_remove(&runner->channels, place);
-    if (first->next)
-        lead_channel(runner, place, key, first->next, first->previous);
-    return first;
-}
-
-static void note_sizes(struct cx_runner *runner, struct cx_op *op, struct cx_op *other)
-{
-    struct cx_op *recv = op->kind == CX_OP_RECV ? op : other, *send = recv == op ? other : op;
-
-    if (!recv || recv->tag < 0 || !cx_runs_here(runner, recv->rank))
-        return;
-    if (recv == op)
-        op->size_note = cx_note_receive(runner->sizes, op->rank, !send || send->bytes != op->bytes);
-    if (send && send->bytes != recv->bytes)
-        cx_note_sent_size(runner->sizes, recv->rank, recv->size_note, send->bytes);
+    if (op->kind == CX_OP_RECV)
+        op->size_note = cx_note_receive(sizes, op->rank, op->bytes, other ? &other->bytes : NULL);
+    else if (other && other->bytes != op->bytes)
+        cx_note_sent_size(sizes, other->rank, other->size_note, op->bytes);
 }
 
 struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op)
 {
-    struct cx_op *other = take_partner(runner, op);
+    bool sending = op->kind == CX_OP_SEND;
+    struct cx_key key = cx_channel(sending, op->rank, op->peer, op->comm, op->tag);
+    struct cx_link **place = cx_index_find(&runner->channels, key);
+    struct cx_op *other = (struct cx_op *)cx_take_partner(&runner->channels, place, sending);
 
+    if (!other)
+        cx_queue_up(&runner->channels, place, key, &op->posting, sending);
     if (runner->sizes && runner->sizes->ranks)
-        note_sizes(runner, op, other);
+        note_sizes(runner->sizes, op, other);
     return other;
 }
 
-struct cx_op *cx_new_op(struct cx_runner *runner, enum cx_op_kind kind, int rank)
+static inline struct cx_op *new_op(struct cx_running_rank *running, enum cx_op_kind kind)
 {
     static struct cx_op blank_op; /* to copy it is faster than the string instruction that clears */
+    const struct cx_call *call = running->handle->call;
+    struct cx_runner *runner = running->runner;
     struct cx_op *op = runner->spare_ops;
 
     if (op)
@@ -124,18 +89,8 @@ struct cx_op *cx_new_op(struct cx_runner *runner, enum cx_op_kind kind, int rank
         return NULL;
     }
     *op = blank_op;
-    op->rank = rank;
+    op->rank = running->rank;
     op->kind = kind;
-    return op;
-}
-
-static inline struct cx_op *new_op(struct cx_running_rank *running, enum cx_op_kind kind)
-{
-    const struct cx_call *call = running->handle->call;
-    struct cx_op *op = cx_new_op(running->runner, kind, running->rank);
-
-    if (!op)
-        return NULL;
     op->index = call->index;
     op->function = call->function;
     op->time = cx_nanoseconds(call->wall->start) - running->time_zero;
@@ -238,7 +193,7 @@ static void disperse(struct cx_runner *runner, struct cx_gathering *gathering)
 void cx_gather(struct cx_runner *runner, struct cx_handle *handle, struct cx_comm *comm,
                struct cx_terms terms, bool waits)
 {
-    struct cx_running_rank *running = running_rank(runner, handle->public.rank);
+    struct cx_running_rank *running = &runner->ranks[handle->public.rank];
     const cortex_comm *facts = &comm->facts.public;
     struct cx_gathering_key key = {facts->number, comm->collectives++};
     struct cx_gathering *gathering =
@@ -259,32 +214,19 @@ void cx_gather(struct cx_runner *runner, struct cx_handle *handle, struct cx_com
         disperse(runner, gathering);
 }
 
-static void enter_collective(struct cx_running_rank *running, const struct cx_call *call)
-{
-    struct cx_handle *handle = running->handle;
-    struct cx_comm *comm = cx_comm_get(
-        handle, &handle->comms, cx_recorded_collective(call->function, call->arguments).comm);
-    const cortex_comm *facts = comm ? &comm->facts.public : NULL;
-
-    if (facts && facts->members && facts->size + facts->remote_size > 1)
-        running->runner->policy->enter(running->runner, handle, comm);
-}
-
 static void step(struct cx_running_rank *running)
 {
     struct cx_handle *handle = running->handle;
     uint64_t records = handle->plain.records;
 
     cx_deliver_one(handle, running);
-    const struct cx_call *call = handle->call;
     if (records == handle->plain.records || handle->error)
         return;
     if (records == 0)
-        running->time_zero = cx_nanoseconds(call->wall->stop);
-    cortex_role role = cortex_calls[call->function].role;
-    if ((role == CORTEX_ROLE_COLLECTIVE || role == CORTEX_ROLE_CONSTRUCTOR) &&
-        call->phase != CX_END && running->runner->policy->enter)
-        enter_collective(running, call);
+        running->time_zero = cx_nanoseconds(handle->call->wall->stop);
+    struct cx_comm *comm = running->runner->policy->enter ? cx_comm_entered(handle) : NULL;
+    if (comm)
+        running->runner->policy->enter(running->runner, handle, comm);
 }
 
 static bool is_blocked(struct cx_running_rank *running)
@@ -332,9 +274,9 @@ static void advance(struct cx_runner *runner, struct cx_running_rank *running)
     }
 }
 
-void cx_runner_start(struct cx_runner *runner, int first_rank, int end_rank)
+static void start(struct cx_runner *runner)
 {
-    size_t count = (size_t)(end_rank - first_rank);
+    size_t count = (size_t)runner->rank_count;
 
     cx_fill_tables(&runner->tables, &callbacks, runner->translation);
     runner->ranks = calloc(count + 1, sizeof *runner->ranks);
@@ -343,32 +285,27 @@ void cx_runner_start(struct cx_runner *runner, int first_rank, int end_rank)
         cx_runner_out_of_memory(runner);
         return;
     }
-    runner->first_rank = first_rank;
-    runner->ranks_left = runner->ranks_here = (int)count;
-    for (int rank = end_rank - 1; rank >= first_rank; rank--) {
-        *running_rank(runner, rank) = (struct cx_running_rank){.runner = runner, .rank = rank};
+    runner->ranks_left = runner->rank_count;
+    for (int rank = runner->rank_count - 1; rank >= 0; rank--) {
+        runner->ranks[rank] = (struct cx_running_rank){.runner = runner, .rank = rank};
         runner->runnable.items[runner->runnable.count++] = rank;
     }
 }
 
-void cx_run_turns(struct cx_runner *runner, size_t turns)
-{
-    while (!runner->failure && runner->runnable.count > 0 && turns-- > 0)
-        advance(runner, running_rank(runner, runner->runnable.items[--runner->runnable.count]));
-}
-
 void cx_run(struct cx_runner *runner)
 {
-    cx_runner_start(runner, 0, runner->rank_count);
-    for (cx_run_turns(runner, SIZE_MAX); !runner->failure && runner->ranks_left > 0;
-         cx_run_turns(runner, SIZE_MAX))
-        runner->policy->unblock(runner);
+    for (start(runner); !runner->failure && runner->ranks_left > 0;) {
+        if (runner->runnable.count > 0)
+            advance(runner, &runner->ranks[runner->runnable.items[--runner->runnable.count]]);
+        else
+            runner->policy->unblock(runner);
+    }
 }
 
 void cx_runner_free(struct cx_runner *runner)
 {
-    for (int i = 0; i < runner->ranks_here; i++)
-        end(&runner->ranks[i]);
+    for (int rank = 0; runner->ranks && rank < runner->rank_count; rank++)
+        end(&runner->ranks[rank]);
     free(runner->ranks);
     free(runner->runnable.items);
     free(runner->requests.buckets);

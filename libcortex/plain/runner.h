@@ -3,16 +3,16 @@
 #ifndef CX_PLAIN_RUNNER_H
 #define CX_PLAIN_RUNNER_H
 
+#include "plain/channels.h"
 #include "plain/sent-sizes.h"
 #include "plain/terms.h"
 #include "stream/dispatch.h"
 #include "support/arena.h"
-#include "support/index.h"
 
 enum cx_op_kind { CX_OP_SEND, CX_OP_RECV, CX_OP_COLLECTIVE };
 
 struct cx_op {
-    struct cx_link channel;        /* what matching needs comes first, to share a cache line */
+    struct cx_posting posting;     /* what matching needs comes first, to share a cache line */
     struct cx_op *next, *previous; /* in a list of the policy's, or the runner's */
     enum cx_op_kind kind;
     int rank;
@@ -82,15 +82,12 @@ struct cx_runner {
     int rank_count;
     struct cx_sent_sizes *sizes; /* may be NULL */
 
-    int first_rank, ranks_here, ranks_left;
-    struct cx_running_rank *ranks; /* from the first one here */
+    int ranks_left;
+    struct cx_running_rank *ranks;
     struct cx_tables tables;
     char *failure; /* from cx_text; it ends the run */
     CX_VECTOR(int) runnable;
     struct cx_index requests; /* those that are open */
-
-    /* The operations on one pair of ranks and one tag that are not matched yet: sends, or receives.
-     * The elements are the first of each, and the others follow by `next`. */
     struct cx_index channels;
     struct cx_table gatherings;
     struct cx_arena memory;
@@ -99,20 +96,6 @@ struct cx_runner {
 
 /* Afterwards `channels` and `gatherings` hold what was left over. */
 void cx_run(struct cx_runner *runner);
-
-/* The same in steps, for a part of the ranks. */
-void cx_runner_start(struct cx_runner *runner, int first_rank, int end_rank);
-
-/* Lets ranks go on until each is blocked, or until they have had so many turns. */
-void cx_run_turns(struct cx_runner *runner, size_t turns);
-
-static inline bool cx_runs_here(const struct cx_runner *runner, int rank)
-{
-    return (unsigned)(rank - runner->first_rank) < (unsigned)runner->ranks_here;
-}
-
-/* Otherwise blank. NULL when memory runs out. */
-struct cx_op *cx_new_op(struct cx_runner *runner, enum cx_op_kind kind, int rank);
 
 /* Adds the rank to the gathering of its collective, where it `waits` for the others or not. */
 void cx_gather(struct cx_runner *runner, struct cx_handle *handle, struct cx_comm *comm,
@@ -130,7 +113,7 @@ void cx_finish(struct cx_runner *runner, struct cx_op *op);
 void cx_settle(struct cx_runner *runner, struct cx_op *op);
 
 /* Gives the operation that `op` matches in order, or else keeps `op` and gives NULL. Notes the
- * `sizes` of the receives here. */
+ * `sizes` of receives. */
 struct cx_op *cx_match_in_order(struct cx_runner *runner, struct cx_op *op);
 
 void cx_append_op(struct cx_op_list *list, struct cx_op *op);

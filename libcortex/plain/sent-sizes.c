@@ -23,8 +23,13 @@ void cx_sent_sizes_free(struct cx_sent_sizes *sizes)
     *sizes = (struct cx_sent_sizes){0};
 }
 
-bool cx_sent_sizes_start(struct cx_sent_sizes *sizes, int rank_count)
+bool cx_restart_sent_sizes(cortex_source *source)
 {
+    struct cx_sent_sizes *sizes = &source->sent_sizes;
+    int rank_count = source->job->size;
+
+    if (!source->keeps_sent_sizes)
+        return true;
     cx_sent_sizes_free(sizes);
     sizes->ranks = calloc((size_t)rank_count + 1, sizeof *sizes->ranks);
     for (; sizes->ranks && sizes->rank_count < rank_count; sizes->rank_count++)
@@ -33,12 +38,13 @@ bool cx_sent_sizes_start(struct cx_sent_sizes *sizes, int rank_count)
     return sizes->ranks != NULL;
 }
 
-uint64_t cx_note_receive(struct cx_sent_sizes *sizes, int rank, bool in_doubt)
+uint64_t cx_note_receive(struct cx_sent_sizes *sizes, int rank, int64_t room, const int64_t *sent)
 {
     struct cx_receiver *receiver = &sizes->ranks[rank];
-    struct note note = {++receiver->receives, CORTEX_UNKNOWN};
+    struct note note = {++receiver->receives, sent ? *sent : CORTEX_UNKNOWN};
 
-    if (in_doubt)
+    receiver->any_differs |= sent && *sent != room;
+    if (!sent || *sent != room)
         cx_spool_append(&receiver->notes, &note);
     return note.key;
 }

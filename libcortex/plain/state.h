@@ -36,6 +36,7 @@ struct cx_plain {
 
     struct cx_foresight *foresight; /* the job's, once it has been needed */
     struct cx_foreseer *foreseer;   /* with CX_FORESEE */
+    struct cx_recorder *recorder;   /* of its itinerary; or NULL */
     struct cx_table large_tags;
 
     struct cx_omissions omissions;

@@ -1,5 +1,21 @@
 #include "plain/terms.h"
 
+#include "job/arguments.h"
+
+struct cx_comm *cx_comm_entered(struct cx_handle *handle)
+{
+    const struct cx_call *call = handle->call;
+    cortex_role role = cortex_calls[call->function].role;
+
+    if ((role != CORTEX_ROLE_COLLECTIVE && role != CORTEX_ROLE_CONSTRUCTOR) ||
+        call->phase == CX_END || handle->error)
+        return NULL;
+    struct cx_comm *comm = cx_comm_get(
+        handle, &handle->comms, cx_recorded_collective(call->function, call->arguments).comm);
+    const cortex_comm *facts = comm ? &comm->facts.public : NULL;
+    return facts && facts->members && facts->size + facts->remote_size > 1 ? comm : NULL;
+}
+
 static int64_t agreed_bytes(const cortex_collective *call)
 {
     int64_t total = 0;

@@ -10,6 +10,9 @@ struct cx_terms {
     int64_t bytes;
 };
 
+/* The communicator of the current record, if that is a collective with other ranks; else NULL. */
+struct cx_comm *cx_comm_entered(struct cx_handle *handle);
+
 /* Those of the current record. */
 struct cx_terms cx_terms_of(struct cx_handle *handle);
 

@@ -102,7 +102,8 @@ int cortex_repeat_transfer(cortex_dumpi_profile *profile, const cortex_transfer 
 
     for (; times-- > 0 && !handle->error; next.step++) {
         bool folded = is_one_call && handle->folds_repeats,
-             queued = is_one_call && handle->sink.appetite <= CX_BUSY && times < CX_MOST_RANKS;
+             queued = is_one_call && handle->sink.appetite <= CX_BUSY && times < CX_MOST_RANKS &&
+                      !handle->plain.recorder;
         handle->origin.public.repeats = folded ? times : 0;
         if (cortex_post_transfer(profile, &next, thread, cpu, wall, perf) && queued && !folded)
             handle->queue.last->repeats = (unsigned)times;

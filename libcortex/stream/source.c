@@ -39,6 +39,7 @@ void cortex_close(cortex_source *source)
     cx_journal_close(&source->journal, true);
     cx_job_release(source->job);
     cx_sent_sizes_free(&source->sent_sizes);
+    cx_itineraries_free(&source->itineraries);
     cx_filter_free(source->filter);
     free(source->selected.items);
     free(source);

@@ -2,6 +2,7 @@
 #ifndef CX_STREAM_SOURCE_H
 #define CX_STREAM_SOURCE_H
 
+#include "plain/itinerary.h"
 #include "plain/sent-sizes.h"
 #include "stream/handle.h"
 
@@ -24,6 +25,7 @@ struct cortex_source {
                       void *user); /* or NULL; in place of on_values */
     bool keeps_sent_sizes;
     struct cx_sent_sizes sent_sizes;
+    struct cx_itineraries itineraries; /* for the next check */
 
     struct cx_journal journal; /* of the ranks being read */
 

@@ -84,6 +84,13 @@ bool cx_spool_append(struct cx_spool *spool, const void *record)
     return true;
 }
 
+static bool fetch(struct cx_spool_file *file, int64_t offset, size_t size, void **buffer)
+{
+    if (!*buffer && !(*buffer = malloc(size)))
+        return failed(file, ENOMEM);
+    return pread(file->descriptor, *buffer, size, offset) == (ssize_t)size || failed(file, EIO);
+}
+
 static bool load(struct cx_spool *spool, size_t page)
 {
     const struct cx_spool_page *pages = spool->pages.items;
@@ -92,13 +99,8 @@ static bool load(struct cx_spool *spool, size_t page)
         return false;
     spool->changed = false;
     spool->loaded_page = 0;
-    if (!spool->loaded)
-        spool->loaded = malloc(page_size(spool));
-    if (!spool->loaded)
-        return failed(spool->file, ENOMEM);
-    if (pread(spool->file->descriptor, spool->loaded, page_size(spool), pages[page - 1].offset) !=
-        (ssize_t)page_size(spool))
-        return failed(spool->file, EIO);
+    if (!fetch(spool->file, pages[page - 1].offset, page_size(spool), &spool->loaded))
+        return false;
     spool->loaded_page = page;
     return true;
 }
@@ -151,7 +153,20 @@ const void *cx_spool_at(struct cx_spool *spool, size_t position)
 
     if (page > spool->pages.count)
         return spool->tail.items + offset;
-    return page == spool->loaded_page || load(spool, page) ? spool->loaded + offset : NULL;
+    return page == spool->loaded_page || load(spool, page) ? (char *)spool->loaded + offset : NULL;
+}
+
+const void *cx_spool_peek(const struct cx_spool *spool, size_t position, void **buffer)
+{
+    size_t page = position / spool->records_per_page,
+           offset = position % spool->records_per_page * spool->record_size;
+
+    if (page == spool->pages.count)
+        return spool->tail.items + offset;
+    return fetch(spool->file, spool->pages.items[page].offset + (int64_t)offset, spool->record_size,
+                 buffer)
+               ? *buffer
+               : NULL;
 }
 
 void cx_spool_clear(struct cx_spool *spool)

@@ -28,7 +28,7 @@ struct cx_spool {
     size_t record_size, records_per_page;
     CX_VECTOR(char) tail;
     CX_VECTOR(struct cx_spool_page) pages;
-    char *loaded;
+    void *loaded;
     size_t loaded_page; /* counted from 1 */
     bool changed;
     size_t hint; /* where in its page the next record is likely to be */
@@ -45,6 +45,10 @@ void *cx_spool_find(struct cx_spool *spool, uint64_t key, bool change);
 
 /* By position, from 0. */
 const void *cx_spool_at(struct cx_spool *spool, size_t position);
+
+/* The same for threads that only read. A record in the file is copied to `*buffer`, which is
+ * allocated if it is NULL, for the caller to free. */
+const void *cx_spool_peek(const struct cx_spool *spool, size_t position, void **buffer);
 
 static inline size_t cx_spool_count(const struct cx_spool *spool)
 {

@@ -8,7 +8,8 @@
 #include <errno.h>
 #include <limits.h>
 
-enum { BUFFER_SIZE = 64 << 10 };
+/* No record has as many bytes outside its arrays as the room that is kept. */
+enum { BUFFER_SIZE = 64 << 10, ROOM = 256 };
 
 struct cortex_dumpi_writer {
     FILE *file;
@@ -19,7 +20,7 @@ struct cortex_dumpi_writer {
     int32_t cpu_bias, wall_bias;
     dumpi_footer counts;
     char path[PATH_MAX], host[256];
-    uint8_t buffer[BUFFER_SIZE];
+    uint8_t buffer[BUFFER_SIZE + ROOM];
 };
 
 typedef cortex_dumpi_writer writer;
@@ -39,11 +40,15 @@ static void flush(writer *out)
     out->at = out->buffer;
 }
 
+static inline void make_room(writer *out)
+{
+    if (out->at >= out->buffer + BUFFER_SIZE)
+        flush(out);
+}
+
 /* The low `size` bytes, most significant first. */
 static inline void put(writer *out, uint64_t value, size_t size)
 {
-    if (out->at > out->buffer + BUFFER_SIZE - sizeof value)
-        flush(out);
     value = htobe64(value << (64 - 8 * size));
     uint8_t *at = out->at;
     memcpy(at, &value, sizeof value);
@@ -60,15 +65,19 @@ static inline void put(writer *out, uint64_t value, size_t size)
     {                                                            \
         count = values && count > 0 ? count : 0;                 \
         put_i32(out, count);                                     \
-        for (int i = 0; i < count; i++)                          \
+        for (int i = 0; i < count; i++) {                        \
             put_element(out, values[i]);                         \
+            make_room(out);                                      \
+        }                                                        \
     }
 
 static void put_text(writer *out, const char *text, size_t length_size)
 {
     put(out, text ? strlen(text) : 0, length_size);
-    for (; text && *text; text++)
+    for (; text && *text; text++) {
         put_u8(out, *text);
+        make_room(out);
+    }
 }
 
 static void put_string(writer *out, const char *text)
@@ -136,6 +145,7 @@ static inline void put_clock(writer *out, dumpi_clock clock, int32_t bias)
 void cortex_dumpi_write(cortex_dumpi_writer *out, dumpi_function function, const void *arguments,
                         uint16_t thread, const dumpi_time *cpu, const dumpi_time *wall)
 {
+    make_room(out);
     if (!out->biased)
         put_biases(out, cpu, wall);
     put_i16(out, function);
@@ -171,25 +181,34 @@ static void put_header(writer *out)
     put_i32s(out, NULL, 0);
 }
 
+static void put_counts(writer *out, const uint32_t *counts)
+{
+    for (int i = 0; i <= DUMPI_ALL_FUNCTIONS; i++) {
+        put_i32(out, counts[i]);
+        make_room(out);
+    }
+}
+
 static void put_trailer(writer *out)
 {
     int64_t sections[CX_SECTIONS] = {[CX_BODY] = CX_DUMPI_MAGIC_SIZE};
 
+    make_room(out);
     put_i16(out, DUMPI_END_OF_STREAM);
     sections[CX_HEADER] = offset(out);
     put_header(out);
     sections[CX_FOOTER] = offset(out);
     put_i64(out, CX_DUMPI_FOOTER_MAGIC);
-    for (int i = 0; i <= DUMPI_ALL_FUNCTIONS; i++)
-        put_i32(out, out->counts.call_count[i]);
-    for (int i = 0; i <= DUMPI_ALL_FUNCTIONS; i++)
-        put_i32(out, out->counts.ignored_count[i]);
+    put_counts(out, out->counts.call_count);
+    put_counts(out, out->counts.ignored_count);
     sections[CX_COUNTER_LABELS] = offset(out);
     put_i32(out, 0);
     sections[CX_TYPE_SIZES] = offset(out);
     put_i32(out, DUMPI_FIRST_USER_DATATYPE);
-    for (int type = 0; type < DUMPI_FIRST_USER_DATATYPE; type++)
+    for (int type = 0; type < DUMPI_FIRST_USER_DATATYPE; type++) {
         put_i32(out, cx_predefined_types[type].size);
+        make_room(out);
+    }
     sections[CX_FUNCTION_LABELS] = offset(out);
     put_i32(out, 0);
     put_magic(out);
@@ -221,6 +240,7 @@ cortex_dumpi_writer *cortex_dumpi_create(const char *prefix, int rank, const cha
         return NULL;
     }
     snprintf(out->host, sizeof out->host, "%s", host ? host : "");
+    setbuf(out->file, NULL);
     out->at = out->buffer;
     put_magic(out);
     return out;

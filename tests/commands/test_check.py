@@ -1,8 +1,80 @@
 """--check on traces that are broken on purpose."""
 
+import random
+from collections import defaultdict
+
 import harness
-from harness import replay
+from harness import SEED, replay
 from tracefile import INT, MAX, SUM, trace
+
+
+def random_programs(chance, size):
+    """Lists of calls that run, if they are not mixed up afterwards. A call is a collective without
+    messages, a wait for earlier calls, or the posts (sending, peer, tag, bytes) of one."""
+    programs = [[] for _ in range(size)]
+    unawaited = [[] for _ in range(size)]
+    for _ in range(chance.randrange(1, 60)):
+        ends, tag, count = chance.sample(range(size), 2), chance.randrange(2), chance.randrange(3)
+        for sending, rank in zip((True, False), ends):
+            post = (sending, ends[sending], tag, count + (not sending) * chance.randrange(2))
+            request = 2 + len(programs[rank]) if chance.random() < 0.6 else None
+            programs[rank].append(("post", post, request))
+            unawaited[rank] += [request] if request else []
+            if unawaited[rank] and chance.random() < 0.3:
+                chance.shuffle(unawaited[rank])
+                keep = chance.randrange(len(unawaited[rank]))
+                programs[rank].append(("wait", unawaited[rank][keep:]))
+                del unawaited[rank][keep:]
+        if chance.random() < 0.3:
+            for program in programs:
+                program.append(("bcast",))
+    return [[*program, ("wait", rest)] for program, rest in zip(programs, unawaited)]
+
+
+def mix_up(chance, program):
+    """Moves a call to an earlier place, though no wait before a request of its own."""
+    call = program.pop(place := chance.randrange(len(program)))
+    made = [i + 1 for i, other in enumerate(program)
+            if call[0] == "wait" and other[0] == "post" and other[2] in call[1]]
+    program.insert(chance.randint(max(made, default=0), place), call)
+
+
+def run_unbuffered(programs):
+    """The number of messages, or None if the programs do not run to the end."""
+    queues, unmet, messages = defaultdict(list), set(), 0
+    places, awaited = [0] * len(programs), [set() for _ in programs]
+    while ready := [rank for rank, program in enumerate(programs)
+                    if places[rank] < len(program) and not awaited[rank] & unmet]:
+        rank = ready[0]
+        kind, *details = programs[rank][places[rank]]
+        places[rank] += 1
+        awaited[rank] = {(rank, request) for request in details[0]} if kind == "wait" else set()
+        if kind == "post":
+            (sending, peer, tag, count), request = details
+            awaited[rank] = set() if request else {(rank, None)}
+            if partners := queues[not sending, peer, rank, tag]:
+                partner, other = partners.pop(0)
+                if count > other if sending else other > count:
+                    return None
+                unmet.remove(partner)
+                messages += 1
+            else:
+                queues[sending, rank, peer, tag].append(((rank, request), count))
+                unmet.add((rank, request))
+    return None if unmet else messages
+
+
+def make_calls(rank, program):
+    for kind, *details in program:
+        if kind == "bcast":
+            rank.Bcast(count=0)
+        elif kind == "wait":
+            rank.Waitall(count=len(details[0]), requests=details[0])
+        else:
+            (sending, peer, tag, count), request = details
+            name = ("Recv", "Ssend", "Irecv", "Issend")[sending + 2 * bool(request)]
+            getattr(rank, name)(count=count, tag=tag, **{"dest" if sending else "source": peer},
+                                **({"request": request} if request else {}))
 
 
 class Check(harness.TestCase):
@@ -78,6 +150,24 @@ class Check(harness.TestCase):
 
         self.assertRegex(self.findings(20, send_first, status=0),
                          r"relies on MPI buffering.*up to 1048576 bytes.*\n.*call 1 \(MPI_Send\)")
+
+    def test_random_programs_get_the_verdict_of_a_model(self):
+        chance, verdicts = random.Random(SEED), set()
+        for case in range(60):
+            programs = random_programs(chance, chance.randint(2, 5))
+            for _ in range(chance.randrange(3)):
+                mix_up(chance, chance.choice(programs))
+            made = trace(self.folder / str(case), len(programs),
+                         lambda rank: make_calls(rank, programs[rank.rank]))
+            messages = run_unbuffered(programs)
+            verdicts.add(messages is None)
+            writing = ("-f", "dumpi", "-o", made / "out") * (case % 2)
+            said = replay("--check", f"-j{1 + case % 3}", *writing, made,
+                          status=int(messages is None)).stdout
+            self.assertEqual((made / "out").exists(), bool(writing) and messages is not None)
+            if not writing and messages is not None:
+                self.assertIn(f" {messages} messages, none", said)
+        self.assertEqual(len(verdicts), 2)
 
     def test_nothing_is_written_after_a_failed_check(self):
         trace(self.folder, 1, lambda r: r.Send())

@@ -91,6 +91,7 @@ int main(void)
     Suite *suite = suite_create("libcortex");
 
     add_call_tests(suite);
+    add_check_tests(suite);
     add_handle_tests(suite);
     add_posting_tests(suite);
     add_object_tests(suite);

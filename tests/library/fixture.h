@@ -49,6 +49,7 @@ TCase *add_case(Suite *suite, const char *name);
 void add_algorithm_tests(Suite *suite);
 void add_tree_tests(Suite *suite);
 void add_call_tests(Suite *suite);
+void add_check_tests(Suite *suite);
 void add_handle_tests(Suite *suite);
 void add_object_tests(Suite *suite);
 void add_posting_tests(Suite *suite);

@@ -128,6 +128,11 @@ char *put_large(char *at, int64_t value)
     int count = 0;
 
     at = put_sign(at, value, &rest);
+    if (rest >= 100000000 && rest <= UINT32_MAX) { /* as the tags of collectives are */
+        uint32_t low = (uint32_t)rest % 100000000;
+        at = put_below_10000(at, (uint32_t)rest / 100000000);
+        return put_four_digits(put_four_digits(at, low / 10000), low % 10000);
+    }
     for (; rest >= 10000; rest /= 10000)
         groups[count++] = (uint32_t)(rest % 10000);
     at = put_below_10000(at, (uint32_t)rest);

@@ -123,8 +123,8 @@ static inline bool admit(struct feed *feed, struct message *message)
 }
 
 /* Takes the one or two messages of a call, which lack their size and origin. */
-static inline void post(struct feed *feed, const dumpi_time *wall, struct message *messages,
-                        int count)
+static inline __attribute__((always_inline)) void post(struct feed *feed, const dumpi_time *wall,
+                                                       struct message *messages, int count)
 {
     const cortex_origin *origin = cortex_origin_of(feed->replay->profile);
     int kept = 0;
@@ -136,16 +136,16 @@ static inline void post(struct feed *feed, const dumpi_time *wall, struct messag
             continue;
         if (feed->writer->message)
             feed->writer->message(feed->replay, message);
-        else
-            messages[kept++] = *message;
+        else if (message != &messages[kept++])
+            messages[0] = *message;
     }
     if (!feed->writer->call)
         return;
     pass_time(feed, wall);
-    if (kept > 0 && messages->request)
-        add_pending(&feed->pending, messages);
     if (kept > 0)
         write_call(feed, messages->request ? NONBLOCKING : BLOCKING, messages, kept);
+    if (kept > 0 && messages->request) /* to copy it sooner would stall on its stores */
+        add_pending(&feed->pending, messages);
 }
 
 static void wait_for(struct feed *feed, const dumpi_time *wall, const dumpi_request *requests,

@@ -81,16 +81,22 @@ static bool write_stream(struct run *run)
     const char *path = !stages                 ? NULL
                        : writer->writes_folder ? stage_folder(options->output)
                                                : stage_file(options->output);
+    /* Nobody sees a folder before it is whole, so one reading can serve for it and for the check.
+     */
+    bool checks = options->check || writer->runs,
+         checks_last = checks && writer->writes_folder && !writer->sent_sizes && !options->partial;
     bool complete = cortex_all_agree(run->replay.team, path || !stages) &&
-                    (!(options->check || writer->runs) || check(run));
+                    (!checks || checks_last || check(run));
 
     if (complete) {
         int64_t *offsets = writer->one_clock ? set_clocks(&run->replay, &run->diet) : NULL;
         run->replay.clock_offsets = offsets;
+        if (checks_last)
+            cortex_prepare_check(run->replay.source, run->diet.translation);
         complete = writer->writes_folder ? write_folder(run, path) : write_file(run, path);
         free(offsets);
     }
-    return finish_staging(complete, is_input, run);
+    return finish_staging(complete && (!checks_last || check(run)), is_input, run);
 }
 
 static bool open_source(struct run *run)

@@ -138,6 +138,11 @@ typedef struct cortex_verdict {
 int cortex_check(cortex_source *source, const libundumpi_callbacks *translation,
                  cortex_verdict *verdict);
 
+/* For a program that reads the ranks anyway, and can wait for the verdict until it has. The next
+ * check need not read again those that cortex_read or cortex_read_rank take to their end with this
+ * translation. Nothing that changes the stream, such as the placement, may change in between. */
+void cortex_prepare_check(cortex_source *source, const libundumpi_callbacks *translation);
+
 /* Makes later checks note, in a temporary file, which receives get less than they have room for. */
 void cortex_keep_sent_sizes(cortex_source *source);
 

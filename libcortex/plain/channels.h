@@ -1,0 +1,52 @@
+/* MPI's order of matching: on one channel, the nth send meets the nth receive. An index holds what
+ * has not met anything yet, which on each channel is either sends or receives. */
+#ifndef CX_PLAIN_CHANNELS_H
+#define CX_PLAIN_CHANNELS_H
+
+#include "support/index.h"
+
+/* A channel's postings form a ring, and the newest stands for them in the index. */
+struct cx_posting {
+    struct cx_link link;
+    struct cx_posting *next;
+    bool sending;
+};
+
+static inline struct cx_key cx_channel(bool sending, int rank, int peer, int comm, int tag)
+{
+    return (struct cx_key){sending ? cx_word_of(rank, peer) : cx_word_of(peer, rank),
+                           cx_word_of(comm, tag)};
+}
+
+/* Takes the oldest posting of the other direction off the channel at `place`; or gives NULL. */
+static inline struct cx_posting *cx_take_partner(struct cx_index *channels, struct cx_link **place,
+                                                 bool sending)
+{
+    struct cx_posting *newest = (struct cx_posting *)*place;
+
+    if (!newest || newest->sending == sending)
+        return NULL;
+    struct cx_posting *oldest = newest->next;
+    if (oldest == newest)
+        cx_index_remove(channels, place);
+    else
+        newest->next = oldest->next;
+    return oldest;
+}
+
+/* For one that has found no partner there. */
+static inline void cx_queue_up(struct cx_index *channels, struct cx_link **place, struct cx_key key,
+                               struct cx_posting *posting, bool sending)
+{
+    struct cx_posting *before = (struct cx_posting *)*place;
+
+    posting->sending = sending;
+    posting->next = before ? before->next : posting;
+    if (before) {
+        before->next = posting;
+        cx_index_remove(channels, place);
+    }
+    cx_index_add(channels, place, &posting->link, key);
+}
+
+#endif

@@ -1,0 +1,315 @@
+#include "plain/rehearsal.h"
+
+#include "plain/channels.h"
+#include "support/tickets.h"
+
+/* Requests are numbered so that those from before the first scene have numbers too. */
+static const uint64_t first_request = UINT32_MAX, no_request = 0;
+
+/* A post that has not met its partner yet. */
+struct unmet {
+    struct cx_posting posting;
+    union {
+        struct {
+            int64_t bytes;
+            uint64_t request, size_note;
+        };
+        struct cx_terms terms;
+    };
+};
+
+struct cx_player {
+    struct cx_cursor cursor;
+    int64_t bytes[2]; /* of its last post, by whether that sends */
+    struct cx_player *next_runnable;
+    int rank;
+    int obstacles; /* the unmet posts that it waits for */
+    uint64_t requests_made;
+    uint64_t first_awaited, end_of_awaited;
+    struct cx_tickets unmet_requests;
+
+    /* Of its last blocking call: */
+    int repeats;
+    bool sends, receives;
+    bool is_half_posted;
+    bool rests; /* at the end scene */
+
+    struct cx_terms terms; /* of the collective that it is about to enter */
+};
+
+/* NULL for a rank elsewhere. */
+static inline struct cx_player *player_of(const struct cx_rehearsal *rehearsal, int rank)
+{
+    unsigned place = (unsigned)(rank - rehearsal->first_rank);
+    return place < (unsigned)rehearsal->ranks_here ? &rehearsal->players[place] : NULL;
+}
+
+static inline void let_run(struct cx_rehearsal *rehearsal, struct cx_player *player)
+{
+    *(rehearsal->first_runnable ? &rehearsal->last_runnable->next_runnable
+                                : &rehearsal->first_runnable) = player;
+    rehearsal->last_runnable = player;
+    player->next_runnable = NULL;
+}
+
+/* ---- Meeting ---- */
+
+/* Gives the partner, which is valid until the next post. Without one, `*own` is where the post now
+ * waits, or NULL if memory has run out. */
+static CX_INLINE const struct unmet *meet(struct cx_rehearsal *rehearsal, struct cx_key channel,
+                                          bool sending, struct unmet **own)
+{
+    struct cx_link **place = cx_index_find(&rehearsal->channels, channel);
+    struct cx_posting *posting = cx_take_partner(&rehearsal->channels, place, sending);
+
+    if (posting) {
+        posting->next = rehearsal->spare;
+        rehearsal->spare = posting;
+        return (struct unmet *)posting;
+    }
+    if ((posting = rehearsal->spare))
+        rehearsal->spare = posting->next;
+    else
+        posting = cx_arena_take(&rehearsal->memory, sizeof **own);
+    if (posting)
+        cx_queue_up(&rehearsal->channels, place, channel, posting, sending);
+    else
+        rehearsal->in_doubt = true;
+    *own = (struct unmet *)posting;
+    return NULL;
+}
+
+static CX_INLINE void hold(struct cx_rehearsal *rehearsal, struct cx_player *player,
+                           uint64_t request)
+{
+    if (request == no_request)
+        player->obstacles++;
+    else if (!cx_tickets_add(&player->unmet_requests, request))
+        rehearsal->in_doubt = true;
+}
+
+/* `is_running` for the player whose turn it is, which may have posted to itself. */
+static CX_INLINE void release(struct cx_rehearsal *rehearsal, struct cx_player *player,
+                              uint64_t request, bool is_running)
+{
+    if (request != no_request) {
+        cx_tickets_remove(&player->unmet_requests, request);
+        if (request < player->first_awaited || request >= player->end_of_awaited)
+            return;
+    }
+    if (--player->obstacles == 0 && !is_running)
+        let_run(rehearsal, player);
+}
+
+static void note_difference(struct cx_rehearsal *rehearsal, bool sending, int peer, int64_t bytes,
+                            const struct unmet *other)
+{
+    rehearsal->has_slack = true;
+    rehearsal->in_doubt |= sending == (bytes > other->bytes);
+    if (sending && rehearsal->sizes && player_of(rehearsal, peer))
+        cx_note_sent_size(rehearsal->sizes, peer, other->size_note, bytes);
+}
+
+/* `player` is NULL for an arrival. */
+static CX_INLINE void post_message(struct cx_rehearsal *rehearsal, struct cx_player *player,
+                                   struct cx_post post, uint64_t request)
+{
+    struct cx_player *peer = player_of(rehearsal, post.peer);
+    struct unmet *own = NULL;
+    const struct unmet *other = meet(
+        rehearsal, cx_channel(post.sending, post.rank, post.peer, 0, post.tag), post.sending, &own);
+    int64_t bytes = post.terms.bytes;
+    uint64_t size_note = 0;
+
+    if (!post.sending && player && rehearsal->sizes)
+        size_note =
+            cx_note_receive(rehearsal->sizes, post.rank, bytes, other ? &other->bytes : NULL);
+    if (other) {
+        if (bytes != other->bytes)
+            note_difference(rehearsal, post.sending, post.peer, bytes, other);
+        if (peer)
+            release(rehearsal, peer, other->request, peer == player);
+    } else if (own) {
+        own->bytes = bytes;
+        own->request = request;
+        own->size_note = size_note;
+        if (player)
+            hold(rehearsal, player, request);
+    }
+    if (!peer)
+        rehearsal->cross(rehearsal, &(struct cx_post){post.rank, post.peer, post.tag, post.sending,
+                                                      .terms.bytes = bytes});
+}
+
+/* All members agree if each does with the next. Nobody waits for that. */
+static void show_terms(struct cx_rehearsal *rehearsal, const struct cx_post *post)
+{
+    struct unmet *own = NULL;
+    const struct unmet *other =
+        meet(rehearsal, cx_channel(post->sending, post->rank, post->peer, 1, post->tag),
+             post->sending, &own);
+
+    if (other)
+        rehearsal->in_doubt |= !cx_agree(&post->terms, &other->terms);
+    else if (own)
+        own->terms = post->terms;
+    if (!player_of(rehearsal, post->peer))
+        rehearsal->cross(rehearsal, post);
+}
+
+void cx_rehearse_arrival(struct cx_rehearsal *rehearsal, const struct cx_post *post)
+{
+    if (post->shows_terms)
+        show_terms(rehearsal, post);
+    else
+        post_message(rehearsal, NULL, *post, no_request);
+}
+
+/* ---- Legs ---- */
+
+static CX_INLINE void post_last(struct cx_rehearsal *rehearsal, struct cx_player *player,
+                                bool sending, uint64_t request)
+{
+    const struct cx_aim *aim = &player->cursor.at.last[sending];
+
+    rehearsal->messages += !sending;
+    post_message(rehearsal, player,
+                 (struct cx_post){player->rank, aim->peer, aim->tag, sending,
+                                  .terms.bytes = player->bytes[sending]},
+                 request);
+}
+
+static CX_INLINE void aim(struct cx_player *player, bool sending, const struct cx_leg *leg)
+{
+    cx_take_aim(&player->cursor, sending, leg);
+    player->bytes[sending] = leg->bytes;
+}
+
+static void enter(struct cx_rehearsal *rehearsal, const struct cx_player *player, int comm,
+                  int neighbour, bool sending)
+{
+    if (neighbour != CORTEX_NOBODY)
+        show_terms(rehearsal,
+                   &(struct cx_post){player->rank, neighbour, comm, sending, true, player->terms});
+}
+
+static CX_INLINE void take_leg(struct cx_rehearsal *rehearsal, struct cx_player *player,
+                               const struct cx_leg *leg)
+{
+    switch (leg->kind) {
+    case CX_LEG_ISEND:
+        aim(player, true, leg);
+        post_last(rehearsal, player, true, player->requests_made++);
+        break;
+    case CX_LEG_IRECV:
+        aim(player, false, leg);
+        post_last(rehearsal, player, false, player->requests_made++);
+        break;
+    case CX_LEG_SEND_AND:
+        aim(player, true, leg);
+        player->is_half_posted = true;
+        break;
+    case CX_LEG_SEND:
+    case CX_LEG_RECV:
+        player->receives = leg->kind == CX_LEG_RECV;
+        player->sends = player->is_half_posted || !player->receives;
+        player->is_half_posted = false;
+        player->repeats = leg->post.repeats + 1;
+        aim(player, !player->receives, leg);
+        break;
+    case CX_LEG_WAIT:
+        player->first_awaited = player->requests_made - (uint64_t)leg->wait.age;
+        player->end_of_awaited = player->first_awaited + (uint64_t)leg->wait.count;
+        player->obstacles = cx_tickets_count(&player->unmet_requests, player->first_awaited,
+                                             player->end_of_awaited);
+        break;
+    case CX_LEG_TERMS:
+        player->terms =
+            (struct cx_terms){leg->terms.function, leg->terms.root, leg->terms.op, leg->bytes};
+        break;
+    case CX_LEG_ENTER:
+        enter(rehearsal, player, leg->enter.comm, leg->enter.before, false);
+        enter(rehearsal, player, leg->enter.comm, leg->enter.after, true);
+        if (cx_pass_collective(&player->cursor.at, leg->enter.comm) &&
+            player->cursor.at.scene == rehearsal->end_scene) {
+            player->rests = true;
+            player->obstacles++;
+        }
+        break;
+    }
+}
+
+static void play(struct cx_rehearsal *rehearsal, struct cx_player *player)
+{
+    while (player->obstacles == 0 && !rehearsal->in_doubt) {
+        const struct cx_leg *leg;
+        if (player->repeats > 0) {
+            player->repeats--;
+            if (player->sends)
+                post_last(rehearsal, player, true, no_request);
+            if (player->receives)
+                post_last(rehearsal, player, false, no_request);
+        } else if ((leg = cx_next_leg(&player->cursor))) {
+            take_leg(rehearsal, player, leg);
+        } else {
+            return;
+        }
+    }
+}
+
+/* ---- The whole ---- */
+
+void cx_rehearsal_start(struct cx_rehearsal *rehearsal, int first_rank, int end_rank, int64_t scene)
+{
+    size_t count = (size_t)(end_rank - first_rank);
+
+    rehearsal->players = calloc(count + 1, sizeof *rehearsal->players);
+    if (!rehearsal->players || !cx_index_grow(&rehearsal->channels)) {
+        rehearsal->in_doubt = true;
+        return;
+    }
+    rehearsal->first_rank = first_rank;
+    rehearsal->ranks_here = (int)count;
+    for (int rank = first_rank; rank < end_rank; rank++) {
+        struct cx_player *player = &rehearsal->players[rank - first_rank];
+        cx_seek_scene(&player->cursor, cx_itinerary_of(rehearsal->itineraries, rank), scene);
+        player->requests_made = first_request;
+        player->rank = rank;
+        let_run(rehearsal, player);
+    }
+}
+
+static void end_rest(struct cx_rehearsal *rehearsal)
+{
+    for (struct cx_player *player = rehearsal->players;
+         player < rehearsal->players + rehearsal->ranks_here; player++) {
+        if (player->rests) {
+            player->rests = false;
+            player->obstacles = 0;
+            let_run(rehearsal, player);
+        }
+    }
+}
+
+void cx_rehearse(struct cx_rehearsal *rehearsal, int64_t end_scene)
+{
+    if (end_scene != rehearsal->end_scene)
+        end_rest(rehearsal);
+    rehearsal->end_scene = end_scene;
+    for (struct cx_player *player; (player = rehearsal->first_runnable);) {
+        rehearsal->first_runnable = player->next_runnable;
+        play(rehearsal, player);
+    }
+    rehearsal->in_doubt |= rehearsal->itineraries->file.error != 0;
+}
+
+void cx_rehearsal_free(struct cx_rehearsal *rehearsal)
+{
+    for (int i = 0; i < rehearsal->ranks_here; i++) {
+        free(rehearsal->players[i].unmet_requests.older.items);
+        free(rehearsal->players[i].cursor.buffer);
+    }
+    free(rehearsal->players);
+    free(rehearsal->channels.buckets);
+    cx_arena_free(&rehearsal->memory);
+}

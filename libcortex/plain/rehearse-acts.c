@@ -1,0 +1,85 @@
+/* If every post has met its partner when all ranks have come to a scene, what follows does not
+ * depend on what went before. So the scenes are divided into acts, and each is rehearsed on the
+ * assumption that this is so at its start. Where it is not, the act before plays on. */
+#include "job/job.h"
+#include "plain/proof.h"
+#include "plain/rehearsal.h"
+
+/* Each act has a page of every rank in memory. */
+static const size_t pages_of_all_acts = (size_t)512 << 20;
+
+struct act {
+    int successor; /* the act at whose start all posts had met; 0 if there was none */
+    int64_t messages;
+    bool has_slack;
+};
+
+struct play {
+    cortex_source *source;
+    struct cx_sent_sizes *sizes;
+    int act_count;
+    struct act *acts;
+};
+
+static int64_t first_scene_of(const struct play *play, int act)
+{
+    int64_t scenes = play->source->itineraries.ranks->last_scene;
+    return act < play->act_count ? scenes * act / play->act_count : INT64_MAX;
+}
+
+static void rehearse_act(int act, int thread, void *user)
+{
+    const struct play *play = user;
+    struct cx_rehearsal rehearsal = {.itineraries = &play->source->itineraries,
+                                     .sizes = play->sizes};
+
+    (void)thread;
+    cx_rehearsal_start(&rehearsal, 0, play->source->job->size, first_scene_of(play, act));
+    for (int next = act + 1; next <= play->act_count && !rehearsal.in_doubt; next++) {
+        cx_rehearse(&rehearsal, first_scene_of(play, next));
+        if (!rehearsal.in_doubt && cx_all_have_met(&rehearsal)) {
+            play->acts[act] = (struct act){next, rehearsal.messages, rehearsal.has_slack};
+            break;
+        }
+    }
+    cx_rehearsal_free(&rehearsal);
+}
+
+/* Gives all acts as one. */
+static struct act rehearse(cortex_source *source, struct cx_sent_sizes *sizes, int act_count)
+{
+    struct play play = {source, sizes, act_count, calloc((size_t)act_count, sizeof *play.acts)};
+    struct act whole = {0};
+
+    if (!play.acts)
+        return whole;
+    cortex_in_parallel(act_count, act_count, rehearse_act, &play);
+    do {
+        const struct act *act = &play.acts[whole.successor];
+        whole = (struct act){act->successor, whole.messages + act->messages,
+                             whole.has_slack || act->has_slack};
+    } while (whole.successor > 0 && whole.successor < act_count);
+    free(play.acts);
+    return whole;
+}
+
+static int count_acts(const cortex_source *source)
+{
+    const struct cx_itineraries *all = &source->itineraries;
+    int64_t acts = (int64_t)(pages_of_all_acts / all->page_size) / all->rank_count;
+
+    if (acts > all->ranks->last_scene)
+        acts = all->ranks->last_scene;
+    return acts > source->job->threads ? source->job->threads : acts > 1 ? (int)acts : 1;
+}
+
+/* Sizes are noted in the order of each rank's receives, which takes a rehearsal of one act. */
+bool cx_rehearse_in_acts(cortex_source *source, int64_t *messages)
+{
+    struct act whole = rehearse(source, NULL, count_acts(source));
+
+    if (whole.successor > 0 && whole.has_slack && source->keeps_sent_sizes)
+        whole = rehearse(source, &source->sent_sizes, 1);
+    *messages = whole.messages;
+    return whole.successor > 0;
+}
