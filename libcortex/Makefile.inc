@@ -18,7 +18,7 @@ libcortex_la_SOURCES = \
 	libcortex/job/type-sizes.h \
 	libcortex/plain/channels.h libcortex/plain/itinerary.c libcortex/plain/itinerary.h \
 	libcortex/plain/rehearsal.c libcortex/plain/rehearsal.h \
-	libcortex/plain/rehearse-acts.c libcortex/plain/rehearse-together.c \
+	libcortex/plain/rehearse-acts.c libcortex/plain/rehearse-shares.c \
 	libcortex/support/tickets.c libcortex/support/tickets.h \
 	libcortex/plain/check.c libcortex/plain/emit.c libcortex/plain/emit.h \
 	libcortex/plain/foresee-rank.c libcortex/plain/foresee-together.c libcortex/plain/foresight.c \

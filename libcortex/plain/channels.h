@@ -12,10 +12,11 @@ struct cx_posting {
     bool sending;
 };
 
+/* Neighbouring ranks mostly do alike, and so get neighbouring keys. */
 static inline struct cx_key cx_channel(bool sending, int rank, int peer, int comm, int tag)
 {
-    return (struct cx_key){sending ? cx_word_of(rank, peer) : cx_word_of(peer, rank),
-                           cx_word_of(comm, tag)};
+    int sender = sending ? rank : peer, receiver = sending ? peer : rank;
+    return (struct cx_key){cx_word_of(sender - receiver, tag), cx_word_of(comm, receiver)};
 }
 
 /* Takes the oldest posting of the other direction off the channel at `place`; or gives NULL. */

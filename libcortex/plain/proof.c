@@ -50,12 +50,43 @@ static bool record_ranks(struct proof *proof, const libundumpi_callbacks *transl
     return !proof->cannot_record;
 }
 
+/* A round costs each share a parcel for every other, which its ranks have to outweigh. */
+static int most_shares(int ranks)
+{
+    enum { SMALLEST_SHARE = 1024 };
+    int shares = ranks / SMALLEST_SHARE;
+
+    while ((int64_t)shares * shares > ranks)
+        shares--;
+    return shares;
+}
+
+static int at_most(int most, int number)
+{
+    return number < most ? number : most;
+}
+
+/* Acts need not talk to each other, so they are the better way where there are enough. */
+static enum cx_outcome rehearse(cortex_source *source, int64_t *messages)
+{
+    const struct cx_job *job = source->job;
+    int acts = at_most(job->threads, cx_most_acts(source)),
+        shares = at_most(job->threads, most_shares(job->size));
+
+    if (job->team || shares >= 2 * acts) {
+        enum cx_outcome outcome = cx_rehearse_in_shares(source, shares, messages);
+        if (outcome != CX_GIVEN_UP || !cx_restart_sent_sizes(source))
+            return outcome;
+    }
+    return cx_rehearse_in_acts(source, acts, messages);
+}
+
 bool cx_prove(cortex_source *source, const libundumpi_callbacks *translation, int64_t *messages)
 {
     struct cx_job *job = source->job;
     struct proof proof = {source, .journal.job = job};
     bool proved = cortex_all_agree(job->team, record_ranks(&proof, translation)) &&
-                  (job->team ? cx_rehearse_together : cx_rehearse_in_acts)(source, messages);
+                  rehearse(source, messages) == CX_PROVED;
 
     cx_itineraries_free(&source->itineraries);
     if (proved && job->team)

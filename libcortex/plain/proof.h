@@ -12,10 +12,13 @@ bool cx_prove(cortex_source *source, const libundumpi_callbacks *translation, in
 
 /* ---- Rehearsing the source's itineraries ---- */
 
-/* Threads share the scenes. */
-bool cx_rehearse_in_acts(cortex_source *source, int64_t *messages);
+enum cx_outcome { CX_IN_DOUBT, CX_PROVED, CX_GIVEN_UP /* as threads would mostly wait */ };
 
-/* The processes of a team share the ranks. */
-bool cx_rehearse_together(cortex_source *source, int64_t *messages);
+/* Each act is some of the scenes, and has a thread. */
+int cx_most_acts(const cortex_source *source);
+enum cx_outcome cx_rehearse_in_acts(cortex_source *source, int acts, int64_t *messages);
+
+/* Each share is some of the ranks, and has a process of the job's team, or else a thread. */
+enum cx_outcome cx_rehearse_in_shares(cortex_source *source, int threads, int64_t *messages);
 
 #endif

@@ -21,7 +21,6 @@ struct unmet {
 struct cx_player {
     struct cx_cursor cursor;
     int64_t bytes[2]; /* of its last post, by whether that sends */
-    struct cx_player *next_runnable;
     int rank;
     int obstacles; /* the unmet posts that it waits for */
     uint64_t requests_made;
@@ -46,10 +45,10 @@ static inline struct cx_player *player_of(const struct cx_rehearsal *rehearsal, 
 
 static inline void let_run(struct cx_rehearsal *rehearsal, struct cx_player *player)
 {
-    *(rehearsal->first_runnable ? &rehearsal->last_runnable->next_runnable
-                                : &rehearsal->first_runnable) = player;
-    rehearsal->last_runnable = player;
-    player->next_runnable = NULL;
+    int place = player->rank - rehearsal->first_rank;
+
+    rehearsal->woken.items[rehearsal->woken.count++] = place;
+    rehearsal->is_woken[place] = true;
 }
 
 /* ---- Meeting ---- */
@@ -257,6 +256,52 @@ static void play(struct cx_rehearsal *rehearsal, struct cx_player *player)
     }
 }
 
+/* ---- Waves ---- */
+
+/* Where ranks are many, each has dropped out of the cache by its next turn. So a large wave goes in
+ * the order of the ranks, and what the next few will need is fetched ahead. */
+enum { LARGE_WAVE = 16, MANY_RANKS = 1000, AHEAD = 4 };
+
+static void begin_wave(struct cx_rehearsal *rehearsal)
+{
+    int *wave = rehearsal->woken.items;
+
+    rehearsal->woken.items = rehearsal->wave.items;
+    rehearsal->wave.items = wave;
+    rehearsal->wave.count = rehearsal->woken.count;
+    rehearsal->woken.count = 0;
+    if (rehearsal->wave.count * LARGE_WAVE > (size_t)rehearsal->ranks_here) {
+        for (int place = 0; place < rehearsal->ranks_here; place++) {
+            *wave = place;
+            wave += rehearsal->is_woken[place];
+        }
+    }
+    CX_EACH (place, rehearsal->wave)
+        rehearsal->is_woken[*place] = false;
+}
+
+static CX_INLINE void fetch_ahead(const struct cx_player *players, const int *next)
+{
+    const struct cx_cursor *soon = &players[next[AHEAD]].cursor,
+                           *later = &players[next[AHEAD + AHEAD]].cursor;
+
+    if (soon->step != soon->last_step)
+        __builtin_prefetch(&soon->legs[soon->step[-1]]);
+    if (later->step != later->last_step)
+        __builtin_prefetch(later->step - 1);
+}
+
+static void run_wave(struct cx_rehearsal *rehearsal)
+{
+    const int *end = rehearsal->wave.items + rehearsal->wave.count;
+
+    for (const int *place = rehearsal->wave.items; place < end; place++) {
+        if (rehearsal->ranks_here > MANY_RANKS && end - place > 2 * (ptrdiff_t)AHEAD)
+            fetch_ahead(rehearsal->players, place);
+        play(rehearsal, &rehearsal->players[*place]);
+    }
+}
+
 /* ---- The whole ---- */
 
 void cx_rehearsal_start(struct cx_rehearsal *rehearsal, int first_rank, int end_rank, int64_t scene)
@@ -264,7 +309,9 @@ void cx_rehearsal_start(struct cx_rehearsal *rehearsal, int first_rank, int end_
     size_t count = (size_t)(end_rank - first_rank);
 
     rehearsal->players = calloc(count + 1, sizeof *rehearsal->players);
-    if (!rehearsal->players || !cx_index_grow(&rehearsal->channels)) {
+    rehearsal->is_woken = calloc(count + 1, sizeof *rehearsal->is_woken);
+    if (!rehearsal->players || !rehearsal->is_woken || !CX_RESERVE(rehearsal->wave, count + 1) ||
+        !CX_RESERVE(rehearsal->woken, count + 1) || !cx_index_grow(&rehearsal->channels)) {
         rehearsal->in_doubt = true;
         return;
     }
@@ -296,9 +343,9 @@ void cx_rehearse(struct cx_rehearsal *rehearsal, int64_t end_scene)
     if (end_scene != rehearsal->end_scene)
         end_rest(rehearsal);
     rehearsal->end_scene = end_scene;
-    for (struct cx_player *player; (player = rehearsal->first_runnable);) {
-        rehearsal->first_runnable = player->next_runnable;
-        play(rehearsal, player);
+    while (rehearsal->woken.count > 0) {
+        begin_wave(rehearsal);
+        run_wave(rehearsal);
     }
     rehearsal->in_doubt |= rehearsal->itineraries->file.error != 0;
 }
@@ -310,6 +357,9 @@ void cx_rehearsal_free(struct cx_rehearsal *rehearsal)
         free(rehearsal->players[i].cursor.buffer);
     }
     free(rehearsal->players);
+    free(rehearsal->wave.items);
+    free(rehearsal->woken.items);
+    free(rehearsal->is_woken);
     free(rehearsal->channels.buckets);
     cx_arena_free(&rehearsal->memory);
 }

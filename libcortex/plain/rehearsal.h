@@ -31,7 +31,12 @@ struct cx_rehearsal {
 
     int64_t end_scene;
     int first_rank, ranks_here;
-    struct cx_player *players, *first_runnable, *last_runnable;
+    struct cx_player *players;
+
+    /* Ranks run in waves, and each wakes those of the next. These are places in `players`. */
+    CX_VECTOR(int) wave, woken;
+    bool *is_woken;
+
     struct cx_index channels;
     struct cx_arena memory;
     struct cx_posting *spare;

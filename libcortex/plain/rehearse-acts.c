@@ -63,23 +63,23 @@ static struct act rehearse(cortex_source *source, struct cx_sent_sizes *sizes, i
     return whole;
 }
 
-static int count_acts(const cortex_source *source)
+int cx_most_acts(const cortex_source *source)
 {
     const struct cx_itineraries *all = &source->itineraries;
     int64_t acts = (int64_t)(pages_of_all_acts / all->page_size) / all->rank_count;
 
     if (acts > all->ranks->last_scene)
         acts = all->ranks->last_scene;
-    return acts > source->job->threads ? source->job->threads : acts > 1 ? (int)acts : 1;
+    return acts > 1 ? (int)acts : 1;
 }
 
 /* Sizes are noted in the order of each rank's receives, which takes a rehearsal of one act. */
-bool cx_rehearse_in_acts(cortex_source *source, int64_t *messages)
+enum cx_outcome cx_rehearse_in_acts(cortex_source *source, int acts, int64_t *messages)
 {
-    struct act whole = rehearse(source, NULL, count_acts(source));
+    struct act whole = rehearse(source, NULL, acts);
 
     if (whole.successor > 0 && whole.has_slack && source->keeps_sent_sizes)
         whole = rehearse(source, &source->sent_sizes, 1);
     *messages = whole.messages;
-    return whole.successor > 0;
+    return whole.successor > 0 ? CX_PROVED : CX_IN_DOUBT;
 }

@@ -31,12 +31,13 @@ static inline uint64_t cx_word_of(int high, int low)
 }
 
 /* Where the element with this key is linked, or else the NULL where it would be. Valid until the
- * index changes. */
+ * index changes. Keys that differ only in their last few bits are kept close together. */
 static inline struct cx_link **cx_index_find(const struct cx_index *index, struct cx_key key)
 {
-    const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = (key.high * golden + key.low) * golden;
-    struct cx_link **place = &index->buckets[(hash >> 32) * index->room >> 32];
+    const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15), nearby = 63;
+    uint64_t hash = (key.high * golden + (key.low & ~nearby)) * golden;
+    struct cx_link **place =
+        &index->buckets[((hash >> 32) * index->room >> 32) ^ (key.low & nearby)];
 
     while (*place && ((*place)->key.high != key.high || (*place)->key.low != key.low))
         place = &(*place)->next;
