@@ -174,6 +174,14 @@ static void reconcile(struct cx_comm *comm)
     update_route(comm);
 }
 
+static void take_in_facts(struct cx_comm *comm)
+{
+    comm->surveyed = true;
+    if (comm->state == CX_COMM_PENDING)
+        comm->state = CX_COMM_READY;
+    reconcile(comm);
+}
+
 struct cx_comm *cx_comm_resolve(struct cx_handle *handle, dumpi_comm number)
 {
     struct cx_comm *comm = entry(handle, number);
@@ -181,12 +189,19 @@ struct cx_comm *cx_comm_resolve(struct cx_handle *handle, dumpi_comm number)
     if (comm && !comm->surveyed) {
         if (!cx_survey_comm(handle, comm->made_at, &comm->facts))
             return NULL;
-        comm->surveyed = true;
-        if (comm->state == CX_COMM_PENDING)
-            comm->state = CX_COMM_READY;
-        reconcile(comm);
+        take_in_facts(comm);
     }
     return comm;
+}
+
+void cx_comm_learn(struct cx_handle *scout, dumpi_comm number, const struct cx_comm_facts *facts)
+{
+    struct cx_comm *comm = entry(scout, number);
+
+    if (comm && !comm->surveyed) {
+        comm->facts = *facts;
+        take_in_facts(comm);
+    }
 }
 
 static void construct(struct cx_handle *handle, const struct cx_call *call)

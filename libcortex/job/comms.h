@@ -79,6 +79,9 @@ void cx_track_comm(struct cx_handle *handle, const struct cx_call *call);
 
 struct cx_comm *cx_comm_resolve(struct cx_handle *handle, dumpi_comm number);
 
+/* The survey tells its own scout what the current record has made. */
+void cx_comm_learn(struct cx_handle *scout, dumpi_comm number, const struct cx_comm_facts *facts);
+
 static inline struct cx_comm *cx_comm_if_ready(const struct cx_comms *comms, dumpi_comm number)
 {
     struct cx_comm *comm =

@@ -68,8 +68,7 @@ static const cortex_arguments *arguments_of(const struct cx_guest *guest)
 
 static bool gets_one(const struct cx_guest *guest)
 {
-    dumpi_comm child = cx_lineage_of(guest->scout->call->function, arguments_of(guest)).child;
-    return child < 0 || child >= DUMPI_FIRST_USER_COMM;
+    return guest->child < 0 || guest->child >= DUMPI_FIRST_USER_COMM;
 }
 
 /* Which of the parent's groups a guest is in. An intracommunicator has the one side. */
@@ -157,42 +156,62 @@ static int compare(int a, int b)
     return (a > b) - (a < b);
 }
 
+/* Guests are far apart in memory, so what they are sorted by is copied. */
+struct splitter {
+    int colour, side, key, rank;
+    struct cx_guest *guest;
+};
+
 static int by_colour_side_and_key(const void *first, const void *second)
 {
-    const struct cx_guest *a = *(struct cx_guest *const *)first,
-                          *b = *(struct cx_guest *const *)second;
-    const dumpi_comm_split *x = &arguments_of(a)->as_comm_split,
-                           *y = &arguments_of(b)->as_comm_split;
+    const struct splitter *a = first, *b = second;
 
-    if (x->color != y->color)
-        return compare(x->color, y->color);
-    if (side_of(a) != side_of(b))
-        return compare(side_of(a), side_of(b));
-    if (x->key != y->key)
-        return compare(x->key, y->key);
-    return compare(a->comm->facts.public.rank, b->comm->facts.public.rank);
+    if (a->colour != b->colour)
+        return compare(a->colour, b->colour);
+    if (a->side != b->side)
+        return compare(a->side, b->side);
+    return a->key != b->key ? compare(a->key, b->key) : compare(a->rank, b->rank);
+}
+
+static void sort_guests(struct cx_meeting *meeting, struct splitter *order)
+{
+    struct splitter *next = order;
+
+    CX_EACH (guest, meeting->guests) {
+        const dumpi_comm_split *call = &arguments_of(*guest)->as_comm_split;
+        *next++ = (struct splitter){call->color, side_of(*guest), call->key,
+                                    (*guest)->comm->facts.public.rank, *guest};
+    }
+    qsort(order, meeting->guests.count, sizeof *order, by_colour_side_and_key);
+    CX_EACH (guest, meeting->guests)
+        *guest = order++->guest;
 }
 
 static void split(struct cx_groups *groups, struct cx_meeting *meeting)
 {
     struct cx_guest **guests = meeting->guests.items;
-    int count = (int)meeting->guests.count, *ranks = calloc((size_t)count, sizeof *ranks);
+    int count = (int)meeting->guests.count;
+    struct splitter *order = malloc((size_t)count * (sizeof *order + sizeof(int)));
 
-    groups->exhausted |= !ranks;
-    qsort(guests, (size_t)count, sizeof(struct cx_guest *), by_colour_side_and_key);
-    for (int first = 0, end = 0; ranks && first < count; first = end) {
-        int colour = arguments_of(guests[first])->as_comm_split.color, middle = first;
-        for (; end < count && arguments_of(guests[end])->as_comm_split.color == colour; end++) {
+    if (!order) {
+        groups->exhausted = true;
+        return;
+    }
+    int *ranks = (int *)(order + count);
+    sort_guests(meeting, order);
+    for (int first = 0, end = 0; first < count; first = end) {
+        int middle = first;
+        for (; end < count && order[end].colour == order[first].colour; end++) {
             ranks[end] = guests[end]->rank;
-            middle += !side_of(guests[end]);
+            middle += !order[end].side;
         }
         const struct cx_group *sides[] = {cx_group_of(groups, ranks + first, middle - first),
                                           cx_group_of(groups, ranks + middle, end - middle)};
         for (int i = first; i < end; i++)
-            give(guests[i], sides[side_of(guests[i])],
-                 guests[i]->comm->facts.remote ? sides[!side_of(guests[i])] : NULL);
+            give(guests[i], sides[order[i].side],
+                 guests[i]->comm->facts.remote ? sides[!order[i].side] : NULL);
     }
-    free(ranks);
+    free(order);
 }
 
 /* A guest from each side of a complete meeting on an intercommunicator. */
@@ -243,7 +262,7 @@ static void bridge(struct cx_meeting *meeting, const struct cx_meeting *partner)
     }
 }
 
-struct child {
+struct cx_child {
     struct cx_entry entry;
     struct child_key {
         struct cx_meeting_key meeting;
@@ -305,7 +324,10 @@ static void enrol(struct cx_surveyor *surveyor, struct cx_guest *guest,
     }
     struct child_key key = {
         *meeting, (made->remote && !made->public.low ? made->remote : made->group)->serial};
-    struct child *child = cx_table_obtain(&surveyor->children, &key, sizeof key, sizeof *child);
+    struct cx_child *child = surveyor->last_served;
+    if (!child || memcmp(&child->key, &key, sizeof key) != 0)
+        child = surveyor->last_served =
+            cx_table_obtain(&surveyor->children, &key, sizeof key, sizeof *child);
     if (!child || surveyor->last_number == INT32_MAX) {
         surveyor->survey->exhausted = true;
         return;
@@ -317,6 +339,7 @@ static void enrol(struct cx_surveyor *surveyor, struct cx_guest *guest,
     made->public.number = child->number;
     made->context = child->context;
     if (child->members_served == made->public.size + made->public.remote_size) {
+        surveyor->last_served = NULL;
         cx_table_remove(&surveyor->children, child);
         free(child);
     }

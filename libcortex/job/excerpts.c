@@ -7,8 +7,11 @@
 #include "stream/handle.h"
 #include "support/text.h"
 
-/* A page that is just past this still fits 2 KiB. */
-enum { PAGE_BYTES = 1920, RANGE_BYTES = 3 * sizeof(int) };
+/* A refill has to outweigh starting its threads. A page that is just past its size still fits the
+ * next power of two. */
+enum { SMALLEST_PAGE = 2 << 10, PAGES_OF_ALL_RANKS = 2 << 20, PAGE_SLACK = 128 };
+
+enum { RANGE_BYTES = 3 * sizeof(int) };
 
 struct heading {
     int64_t function, index;
@@ -130,8 +133,11 @@ static void fill(struct cx_excerpt *excerpt)
 {
     struct cx_handle *scout = excerpt->scout;
     struct cx_reader *file = scout->file;
+    size_t size = SMALLEST_PAGE;
 
-    while (excerpt->page.count < PAGE_BYTES && !excerpt->page.exhausted) {
+    while (2 * size * ((size_t)scout->job->size + 1) <= PAGES_OF_ALL_RANKS)
+        size *= 2;
+    while (excerpt->page.count < size - PAGE_SLACK && !excerpt->page.exhausted) {
         bool goes_on = (excerpt->constructors_left != 0 || excerpt->has_intercomm) && !scout->error;
         const struct cx_call *call = goes_on ? file->next(file) : NULL;
         if (!call) {
@@ -242,7 +248,8 @@ bool cx_next_extract(struct cx_excerpt *excerpt, struct cx_extract *extract)
     dumpi_function function = (dumpi_function)heading->function;
     struct cx_call *call = &extract->call;
 
-    *extract = (struct cx_extract){.call = cx_posted_call(function, NULL, 0, NULL, NULL, NULL)};
+    extract->call = cx_no_call;
+    call->function = function;
     call->index = heading->index;
     if (function == DUMPI_END_OF_STREAM) {
         extract->failure = cx_get_text(&rest);

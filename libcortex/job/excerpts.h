@@ -20,7 +20,7 @@ struct cx_excerpt {
 /* Valid until the excerpt is refilled. */
 struct cx_extract {
     struct cx_call call; /* without times; DUMPI_END_OF_STREAM after the last that matters */
-    const char *failure; /* of the file, if that is why it ends */
+    const char *failure; /* at the end: of the file, if that is why; else NULL */
 
     /* Of a collective's send and receive datatypes: one each, or else one for each of `types`. */
     const int64_t *send_sizes, *recv_sizes;

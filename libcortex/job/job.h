@@ -28,6 +28,7 @@ struct cx_job {
     struct cx_groups groups;
     struct cx_spool_file spools;
     struct cx_survey *survey;
+    atomic_bool surveyed;
     struct cx_foresight *foresight;
     CX_VECTOR(struct cx_placement *) placements;
     CX_VECTOR(char *) mentioned;

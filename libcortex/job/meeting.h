@@ -26,6 +26,7 @@ static inline uint64_t cx_block_key(int64_t index, bool sending, int remote_rank
 }
 
 struct cx_answers {
+    pthread_mutex_t lock; /* of the spools, once the survey is over */
     struct cx_spool comms, blocks;
     const char *failure; /* why they end early, or NULL */
 };
@@ -49,6 +50,7 @@ struct cx_guest {
     /* While it waits: */
     struct cx_meeting *meeting;
     const struct cx_comm *comm;
+    dumpi_comm child; /* the number that the call gives out */
     struct cx_comm_facts made;
 };
 
@@ -73,7 +75,9 @@ struct cx_surveyor {
     CX_VECTOR(struct cx_guest *) runnable;
     CX_VECTOR(int) dry; /* the ranks whose excerpts have run dry */
     struct cx_table meetings;
-    struct cx_table children; /* communicators that some members have yet to come for */
+    struct cx_meeting *last_joined; /* or NULL */
+    struct cx_table children;       /* communicators that some members have yet to come for */
+    struct cx_child *last_served;   /* or NULL */
     int last_number, last_context;
 };
 

@@ -36,7 +36,7 @@ static void answer_comm(struct cx_surveyor *surveyor, struct cx_guest *guest)
 
     if (!cx_spool_append(&surveyor->survey->answers[guest->rank].comms, &answer))
         return;
-    cx_comm_resolve(scout, cx_lineage_of(scout->call->function, scout->call->arguments).child);
+    cx_comm_learn(scout, guest->child, &guest->made);
 }
 
 /* What `remote` recorded for the block that goes to `guest`, or comes from it. */
@@ -87,6 +87,7 @@ static void dissolve(struct cx_surveyor *surveyor, struct cx_meeting *meeting)
         (*guest)->meeting = NULL;
         surveyor->runnable.items[surveyor->runnable.count++] = *guest;
     }
+    surveyor->last_joined = NULL;
     cx_table_remove(&surveyor->meetings, meeting);
     free(meeting->guests.items);
     free(meeting);
@@ -158,9 +159,12 @@ static void arrive(struct cx_surveyor *surveyor, struct cx_guest *guest, struct 
     /* All ranks' MPI_COMM_SELF have one number. */
     struct cx_meeting_key key = {facts->number, comm->collectives++,
                                  facts->number == 1 ? guest->rank : 0};
-    struct cx_meeting *meeting =
-        cx_table_obtain(&surveyor->meetings, &key, sizeof key, sizeof *meeting);
+    struct cx_meeting *meeting = surveyor->last_joined;
 
+    if (!meeting || meeting->key.comm != key.comm || meeting->key.ordinal != key.ordinal ||
+        meeting->key.first_member != key.first_member)
+        meeting = surveyor->last_joined =
+            cx_table_obtain(&surveyor->meetings, &key, sizeof key, sizeof *meeting);
     if (!meeting || !CX_APPEND(meeting->guests, guest)) {
         surveyor->survey->exhausted = true;
         return;
@@ -187,6 +191,8 @@ static bool meets_others(struct cx_surveyor *surveyor, struct cx_guest *guest,
         scout, &scout->comms, cx_recorded_collective(call->function, call->arguments).comm);
 
     guest->made = cx_unknown_comm;
+    if (constructs)
+        guest->child = cx_lineage_of(call->function, call->arguments).child;
     if (comm && comm->facts.group && (constructs || comm->facts.remote)) {
         arrive(surveyor, guest, comm);
         return true;
@@ -333,6 +339,7 @@ static struct cx_survey *new_survey(struct cx_job *job, int ranks)
         return NULL;
     }
     for (int rank = 0; rank < ranks; rank++) {
+        pthread_mutex_init(&answers[rank].lock, NULL);
         answers[rank].comms = cx_spool_for(&job->spools, sizeof(struct cx_comm_answer), ranks);
         answers[rank].blocks = cx_spool_for(&job->spools, sizeof(struct cx_block_answer), ranks);
     }
@@ -340,56 +347,68 @@ static struct cx_survey *new_survey(struct cx_job *job, int ranks)
     return survey;
 }
 
-/* Under the lock. The survey's own scouts come here too, and find what has been settled so far. */
+/* The survey's own scouts come here too, and find what has been settled so far. */
 static bool take_survey(struct cx_job *job, int ranks)
 {
-    if (!job->survey && (job->survey = new_survey(job, ranks)))
+    if (job->surveyed)
+        return true;
+    pthread_mutex_lock(&job->lock);
+    if (!job->survey && (job->survey = new_survey(job, ranks))) {
         visit_all_ranks(job, job->survey);
-    return job->survey && !job->survey->exhausted;
+        job->surveyed = !job->survey->exhausted;
+    }
+    bool is_well = job->survey && !job->survey->exhausted;
+    pthread_mutex_unlock(&job->lock);
+    return is_well;
 }
 
 void cx_survey_together(struct cx_job *job)
 {
-    pthread_mutex_lock(&job->lock);
     cx_insist(job->team, take_survey(job, job->size), "out of memory");
     cx_insist(job->team, !job->spools.error, cx_cannot_keep_notes);
-    pthread_mutex_unlock(&job->lock);
 }
 
-static struct cx_answers *answers_for(struct cx_handle *handle)
+/* The caller unlocks them. NULL if the stream has failed. */
+static struct cx_answers *lock_answers(struct cx_handle *handle)
 {
     struct cx_job *job = handle->job;
 
-    if (take_survey(job, job->size > 0 ? job->size : handle->public.rank + 1))
-        return &job->survey->answers[handle->public.rank];
-    cx_out_of_memory(handle);
-    return NULL;
+    if (!take_survey(job, job->size > 0 ? job->size : handle->public.rank + 1)) {
+        cx_out_of_memory(handle);
+        return NULL;
+    }
+    struct cx_answers *answers = &job->survey->answers[handle->public.rank];
+    pthread_mutex_lock(&answers->lock);
+    return answers;
 }
 
 bool cx_survey_comm(struct cx_handle *handle, int64_t index, struct cx_comm_facts *facts)
 {
-    pthread_mutex_lock(&handle->job->lock);
-    struct cx_answers *answers = answers_for(handle);
-    const struct cx_comm_answer *answer =
-        answers ? cx_spool_find(&answers->comms, (uint64_t)index, false) : NULL;
-    *facts = answer ? answer->facts : cx_unknown_comm;
-    if (!answer && answers && answers->failure)
+    struct cx_answers *answers = lock_answers(handle);
+
+    *facts = cx_unknown_comm;
+    if (!answers)
+        return false;
+    const struct cx_comm_answer *answer = cx_spool_find(&answers->comms, (uint64_t)index, false);
+    if (answer)
+        *facts = answer->facts;
+    else if (answers->failure)
         facts->unknown = answers->failure;
-    else if (!answer)
+    else
         facts->unknown = "the file has more constructors than its footer counts, or has changed";
-    bool intact = answers && cx_job_check_spools(handle);
-    pthread_mutex_unlock(&handle->job->lock);
-    return intact;
+    pthread_mutex_unlock(&answers->lock);
+    return cx_job_check_spools(handle);
 }
 
 bool cx_survey_blocks(struct cx_handle *handle, bool sending, int ranks, int *counts,
                       int64_t *sizes)
 {
+    struct cx_answers *answers = lock_answers(handle);
     int rank = 0;
 
-    pthread_mutex_lock(&handle->job->lock);
-    struct cx_answers *answers = answers_for(handle);
-    for (; answers && rank < ranks; rank++) {
+    if (!answers)
+        return false;
+    for (; rank < ranks; rank++) {
         const struct cx_block_answer *block = cx_spool_find(
             &answers->blocks, cx_block_key(handle->call->index, sending, rank), false);
         if (!block || !cx_fits(block->count, block->size))
@@ -397,14 +416,14 @@ bool cx_survey_blocks(struct cx_handle *handle, bool sending, int ranks, int *co
         counts[rank] = (int)block->count;
         sizes[rank] = block->size;
     }
-    if (answers && cx_job_check_spools(handle) && rank < ranks) {
+    pthread_mutex_unlock(&answers->lock);
+    if (cx_job_check_spools(handle) && rank < ranks) {
         const char *failure = handle->job->survey->first_failure;
         cx_cannot_tell(handle,
                        "the tracer lost its counts, and rank %d of the remote group does not have "
                        "them either%s%s",
                        rank, failure ? ": " : "", failure ? failure : "");
     }
-    pthread_mutex_unlock(&handle->job->lock);
     return rank == ranks;
 }
 
@@ -413,6 +432,7 @@ void cx_survey_free(struct cx_survey *survey)
     if (!survey)
         return;
     for (int rank = 0; rank < survey->ranks; rank++) {
+        pthread_mutex_destroy(&survey->answers[rank].lock);
         cx_spool_free(&survey->answers[rank].comms);
         cx_spool_free(&survey->answers[rank].blocks);
     }

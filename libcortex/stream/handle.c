@@ -13,8 +13,11 @@
 const dumpi_time cx_no_time;
 dumpi_perfinfo cx_no_counters;
 
-const struct cx_call cx_no_call = {
-    .function = DUMPI_END_OF_STREAM, .cpu = &cx_no_time, .wall = &cx_no_time, .index = -1};
+const struct cx_call cx_no_call = {.function = DUMPI_END_OF_STREAM,
+                                   .cpu = &cx_no_time,
+                                   .wall = &cx_no_time,
+                                   .perf = &cx_no_counters,
+                                   .index = -1};
 
 struct cx_handle *cx_handle_new(struct cx_job *job, int rank, struct cx_reader *file)
 {
