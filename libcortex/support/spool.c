@@ -105,16 +105,16 @@ static bool load(struct cx_spool *spool, size_t page)
     return true;
 }
 
-/* How many of the ascending records have a key up to `key`. Readers mostly go forward, so `hint`
- * is tried first. */
-static size_t count_up_to(uint64_t key, const void *records, size_t count, size_t size, size_t hint)
+/* How many of the ascending records have a key up to `key`. Readers mostly stay or go forward, so
+ * `last` and the count after it are tried first. */
+static size_t count_up_to(uint64_t key, const void *records, size_t count, size_t size, size_t last)
 {
     const char *first = records;
     size_t low = 0, high = count;
 
-    if (hint > 0 && hint < count && key_at(first + (hint - 1) * size) <= key &&
-        key < key_at(first + hint * size))
-        return hint;
+    for (size_t guess = last; guess > 0 && guess <= last + 1 && guess < count; guess++)
+        if (key < key_at(first + guess * size) && key_at(first + (guess - 1) * size) <= key)
+            return guess;
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (key_at(first + middle * size) <= key)
@@ -142,7 +142,7 @@ void *cx_spool_find(struct cx_spool *spool, uint64_t key, bool change)
     }
     size_t reached = count_up_to(key, records, count, size, spool->hint);
     char *record = records + (reached - 1) * size;
-    spool->hint = reached + 1;
+    spool->hint = reached;
     return key_at(record) == key ? record : NULL;
 }
 

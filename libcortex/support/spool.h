@@ -31,7 +31,7 @@ struct cx_spool {
     void *loaded;
     size_t loaded_page; /* counted from 1 */
     bool changed;
-    size_t hint; /* where in its page the next record is likely to be */
+    size_t hint; /* where in its page the last record was found, from 1 */
 };
 
 /* An empty one for a rank. The more ranks there are, the smaller are its pages. */

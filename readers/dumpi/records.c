@@ -189,6 +189,7 @@ static inline bool take_record(dumpi_profile *in)
     if (UNLIKELY(at > in->input.end))
         return false;
 
+    __builtin_prefetch(at + CX_INPUT_SLACK / 2); /* for those who take turns between ranks */
     in->input.at = at;
     in->call.index++;
     in->finalized |= function == DUMPI_Finalize;
