@@ -9,7 +9,7 @@
 #include <limits.h>
 
 /* No record has as many bytes outside its arrays as the room that is kept. */
-enum { BUFFER_SIZE = 64 << 10, ROOM = 256 };
+enum { BUFFER_SIZE = 128 << 10, ROOM = 256 };
 
 struct cortex_dumpi_writer {
     FILE *file;
@@ -30,20 +30,22 @@ static int64_t offset(const writer *out)
     return out->flushed + (out->at - out->buffer);
 }
 
-static void flush(writer *out)
+/* Whole buffers are written much faster than others, as they fill whole pages. */
+static void flush(writer *out, size_t size)
 {
-    size_t size = (size_t)(out->at - out->buffer);
+    size_t excess = (size_t)(out->at - out->buffer) - size;
 
     if (fwrite(out->buffer, 1, size, out->file) != size && !out->error)
         out->error = errno;
     out->flushed += (int64_t)size;
-    out->at = out->buffer;
+    memmove(out->buffer, out->buffer + size, excess);
+    out->at = out->buffer + excess;
 }
 
 static inline void make_room(writer *out)
 {
     if (out->at >= out->buffer + BUFFER_SIZE)
-        flush(out);
+        flush(out, BUFFER_SIZE);
 }
 
 /* The low `size` bytes, most significant first. */
@@ -251,7 +253,7 @@ int cortex_dumpi_finish(cortex_dumpi_writer *out)
     if (!out->biased)
         put_biases(out, NULL, NULL);
     put_trailer(out);
-    flush(out);
+    flush(out, (size_t)(out->at - out->buffer));
     if (fclose(out->file) != 0 && !out->error)
         out->error = errno;
     int result = out->error ? failure(out->path, out->error) : 0;

@@ -7,6 +7,9 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+/* Linux takes writes that start and end at multiples of this in two thirds of the time. */
+enum { ALIGNMENT = OUTPUT_BUFFER / 2 };
+
 char four_digits[10000 + 1][4];
 
 static void __attribute__((constructor)) fill_digits(void)
@@ -61,6 +64,19 @@ void flush_output(struct output *out)
     out->at = out->buffer;
 }
 
+void make_room(struct output *out)
+{
+    char *excess = out->buffer + OUTPUT_BUFFER;
+    size_t size = (size_t)(out->at - excess);
+
+    if (out->divert) {
+        out->divert(out);
+        return;
+    }
+    write_out(out, out->buffer, excess);
+    out->at = put_bytes(out->buffer, excess, size);
+}
+
 bool close_output(struct output *out)
 {
     flush_output(out);
@@ -76,10 +92,15 @@ void write_bytes(struct output *out, const void *bytes, size_t size)
 {
     const char *next = bytes;
 
-    if (size >= OUTPUT_BUFFER / 2 && !out->divert) {
+    if (size >= OUTPUT_BUFFER && !out->divert) {
+        char *at = reserve(out);
+        size_t head = (size_t)(out->buffer - at) % ALIGNMENT,
+               middle = (size - head) / ALIGNMENT * ALIGNMENT;
+        commit(out, put_bytes(at, next, head));
         flush_output(out);
-        write_out(out, next, next + size);
-        return;
+        write_out(out, next + head, next + head + middle);
+        next += head + middle;
+        size -= head + middle;
     }
     for (size_t part; size > 0; size -= part, next += part) {
         char *at = reserve(out);

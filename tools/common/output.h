@@ -30,10 +30,13 @@ void divert_output(struct output *out, char *buffer, void (*divert)(struct outpu
 
 void flush_output(struct output *out);
 
+/* For a full buffer. */
+void make_room(struct output *out);
+
 static inline char *reserve(struct output *out)
 {
     if (out->at >= out->buffer + OUTPUT_BUFFER)
-        flush_output(out);
+        make_room(out);
     return out->at;
 }
 
@@ -80,6 +83,13 @@ void set_snippet(struct snippet *snippet, const char *format, ...)
 static inline char *put_snippet(char *at, const struct snippet *snippet)
 {
     memcpy(at, snippet, sizeof *snippet);
+    return at + snippet->length;
+}
+
+/* For one of up to 24 characters. */
+static inline char *put_short_snippet(char *at, const struct snippet *snippet)
+{
+    memcpy(at, snippet, 24);
     return at + snippet->length;
 }
 

@@ -10,6 +10,9 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+/* What threads write to must not share a cache line, or the pair that is fetched together. */
+enum { APART = 128 };
+
 struct worker {
     struct replay replay;
     struct output file; /* for a writer of a folder */
@@ -57,9 +60,9 @@ static void hire(struct crew *crew, const struct replay *model)
         crew->threads = crew->rank_count > 0 ? crew->rank_count : 1;
     crew->workers = allocate((size_t)crew->threads, sizeof(struct worker *));
     for (int thread = 0; thread < crew->threads; thread++) {
-        struct worker *worker = crew->workers[thread] = allocate(1, sizeof *worker);
+        struct worker *worker = crew->workers[thread] = allocate(1, sizeof *worker + APART);
         worker->replay = *model;
-        worker->replay.state = allocate(1, writer->state_size);
+        worker->replay.state = allocate(1, writer->state_size + APART);
         worker->replay.is_first = thread == 0 && is_leader(model->team);
         if (writer->writes_folder)
             worker->replay.out = &worker->file;

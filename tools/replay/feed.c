@@ -22,6 +22,7 @@ struct feed {
     const struct diet *diet;
     bool cuts, leaves_ranks_out;
     bool is_choosy; /* whether a message needs more than passing on */
+    bool keeps_pending;
     struct progress progress;
     struct position at;
     struct pending pending;
@@ -31,12 +32,14 @@ struct feed {
 /* ---- Time ---- */
 
 static inline void write_call(struct feed *feed, enum call_kind kind,
-                              const struct message *messages, int count)
+                              const struct message *messages, const dumpi_request *requests,
+                              int count)
 {
     struct position *at = &feed->at;
 
-    feed->writer->call(feed->replay, &(struct call){kind, at->compute, at->start + at->shift,
-                                                    at->stop + at->shift, count, messages});
+    feed->writer->call(feed->replay,
+                       &(struct call){kind, at->compute, at->start + at->shift,
+                                      at->stop + at->shift, count, messages, requests});
     at->compute = 0;
 }
 
@@ -47,7 +50,7 @@ static void start_clock(struct feed *feed, int64_t start, int64_t stop)
     feed->at = (struct position){.started = true, .start = start, .stop = stop};
     feed->replay->start = stop;
     if (feed->writer->call)
-        write_call(feed, START, NULL, 0);
+        write_call(feed, START, NULL, NULL, 0);
 }
 
 static inline int64_t clamp_to_window(const struct feed *feed, int64_t time)
@@ -123,8 +126,8 @@ static inline bool admit(struct feed *feed, struct message *message)
 }
 
 /* Takes the one or two messages of a call, which lack their size and origin. */
-static inline __attribute__((always_inline)) void post(struct feed *feed, const dumpi_time *wall,
-                                                       struct message *messages, int count)
+static ALWAYS_INLINE void post(struct feed *feed, const dumpi_time *wall, struct message *messages,
+                               int count)
 {
     const cortex_origin *origin = cortex_origin_of(feed->replay->profile);
     int kept = 0;
@@ -143,8 +146,9 @@ static inline __attribute__((always_inline)) void post(struct feed *feed, const 
         return;
     pass_time(feed, wall);
     if (kept > 0)
-        write_call(feed, messages->request ? NONBLOCKING : BLOCKING, messages, kept);
-    if (kept > 0 && messages->request) /* to copy it sooner would stall on its stores */
+        write_call(feed, messages->request ? NONBLOCKING : BLOCKING, messages, NULL, kept);
+    if (kept > 0 && messages->request &&
+        feed->keeps_pending) /* to copy it sooner would stall on its stores */
         add_pending(&feed->pending, messages);
 }
 
@@ -153,9 +157,12 @@ static void wait_for(struct feed *feed, const dumpi_time *wall, const dumpi_requ
 {
     cortex_origin_of(feed->replay->profile); /* brings the messages' origin up to date */
     pass_time(feed, wall);
-    count = complete_pending(&feed->pending, requests, count);
+    if (feed->keeps_pending) {
+        count = complete_pending(&feed->pending, requests, count);
+        requests = feed->pending.numbers;
+    }
     if (count > 0)
-        write_call(feed, WAIT, feed->pending.completed, count);
+        write_call(feed, WAIT, feed->pending.completed, requests, count);
 }
 
 static int world_root(const cortex_collective *call, int own_rank)
@@ -266,7 +273,7 @@ static void on_rank_end(cortex_dumpi_profile *profile, void *user)
         start_clock(feed, 0, 0);
         if (!feed->at.finalized)
             feed->at.start = feed->at.stop;
-        write_call(feed, FINISH, NULL, 0);
+        write_call(feed, FINISH, NULL, NULL, 0);
     }
     clear_pending(&feed->pending);
     free_channels(&feed->channels);
@@ -313,6 +320,7 @@ void feed_rank(const struct feeding *feeding, struct replay *replay, struct prog
 
     feed.is_choosy = feed.diet->min_bytes > 0 || feed.cuts || feed.leaves_ranks_out ||
                      writer->sent_sizes || writer->ordinals;
+    feed.keeps_pending = feed.is_choosy || !writer->only_requests;
     show(&progress, 0);
     if (cortex_is_selected(replay->source, replay->rank)) {
         errno = 0;

@@ -33,6 +33,7 @@ static void grow(struct pending *pending)
     pending->room = old.room ? 2 * old.room : FIRST_ROOM;
     pending->slots = allocate(pending->room, sizeof *pending->slots);
     pending->completed = allocate(pending->room / SLOTS_PER_MESSAGE, sizeof *pending->completed);
+    pending->numbers = allocate(pending->room / SLOTS_PER_MESSAGE, sizeof *pending->numbers);
     for (uint32_t slot = 0; slot < old.room; slot++)
         if (old.slots[slot].request)
             pending->slots[find(pending, old.slots[slot].request)] = old.slots[slot];
@@ -65,6 +66,7 @@ int complete_pending(struct pending *pending, const dumpi_request *requests, int
     for (int i = 0; i < count && pending->count > 0; i++) {
         uint32_t slot = find(pending, requests[i]);
         if (pending->slots[slot].request) {
+            pending->numbers[found] = requests[i];
             pending->completed[found++] = pending->slots[slot];
             free_slot(pending, slot);
         }
@@ -76,5 +78,6 @@ void clear_pending(struct pending *pending)
 {
     free(pending->slots);
     free(pending->completed);
+    free(pending->numbers);
     *pending = (struct pending){0};
 }

@@ -6,7 +6,8 @@
 
 /* A zeroed one is empty. */
 struct pending {
-    struct message *slots; /* a free one has no request */
+    struct message *slots;  /* a free one has no request */
+    dumpi_request *numbers; /* of those */
     uint32_t count, room;
     struct message *completed; /* has room for all */
 };

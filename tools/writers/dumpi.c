@@ -7,23 +7,34 @@
 
 #include <stdlib.h>
 
+enum { SECOND = 1000000000 };
+
 struct trace {
     char prefix[PATH_MAX];
     cortex_dumpi_writer *file;
     int64_t clock; /* where the last record stopped */
-    dumpi_request requests[CORTEX_LONGEST_WAITALL];
+    int64_t start_of_second;
+    int32_t second;
 };
 
-static inline dumpi_clock clock_at(int64_t time)
+/* Most records fall in the same second as the one before. */
+static inline dumpi_clock clock_at(struct trace *trace, int64_t time)
 {
-    return dumpi_clock_init_scale(time, 1000000000);
+    if ((uint64_t)time - (uint64_t)trace->start_of_second >= SECOND) {
+        dumpi_clock clock = dumpi_clock_init_scale(time, SECOND);
+        if (time < 0)
+            return clock;
+        trace->second = clock.sec;
+        trace->start_of_second = time - clock.nsec;
+    }
+    return (dumpi_clock){trace->second, (int32_t)(time - trace->start_of_second)};
 }
 
 static inline void record(struct trace *trace, int64_t start, int64_t stop, dumpi_function function,
                           const void *arguments)
 {
     cortex_dumpi_write(trace->file, function, arguments, 0, NULL,
-                       &(dumpi_time){clock_at(start), clock_at(stop)});
+                       &(dumpi_time){clock_at(trace, start), clock_at(trace, stop)});
     trace->clock = stop;
 }
 
@@ -54,10 +65,8 @@ static void record_messages(struct replay *replay, const struct call *call)
 
 static void record_wait(struct trace *trace, const struct call *call)
 {
-    dumpi_request *requests = trace->requests;
+    dumpi_request *requests = (dumpi_request *)call->requests;
 
-    for (int i = 0; i < call->count; i++)
-        requests[i] = call->messages[i].request;
     if (call->count == 1)
         RECORD(DUMPI_Wait, dumpi_wait, requests[0], NULL);
     else
@@ -122,6 +131,7 @@ static void begin(struct replay *replay)
 const struct writer dumpi_writer = {.name = "dumpi",
                                     .writes_folder = true,
                                     .runs = true,
+                                    .only_requests = true,
                                     .state_size = sizeof(struct trace),
                                     .start = start,
                                     .begin = begin,

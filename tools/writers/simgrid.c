@@ -9,10 +9,14 @@
 
 enum action { POST_BLOCKING, POST, COMPLETE };
 
+enum { SHORT_TAGS = 10000 };
+
 struct file {
     char name[32];
     bool open;
     struct snippet verbs[COMPLETE + 1][RECEIVE + 1], compute, self;
+    int long_tag; /* the last one, which a collective uses again and again */
+    struct snippet long_tag_text;
     int64_t pending;
     bool owes_waitall;
 };
@@ -58,16 +62,28 @@ static void write_machine(struct replay *replay)
 
 /* ---- Actions ---- */
 
-static inline void write_action(struct replay *replay, enum action action,
-                                const struct message *message)
+static ALWAYS_INLINE char *put_tag(struct file *file, char *at, int tag)
+{
+    if (tag < SHORT_TAGS)
+        return put_integer(put_char(at, ' '), tag);
+    if (tag != file->long_tag) {
+        struct snippet *text = &file->long_tag_text;
+        text->length = (uint8_t)(put_integer(put_char(text->text, ' '), tag) - text->text);
+        file->long_tag = tag;
+    }
+    return put_short_snippet(at, &file->long_tag_text);
+}
+
+static ALWAYS_INLINE void write_action(struct replay *replay, enum action action,
+                                       const struct message *message)
 {
     struct file *file = replay->state;
-    char *at = put_snippet(reserve(replay->out), &file->verbs[action][message->direction]);
+    char *at = put_short_snippet(reserve(replay->out), &file->verbs[action][message->direction]);
 
     at = put_integer(at, message->peer);
     if (action == COMPLETE && message->direction == RECEIVE)
-        at = put_snippet(at, &file->self);
-    at = put_integer(put_char(at, ' '), message->tag);
+        at = put_short_snippet(at, &file->self);
+    at = put_tag(file, at, message->tag);
     if (action != COMPLETE) {
         struct count size = count_of(replay, message);
         at = put_integer(put_char(at, ' '), size.count);
@@ -76,7 +92,7 @@ static inline void write_action(struct replay *replay, enum action action,
     commit(replay->out, put_char(at, '\n'));
 }
 
-static inline void post(struct replay *replay, const struct message *message)
+static ALWAYS_INLINE void post(struct replay *replay, const struct message *message)
 {
     ((struct file *)replay->state)->pending++;
     write_action(replay, POST, message);
@@ -84,7 +100,7 @@ static inline void post(struct replay *replay, const struct message *message)
 
 /* A rank's sends to itself cannot be told from its receives, and to wait for the wrong one may
  * deadlock. They are all waited for as soon as nothing else is pending. */
-static inline void complete(struct replay *replay, const struct message *message)
+static ALWAYS_INLINE void complete(struct replay *replay, const struct message *message)
 {
     struct file *file = replay->state;
 
@@ -106,7 +122,7 @@ static void write_call(struct replay *replay, const struct call *call)
     if (!file->open)
         return;
     if (call->compute > 0) {
-        char *at = put_integer(put_snippet(reserve(out), &file->compute), call->compute);
+        char *at = put_integer(put_short_snippet(reserve(out), &file->compute), call->compute);
         commit(out, put_char(at, '\n'));
     }
     switch (call->kind) {

@@ -6,6 +6,8 @@
 
 #include <cortex/parallel.h>
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 /* What a writer is told about the run. Each thread has one, and takes one rank after another. */
 struct replay {
     cortex_source *source;
@@ -55,6 +57,7 @@ struct call {
     int64_t start, stop;
     int count;
     const struct message *messages;
+    const dumpi_request *requests; /* of a WAIT, in place of the messages, with `only_requests` */
 };
 
 /* The functions may be NULL. Those that end something are called after a failure too. */
@@ -71,9 +74,10 @@ struct writer {
      * have the same `ordinal`. */
     bool ordinals;
 
-    bool one_clock;   /* it needs common_time */
-    bool only_counts; /* a message may stand for more, as its origin's `repeats` tell */
-    bool only_peeks;  /* it ends ranks early, so what the library has to say is left for later */
+    bool one_clock;     /* it needs common_time */
+    bool only_counts;   /* a message may stand for more, as its origin's `repeats` tell */
+    bool only_requests; /* of a wait, it needs no more than the numbers */
+    bool only_peeks;    /* it ends ranks early, so what the library has to say is left for later */
 
     size_t state_size;
     void (*start)(struct replay *replay); /* each thread's */
