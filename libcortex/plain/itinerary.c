@@ -7,17 +7,6 @@
 /* Each rank has a page in memory, and so has each cursor. */
 enum { LARGEST_PAGE = 16 << 10, SMALLEST_PAGE = 2 << 10, PAGES_OF_ALL_RANKS = 16 << 20 };
 
-enum { RECENT_BITS = 10 };
-
-struct cx_recorder {
-    struct cx_itinerary *itinerary;
-    struct cx_standpoint at;
-    uint16_t *step; /* the newest */
-    struct cx_page *page;
-    uint16_t recent[1 << RECENT_BITS]; /* by hash: where on the page that leg may be */
-    uint64_t room_for_page[];
-};
-
 bool cx_itineraries_start(struct cx_itineraries *all, const struct cx_job *job,
                           const libundumpi_callbacks *translation)
 {
@@ -52,11 +41,6 @@ static uint16_t *end_of(const struct cx_page *page, const struct cx_spool *pages
     return (uint16_t *)((char *)page + pages->record_size);
 }
 
-static bool sends(enum cx_leg_kind post)
-{
-    return post != CX_LEG_IRECV && post != CX_LEG_RECV;
-}
-
 /* ---- Recording ---- */
 
 struct cx_recorder *cx_recorder_new(struct cx_itinerary *itinerary)
@@ -72,7 +56,7 @@ struct cx_recorder *cx_recorder_new(struct cx_itinerary *itinerary)
     return recorder;
 }
 
-static CX_COLD void end_page(struct cx_recorder *recorder)
+void cx_end_page(struct cx_recorder *recorder)
 {
     struct cx_spool *pages = &recorder->itinerary->pages;
     struct cx_page *page = recorder->page;
@@ -84,36 +68,6 @@ static CX_COLD void end_page(struct cx_recorder *recorder)
     recorder->step = end_of(page, pages);
 }
 
-/* A leg that came as a struct would pass through memory, at several times the cost. */
-static CX_INLINE void record(struct cx_recorder *recorder, enum cx_leg_kind kind, int first,
-                             int second, int third, int64_t bytes)
-{
-    struct cx_page *page = recorder->page;
-    uint32_t hash = kind * 0x85ebca6bU + (uint32_t)first * 0xc2b2ae35U +
-                    (uint32_t)second * 0x27d4eb2fU + (uint32_t)bytes * 0x9e3779b1U;
-    uint16_t *recent = &recorder->recent[hash >> (32 - RECENT_BITS)], position = *recent;
-    const struct cx_leg *leg = &page->legs[position];
-
-    if (position >= page->leg_count || leg->kind != kind || leg->numbers[0] != first ||
-        leg->numbers[1] != second || leg->numbers[2] != third || leg->bytes != bytes) {
-        *recent = position = (uint16_t)page->leg_count++;
-        page->legs[position] = (struct cx_leg){kind, .numbers = {first, second, third}, bytes};
-    }
-    *--recorder->step = position;
-    if ((char *)recorder->step <= (char *)&page->legs[page->leg_count + 1])
-        end_page(recorder);
-}
-
-void cx_record_post(struct cx_recorder *recorder, enum cx_leg_kind kind, int peer, int tag,
-                    int64_t bytes, int repeats)
-{
-    struct cx_aim *last = &recorder->at.last[sends(kind)], before = *last;
-
-    *last = (struct cx_aim){peer, tag};
-    record(recorder, kind, peer - before.peer, (int)((unsigned)tag - (unsigned)before.tag), repeats,
-           bytes);
-}
-
 void cx_record_wait(struct cx_recorder *recorder, const dumpi_request *requests, size_t count,
                     dumpi_request next)
 {
@@ -121,7 +75,7 @@ void cx_record_wait(struct cx_recorder *recorder, const dumpi_request *requests,
         while (end < count && requests[end] - 1 == requests[end - 1])
             end++;
         int age = (int)((unsigned)(next - requests[first]) % CX_FIRST_REQUEST);
-        record(recorder, CX_LEG_WAIT, age, (int)(end - first), 0, 0);
+        cx_record_leg(recorder, CX_LEG_WAIT, age, (int)(end - first), 0, 0);
     }
 }
 
@@ -144,15 +98,15 @@ void cx_record_collective(struct cx_recorder *recorder, struct cx_handle *handle
     const cortex_comm *comm = &shared->facts.public;
     struct cx_terms terms = cx_terms_of(handle);
     int place = comm->rank + (comm->low ? 0 : comm->remote_size);
-    record(recorder, CX_LEG_TERMS, terms.function, terms.root, terms.op, terms.bytes);
+    cx_record_leg(recorder, CX_LEG_TERMS, terms.function, terms.root, terms.op, terms.bytes);
     cx_pass_collective(&recorder->at, comm->number);
-    record(recorder, CX_LEG_ENTER, comm->number, member_in_line(comm, place - 1),
-           member_in_line(comm, place + 1), 0);
+    cx_record_leg(recorder, CX_LEG_ENTER, comm->number, member_in_line(comm, place - 1),
+                  member_in_line(comm, place + 1), 0);
 }
 
 void cx_record_end(struct cx_recorder *recorder)
 {
-    end_page(recorder);
+    cx_end_page(recorder);
     recorder->itinerary->last_scene = recorder->at.scene;
     recorder->itinerary->is_whole = !recorder->itinerary->pages.file->error;
 }
@@ -196,6 +150,6 @@ void cx_seek_scene(struct cx_cursor *cursor, const struct cx_itinerary *itinerar
         if (leg->kind == CX_LEG_ENTER)
             cx_pass_collective(&cursor->at, leg->enter.comm);
         else if (leg->kind <= CX_LEG_SEND_AND)
-            cx_take_aim(cursor, sends(leg->kind), leg);
+            cx_take_aim(cursor, cx_leg_sends(leg->kind), leg);
     }
 }

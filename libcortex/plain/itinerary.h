@@ -6,7 +6,8 @@
 #ifndef CX_PLAIN_ITINERARY_H
 #define CX_PLAIN_ITINERARY_H
 
-#include "plain/message.h"
+#include "stream/errors.h"
+#include "stream/handle.h"
 #include "support/spool.h"
 
 enum cx_leg_kind {
@@ -76,7 +77,6 @@ struct cx_itineraries {
 };
 
 /* For the job's own ranks. Forgets what was kept. False when memory runs out. */
-struct cx_job;
 bool cx_itineraries_start(struct cx_itineraries *all, const struct cx_job *job,
                           const libundumpi_callbacks *translation);
 void cx_itineraries_free(struct cx_itineraries *all);
@@ -90,11 +90,56 @@ static inline struct cx_itinerary *cx_itinerary_of(const struct cx_itineraries *
 
 /* ---- Recording. If it fails, the itinerary is not whole. ---- */
 
+enum { CX_RECENT_BITS = 10 };
+
+struct cx_recorder {
+    struct cx_itinerary *itinerary;
+    struct cx_standpoint at;
+    uint16_t *step; /* the newest */
+    struct cx_page *page;
+    uint16_t recent[1 << CX_RECENT_BITS]; /* by hash: where on the page that leg may be */
+    uint64_t room_for_page[];
+};
+
 /* NULL when memory runs out. The caller frees it. */
 struct cx_recorder *cx_recorder_new(struct cx_itinerary *itinerary);
 
-void cx_record_post(struct cx_recorder *recorder, enum cx_leg_kind kind, int peer, int tag,
-                    int64_t bytes, int repeats);
+static inline bool cx_leg_sends(enum cx_leg_kind post)
+{
+    return post != CX_LEG_IRECV && post != CX_LEG_RECV;
+}
+
+CX_COLD void cx_end_page(struct cx_recorder *recorder);
+
+/* A leg that came as a struct would pass through memory, at several times the cost. */
+static CX_INLINE void cx_record_leg(struct cx_recorder *recorder, enum cx_leg_kind kind, int first,
+                                    int second, int third, int64_t bytes)
+{
+    struct cx_page *page = recorder->page;
+    uint32_t hash = kind * 0x85ebca6bU + (uint32_t)first * 0xc2b2ae35U +
+                    (uint32_t)second * 0x27d4eb2fU + (uint32_t)bytes * 0x9e3779b1U;
+    uint16_t *recent = &recorder->recent[hash >> (32 - CX_RECENT_BITS)], position = *recent;
+    const struct cx_leg *leg = &page->legs[position];
+
+    if (position >= page->leg_count || leg->kind != kind || leg->numbers[0] != first ||
+        leg->numbers[1] != second || leg->numbers[2] != third || leg->bytes != bytes) {
+        *recent = position = (uint16_t)page->leg_count++;
+        page->legs[position] = (struct cx_leg){kind, .numbers = {first, second, third}, bytes};
+    }
+    *--recorder->step = position;
+    if ((char *)recorder->step <= (char *)&page->legs[page->leg_count + 1])
+        cx_end_page(recorder);
+}
+
+static CX_INLINE void cx_record_post(struct cx_recorder *recorder, enum cx_leg_kind kind, int peer,
+                                     int tag, int64_t bytes, int repeats)
+{
+    struct cx_aim *last = &recorder->at.last[cx_leg_sends(kind)], before = *last;
+
+    *last = (struct cx_aim){peer, tag};
+    cx_record_leg(recorder, kind, peer - before.peer, (int)((unsigned)tag - (unsigned)before.tag),
+                  repeats, bytes);
+}
 
 /* `next` is the number that the next request will get. */
 void cx_record_wait(struct cx_recorder *recorder, const dumpi_request *requests, size_t count,
