@@ -4,25 +4,39 @@
 #include "support/tickets.h"
 
 /* Requests are numbered so that those from before the first scene have numbers too. */
-static const uint64_t first_request = UINT32_MAX, no_request = 0;
+static const uint64_t first_request = UINT32_MAX;
 
-/* A post that has not met its partner yet. */
+/* What a post has to tell its partner. */
+struct offer {
+    int64_t bytes;
+    uint64_t size_note;
+};
+
+/* A post that has not met its partner yet, in the index. */
 struct unmet {
     struct cx_posting posting;
     union {
         struct {
-            int64_t bytes;
-            uint64_t request, size_note;
+            struct offer offer;
+            uint64_t request;
         };
         struct cx_terms terms;
     };
 };
 
+/* The same for a blocking call. That is the newest post of its rank, so a partner may as well look
+ * for it there, after the index. */
+struct seat {
+    bool is_taken;
+    struct offer offer;
+};
+
 struct cx_player {
     struct cx_cursor cursor;
-    int64_t bytes[2]; /* of its last post, by whether that sends */
+    struct seat seats[2]; /* by whether they send; each has the bytes of the last such post */
     int rank;
-    int obstacles; /* the unmet posts that it waits for */
+    int obstacles;   /* the unmet posts that it waits for */
+    int64_t indexed; /* how many of its posts are in the index */
     uint64_t requests_made;
     uint64_t first_awaited, end_of_awaited;
     struct cx_tickets unmet_requests;
@@ -53,55 +67,86 @@ static inline void let_run(struct cx_rehearsal *rehearsal, struct cx_player *pla
 
 /* ---- Meeting ---- */
 
-/* Gives the partner, which is valid until the next post. Without one, `*own` is where the post now
- * waits, or NULL if memory has run out. */
-static CX_INLINE const struct unmet *meet(struct cx_rehearsal *rehearsal, struct cx_key channel,
-                                          bool sending, struct unmet **own)
+/* Valid until the next is queued. */
+static CX_INLINE const struct unmet *take_partner(struct cx_rehearsal *rehearsal,
+                                                  struct cx_link **place, bool sending)
 {
-    struct cx_link **place = cx_index_find(&rehearsal->channels, channel);
     struct cx_posting *posting = cx_take_partner(&rehearsal->channels, place, sending);
 
     if (posting) {
         posting->next = rehearsal->spare;
         rehearsal->spare = posting;
-        return (struct unmet *)posting;
     }
-    if ((posting = rehearsal->spare))
+    return (struct unmet *)posting;
+}
+
+/* NULL when memory runs out. */
+static CX_INLINE struct unmet *queue_up(struct cx_rehearsal *rehearsal, struct cx_link **place,
+                                        struct cx_key channel, bool sending)
+{
+    struct cx_posting *posting = rehearsal->spare;
+
+    if (posting)
         rehearsal->spare = posting->next;
     else
-        posting = cx_arena_take(&rehearsal->memory, sizeof **own);
+        posting = cx_arena_take(&rehearsal->memory, sizeof(struct unmet));
     if (posting)
         cx_queue_up(&rehearsal->channels, place, channel, posting, sending);
     else
         rehearsal->in_doubt = true;
-    *own = (struct unmet *)posting;
-    return NULL;
+    return (struct unmet *)posting;
 }
 
-static CX_INLINE void hold(struct cx_rehearsal *rehearsal, struct cx_player *player,
-                           uint64_t request)
+/* `running` is the player whose turn it is, which may have posted to itself. */
+static CX_INLINE void clear_obstacle(struct cx_rehearsal *rehearsal, struct cx_player *player,
+                                     const struct cx_player *running)
 {
-    if (request == no_request)
-        player->obstacles++;
-    else if (!cx_tickets_add(&player->unmet_requests, request))
-        rehearsal->in_doubt = true;
-}
-
-/* `is_running` for the player whose turn it is, which may have posted to itself. */
-static CX_INLINE void release(struct cx_rehearsal *rehearsal, struct cx_player *player,
-                              uint64_t request, bool is_running)
-{
-    if (request != no_request) {
-        cx_tickets_remove(&player->unmet_requests, request);
-        if (request < player->first_awaited || request >= player->end_of_awaited)
-            return;
-    }
-    if (--player->obstacles == 0 && !is_running)
+    if (--player->obstacles == 0 && player != running)
         let_run(rehearsal, player);
 }
 
+static CX_INLINE const struct offer *meet_in_index(struct cx_rehearsal *rehearsal,
+                                                   const struct cx_player *player,
+                                                   struct cx_player *peer, struct cx_link **place,
+                                                   bool sending)
+{
+    const struct unmet *other = take_partner(rehearsal, place, sending);
+
+    if (other && peer) {
+        peer->indexed--;
+        cx_tickets_remove(&peer->unmet_requests, other->request);
+        if (other->request >= peer->first_awaited && other->request < peer->end_of_awaited)
+            clear_obstacle(rehearsal, peer, player);
+    }
+    return other ? &other->offer : NULL;
+}
+
+static CX_INLINE const struct offer *meet_in_seat(struct cx_rehearsal *rehearsal,
+                                                  const struct cx_player *player,
+                                                  struct cx_player *peer, struct cx_post post)
+{
+    struct seat *seat = &peer->seats[!post.sending];
+    const struct cx_aim *aim = &peer->cursor.at.last[!post.sending];
+
+    if (!seat->is_taken || aim->peer != post.rank || aim->tag != post.tag)
+        return NULL;
+    seat->is_taken = false;
+    rehearsal->seats_taken--;
+    clear_obstacle(rehearsal, peer, player);
+    return &seat->offer;
+}
+
+static CX_INLINE void hold_request(struct cx_rehearsal *rehearsal, struct cx_player *player,
+                                   struct unmet *unmet)
+{
+    unmet->request = player->requests_made;
+    player->indexed++;
+    if (!cx_tickets_add(&player->unmet_requests, unmet->request))
+        rehearsal->in_doubt = true;
+}
+
 static void note_difference(struct cx_rehearsal *rehearsal, bool sending, int peer, int64_t bytes,
-                            const struct unmet *other)
+                            const struct offer *other)
 {
     rehearsal->has_slack = true;
     rehearsal->in_doubt |= sending == (bytes > other->bytes);
@@ -111,46 +156,51 @@ static void note_difference(struct cx_rehearsal *rehearsal, bool sending, int pe
 
 /* `player` is NULL for an arrival. */
 static CX_INLINE void post_message(struct cx_rehearsal *rehearsal, struct cx_player *player,
-                                   struct cx_post post, uint64_t request)
+                                   struct cx_post post, bool blocks)
 {
     struct cx_player *peer = player_of(rehearsal, post.peer);
-    struct unmet *own = NULL;
-    const struct unmet *other = meet(
-        rehearsal, cx_channel(post.sending, post.rank, post.peer, 0, post.tag), post.sending, &own);
-    int64_t bytes = post.terms.bytes;
-    uint64_t size_note = 0;
+    struct cx_key channel = cx_channel(post.sending, post.rank, post.peer, 0, post.tag);
+    struct cx_link **place =
+        !blocks || !peer || peer->indexed > 0 ? cx_index_find(&rehearsal->channels, channel) : NULL;
+    const struct offer *other =
+        place ? meet_in_index(rehearsal, player, peer, place, post.sending) : NULL;
+    struct offer own = {post.terms.bytes, 0};
+    struct unmet *unmet;
 
+    if (!other && peer)
+        other = meet_in_seat(rehearsal, player, peer, post);
     if (!post.sending && player && rehearsal->sizes)
-        size_note =
-            cx_note_receive(rehearsal->sizes, post.rank, bytes, other ? &other->bytes : NULL);
+        own.size_note =
+            cx_note_receive(rehearsal->sizes, post.rank, own.bytes, other ? &other->bytes : NULL);
     if (other) {
-        if (bytes != other->bytes)
-            note_difference(rehearsal, post.sending, post.peer, bytes, other);
-        if (peer)
-            release(rehearsal, peer, other->request, peer == player);
-    } else if (own) {
-        own->bytes = bytes;
-        own->request = request;
-        own->size_note = size_note;
+        if (own.bytes != other->bytes)
+            note_difference(rehearsal, post.sending, post.peer, own.bytes, other);
+    } else if (blocks) {
+        player->seats[post.sending].is_taken = true;
+        player->seats[post.sending].offer.size_note = own.size_note;
+        player->obstacles++;
+        rehearsal->seats_taken++;
+    } else if ((unmet = queue_up(rehearsal, place, channel, post.sending))) {
+        unmet->offer = own;
         if (player)
-            hold(rehearsal, player, request);
+            hold_request(rehearsal, player, unmet);
     }
     if (!peer)
         rehearsal->cross(rehearsal, &(struct cx_post){post.rank, post.peer, post.tag, post.sending,
-                                                      .terms.bytes = bytes});
+                                                      .terms.bytes = own.bytes});
 }
 
 /* All members agree if each does with the next. Nobody waits for that. */
 static void show_terms(struct cx_rehearsal *rehearsal, const struct cx_post *post)
 {
-    struct unmet *own = NULL;
-    const struct unmet *other =
-        meet(rehearsal, cx_channel(post->sending, post->rank, post->peer, 1, post->tag),
-             post->sending, &own);
+    struct cx_key channel = cx_channel(post->sending, post->rank, post->peer, 1, post->tag);
+    struct cx_link **place = cx_index_find(&rehearsal->channels, channel);
+    const struct unmet *other = take_partner(rehearsal, place, post->sending);
+    struct unmet *own = other ? NULL : queue_up(rehearsal, place, channel, post->sending);
 
     if (other)
         rehearsal->in_doubt |= !cx_agree(&post->terms, &other->terms);
-    else if (own)
+    if (own)
         own->terms = post->terms;
     if (!player_of(rehearsal, post->peer))
         rehearsal->cross(rehearsal, post);
@@ -161,27 +211,28 @@ void cx_rehearse_arrival(struct cx_rehearsal *rehearsal, const struct cx_post *p
     if (post->shows_terms)
         show_terms(rehearsal, post);
     else
-        post_message(rehearsal, NULL, *post, no_request);
+        post_message(rehearsal, NULL, *post, false);
 }
 
 /* ---- Legs ---- */
 
 static CX_INLINE void post_last(struct cx_rehearsal *rehearsal, struct cx_player *player,
-                                bool sending, uint64_t request)
+                                bool sending, bool blocks)
 {
     const struct cx_aim *aim = &player->cursor.at.last[sending];
 
     rehearsal->messages += !sending;
     post_message(rehearsal, player,
                  (struct cx_post){player->rank, aim->peer, aim->tag, sending,
-                                  .terms.bytes = player->bytes[sending]},
-                 request);
+                                  .terms.bytes = player->seats[sending].offer.bytes},
+                 blocks);
+    player->requests_made += !blocks;
 }
 
 static CX_INLINE void aim(struct cx_player *player, bool sending, const struct cx_leg *leg)
 {
     cx_take_aim(&player->cursor, sending, leg);
-    player->bytes[sending] = leg->bytes;
+    player->seats[sending].offer.bytes = leg->bytes;
 }
 
 static void enter(struct cx_rehearsal *rehearsal, const struct cx_player *player, int comm,
@@ -198,11 +249,11 @@ static CX_INLINE void take_leg(struct cx_rehearsal *rehearsal, struct cx_player 
     switch (leg->kind) {
     case CX_LEG_ISEND:
         aim(player, true, leg);
-        post_last(rehearsal, player, true, player->requests_made++);
+        post_last(rehearsal, player, true, false);
         break;
     case CX_LEG_IRECV:
         aim(player, false, leg);
-        post_last(rehearsal, player, false, player->requests_made++);
+        post_last(rehearsal, player, false, false);
         break;
     case CX_LEG_SEND_AND:
         aim(player, true, leg);
@@ -245,9 +296,9 @@ static void play(struct cx_rehearsal *rehearsal, struct cx_player *player)
         if (player->repeats > 0) {
             player->repeats--;
             if (player->sends)
-                post_last(rehearsal, player, true, no_request);
+                post_last(rehearsal, player, true, true);
             if (player->receives)
-                post_last(rehearsal, player, false, no_request);
+                post_last(rehearsal, player, false, true);
         } else if ((leg = cx_next_leg(&player->cursor))) {
             take_leg(rehearsal, player, leg);
         } else {

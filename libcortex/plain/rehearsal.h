@@ -37,6 +37,7 @@ struct cx_rehearsal {
     CX_VECTOR(int) wave, woken;
     bool *is_woken;
 
+    int64_t seats_taken;
     struct cx_index channels;
     struct cx_arena memory;
     struct cx_posting *spare;
@@ -55,7 +56,7 @@ void cx_rehearse_arrival(struct cx_rehearsal *rehearsal, const struct cx_post *p
 /* Whether every post has met its partner, so that no rank is blocked either. */
 static inline bool cx_all_have_met(const struct cx_rehearsal *rehearsal)
 {
-    return rehearsal->channels.count == 0;
+    return rehearsal->channels.count == 0 && rehearsal->seats_taken == 0;
 }
 
 void cx_rehearsal_free(struct cx_rehearsal *rehearsal);
