@@ -4,8 +4,15 @@
 #include "plain/emit.h"
 #include "plain/terms.h"
 
+#include <errno.h>
+
 /* Each rank has a page in memory, and so has each cursor. */
-enum { LARGEST_PAGE = 16 << 10, SMALLEST_PAGE = 2 << 10, PAGES_OF_ALL_RANKS = 16 << 20 };
+enum { LARGEST_PAGE = 16 << 10, SMALLEST_PAGE = 4 << 10, PAGES_OF_ALL_RANKS = 16 << 20 };
+
+struct cx_filed_page {
+    int64_t first_scene, offset;
+    size_t size;
+};
 
 bool cx_itineraries_start(struct cx_itineraries *all, const struct cx_job *job,
                           const libundumpi_callbacks *translation)
@@ -21,51 +28,74 @@ bool cx_itineraries_start(struct cx_itineraries *all, const struct cx_job *job,
     all->page_size = page_size;
     all->first_rank = job->first_own;
     all->ranks = calloc(count + 1, sizeof *all->ranks);
-    for (; all->ranks && (size_t)all->rank_count < count; all->rank_count++)
-        all->ranks[all->rank_count].pages =
-            (struct cx_spool){.file = &all->file, .record_size = page_size, .records_per_page = 1};
+    all->rank_count = all->ranks ? (int)count : 0;
     return all->ranks != NULL;
 }
 
 void cx_itineraries_free(struct cx_itineraries *all)
 {
-    for (int i = 0; i < all->rank_count; i++)
-        cx_spool_free(&all->ranks[i].pages);
+    for (int i = 0; i < all->rank_count; i++) {
+        free(all->ranks[i].filed.items);
+        free(all->ranks[i].last_page);
+    }
     free(all->ranks);
     cx_spool_file_close(&all->file);
     *all = (struct cx_itineraries){0};
 }
 
-static uint16_t *end_of(const struct cx_page *page, const struct cx_spool *pages)
+static uint16_t *steps_of(const struct cx_page *page)
 {
-    return (uint16_t *)((char *)page + pages->record_size);
+    return (uint16_t *)&page->legs[page->leg_count];
 }
 
-/* ---- Recording ---- */
+/* ---- Recording. Until a page ends, its steps lie at the far end of its room. ---- */
 
-struct cx_recorder *cx_recorder_new(struct cx_itinerary *itinerary)
+static uint16_t *end_of_room(const struct cx_recorder *recorder)
 {
-    struct cx_recorder *recorder = calloc(1, sizeof *recorder + itinerary->pages.record_size);
+    return (uint16_t *)((char *)recorder->page + recorder->all->page_size);
+}
+
+static void begin_page(struct cx_recorder *recorder)
+{
+    *recorder->page = (struct cx_page){.start = recorder->at};
+    recorder->step = end_of_room(recorder);
+}
+
+/* Gives its size. */
+static size_t pack_page(const struct cx_recorder *recorder)
+{
+    struct cx_page *page = recorder->page;
+
+    page->step_count = (uint32_t)(end_of_room(recorder) - recorder->step);
+    memmove(steps_of(page), recorder->step, page->step_count * sizeof *recorder->step);
+    return (size_t)((char *)(steps_of(page) + page->step_count) - (char *)page);
+}
+
+struct cx_recorder *cx_recorder_new(struct cx_itineraries *all, int rank)
+{
+    struct cx_itinerary *itinerary = cx_itinerary_of(all, rank);
+    struct cx_recorder *recorder =
+        itinerary && !itinerary->last_page ? calloc(1, sizeof *recorder + all->page_size) : NULL;
 
     if (!recorder)
         return NULL;
-    cx_spool_clear(&itinerary->pages);
+    itinerary->filed.count = 0;
+    recorder->all = all;
     recorder->itinerary = itinerary;
     recorder->page = (struct cx_page *)recorder->room_for_page;
-    recorder->step = end_of(recorder->page, &itinerary->pages);
+    begin_page(recorder);
     return recorder;
 }
 
 void cx_end_page(struct cx_recorder *recorder)
 {
-    struct cx_spool *pages = &recorder->itinerary->pages;
-    struct cx_page *page = recorder->page;
+    struct cx_spool_file *file = &recorder->all->file;
+    struct cx_filed_page filed = {recorder->page->start.scene, .size = pack_page(recorder)};
 
-    page->step_count = (uint32_t)(end_of(page, pages) - recorder->step);
-    if (page->step_count > 0 && !pages->file->error)
-        cx_spool_append(pages, page);
-    *page = (struct cx_page){.key = page->key + 1, recorder->at};
-    recorder->step = end_of(page, pages);
+    if (!file->error && (filed.offset = cx_spool_file_add(file, recorder->page, filed.size)) >= 0 &&
+        !CX_APPEND(recorder->itinerary->filed, filed))
+        file->error = ENOMEM;
+    begin_page(recorder);
 }
 
 void cx_record_wait(struct cx_recorder *recorder, const dumpi_request *requests, size_t count,
@@ -106,46 +136,58 @@ void cx_record_collective(struct cx_recorder *recorder, struct cx_handle *handle
 
 void cx_record_end(struct cx_recorder *recorder)
 {
-    cx_end_page(recorder);
+    size_t size = pack_page(recorder);
+    struct cx_page *copy = recorder->all->file.error ? NULL : malloc(size);
+
     recorder->itinerary->last_scene = recorder->at.scene;
-    recorder->itinerary->is_whole = !recorder->itinerary->pages.file->error;
+    recorder->itinerary->last_page = copy ? memcpy(copy, recorder->page, size) : NULL;
 }
 
 /* ---- Following ---- */
 
+static const struct cx_page *page_at(struct cx_cursor *cursor, size_t position)
+{
+    const struct cx_itinerary *itinerary = cursor->itinerary;
+
+    if (position >= itinerary->filed.count)
+        return position == itinerary->filed.count ? itinerary->last_page : NULL;
+    const struct cx_filed_page *filed = &itinerary->filed.items[position];
+    return cx_spool_file_fetch(&cursor->all->file, filed->offset, filed->size, &cursor->buffer,
+                               cursor->all->page_size)
+               ? cursor->buffer
+               : NULL;
+}
+
 bool cx_turn_page(struct cx_cursor *cursor)
 {
-    const struct cx_page *page =
-        cursor->next_page < cx_spool_count(cursor->pages)
-            ? cx_spool_peek(cursor->pages, cursor->next_page++, &cursor->buffer)
-            : NULL;
+    const struct cx_page *page = page_at(cursor, cursor->next_page++);
 
     if (!page)
         return false;
     cursor->at = page->start;
     cursor->legs = page->legs;
-    cursor->step = end_of(page, cursor->pages);
-    cursor->last_step = cursor->step - page->step_count;
-    return true;
+    cursor->last_step = steps_of(page);
+    cursor->step = cursor->last_step + page->step_count;
+    return page->step_count > 0;
 }
 
-/* The last page that starts in an earlier scene, or the first. */
-static size_t page_before(struct cx_cursor *cursor, int64_t scene)
+/* The last filed page that starts in an earlier scene, or the first page. */
+static size_t page_before(const struct cx_itinerary *itinerary, int64_t scene)
 {
-    size_t low = 0, high = scene > 0 ? cx_spool_count(cursor->pages) : 0;
+    size_t low = 0, high = itinerary->filed.count;
 
     while (low + 1 < high) {
         size_t middle = (low + high) / 2;
-        const struct cx_page *page = cx_spool_peek(cursor->pages, middle, &cursor->buffer);
-        *(page && page->start.scene < scene ? &low : &high) = middle;
+        *(itinerary->filed.items[middle].first_scene < scene ? &low : &high) = middle;
     }
     return low;
 }
 
-void cx_seek_scene(struct cx_cursor *cursor, const struct cx_itinerary *itinerary, int64_t scene)
+void cx_seek_scene(struct cx_cursor *cursor, struct cx_itineraries *all, int rank, int64_t scene)
 {
-    cursor->pages = &itinerary->pages;
-    cursor->next_page = page_before(cursor, scene);
+    cursor->all = all;
+    cursor->itinerary = cx_itinerary_of(all, rank);
+    cursor->next_page = page_before(cursor->itinerary, scene);
     for (const struct cx_leg *leg; cursor->at.scene < scene && (leg = cx_next_leg(cursor));) {
         if (leg->kind == CX_LEG_ENTER)
             cx_pass_collective(&cursor->at, leg->enter.comm);

@@ -53,18 +53,17 @@ struct cx_standpoint {
     } last[2]; /* by whether it sends */
 };
 
-/* Its steps are positions in `legs`, and go backwards from the page's end. */
+/* After its legs come its steps, the last one first. A step is a position in `legs`. */
 struct cx_page {
-    uint64_t key;
     struct cx_standpoint start;
     uint32_t leg_count, step_count;
     struct cx_leg legs[];
 };
 
 struct cx_itinerary {
-    struct cx_spool pages;
+    CX_VECTOR(struct cx_filed_page) filed;
+    struct cx_page *last_page; /* NULL unless it is whole */
     int64_t last_scene;
-    bool is_whole;
 };
 
 /* A zeroed one keeps nothing. It must not move once it is started. */
@@ -93,6 +92,7 @@ static inline struct cx_itinerary *cx_itinerary_of(const struct cx_itineraries *
 enum { CX_RECENT_BITS = 10 };
 
 struct cx_recorder {
+    struct cx_itineraries *all;
     struct cx_itinerary *itinerary;
     struct cx_standpoint at;
     uint16_t *step; /* the newest */
@@ -101,8 +101,8 @@ struct cx_recorder {
     uint64_t room_for_page[];
 };
 
-/* NULL when memory runs out. The caller frees it. */
-struct cx_recorder *cx_recorder_new(struct cx_itinerary *itinerary);
+/* NULL if the rank is not kept or is whole, or when memory runs out. The caller frees it. */
+struct cx_recorder *cx_recorder_new(struct cx_itineraries *all, int rank);
 
 static inline bool cx_leg_sends(enum cx_leg_kind post)
 {
@@ -157,13 +157,14 @@ struct cx_cursor {
     const uint16_t *step, *last_step;
     const struct cx_leg *legs;
     struct cx_standpoint at;
-    const struct cx_spool *pages;
+    struct cx_itineraries *all;
+    const struct cx_itinerary *itinerary;
     size_t next_page;
     void *buffer;
 };
 
 /* Puts a zeroed cursor at the start of a scene, or else at the end. */
-void cx_seek_scene(struct cx_cursor *cursor, const struct cx_itinerary *itinerary, int64_t scene);
+void cx_seek_scene(struct cx_cursor *cursor, struct cx_itineraries *all, int rank, int64_t scene);
 
 bool cx_turn_page(struct cx_cursor *cursor);
 

@@ -19,18 +19,18 @@ static void record_rank(int place, int thread, void *user)
     char *error = NULL;
 
     (void)thread;
-    if (itinerary->is_whole || proof->cannot_record)
+    if (itinerary->last_page || proof->cannot_record)
         return;
     struct cx_handle *handle =
         cx_open_for_check(proof->source, all->first_rank + place, &proof->journal, &error);
     if (handle) {
         handle->folds_repeats = true;
-        handle->plain.recorder = cx_recorder_new(itinerary);
+        handle->plain.recorder = cx_recorder_new(all, handle->public.rank);
         cx_use_tables(handle, &proof->tables);
         while (cx_deliver_records(handle, INT32_MAX, NULL))
             continue;
     }
-    if (!itinerary->is_whole)
+    if (!itinerary->last_page)
         proof->cannot_record = true;
     cx_handle_close(handle);
     cx_text_free(error);
@@ -70,10 +70,12 @@ static int at_most(int most, int number)
 static enum cx_outcome rehearse(cortex_source *source, int64_t *messages)
 {
     const struct cx_job *job = source->job;
+
+    if (job->team)
+        return cx_rehearse_in_shares(source, 1, messages);
     int acts = at_most(job->threads, cx_most_acts(source)),
         shares = at_most(job->threads, most_shares(job->size));
-
-    if (job->team || shares >= 2 * acts) {
+    if (shares >= 2 * acts) {
         enum cx_outcome outcome = cx_rehearse_in_shares(source, shares, messages);
         if (outcome != CX_GIVEN_UP || !cx_restart_sent_sizes(source))
             return outcome;

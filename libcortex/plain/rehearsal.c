@@ -370,7 +370,7 @@ void cx_rehearsal_start(struct cx_rehearsal *rehearsal, int first_rank, int end_
     rehearsal->ranks_here = (int)count;
     for (int rank = first_rank; rank < end_rank; rank++) {
         struct cx_player *player = &rehearsal->players[rank - first_rank];
-        cx_seek_scene(&player->cursor, cx_itinerary_of(rehearsal->itineraries, rank), scene);
+        cx_seek_scene(&player->cursor, rehearsal->itineraries, rank, scene);
         player->requests_made = first_request;
         player->rank = rank;
         let_run(rehearsal, player);

@@ -17,16 +17,6 @@ static void pass_rank(cortex_source *source)
         reading->rank = source->selected.items[reading->range].first;
 }
 
-static void record_for_check(cortex_source *source, struct cx_handle *handle,
-                             const libundumpi_callbacks *translation)
-{
-    struct cx_itinerary *itinerary = cx_itinerary_of(&source->itineraries, handle->public.rank);
-
-    if (itinerary && !itinerary->is_whole && translation == source->itineraries.translation &&
-        !handle->partial)
-        handle->plain.recorder = cx_recorder_new(itinerary);
-}
-
 /* NULL if the rank cannot be opened. */
 static struct cx_handle *begin_rank(cortex_source *source, int rank,
                                     const cortex_callbacks *callbacks,
@@ -44,7 +34,8 @@ static struct cx_handle *begin_rank(cortex_source *source, int rank,
     }
     handle->journal = &source->journal;
     handle->folds_repeats = source->folds_repeats;
-    record_for_check(source, handle, translation);
+    if (translation == source->itineraries.translation && !handle->partial)
+        handle->plain.recorder = cx_recorder_new(&source->itineraries, rank);
     if (cx_prepare(handle, &callbacks->mpi, translation) && callbacks->on_rank_begin)
         callbacks->on_rank_begin(&handle->public, user);
     return handle;

@@ -36,11 +36,10 @@ static size_t page_size(const struct cx_spool *spool)
     return spool->record_size * spool->records_per_page;
 }
 
-static bool store(struct cx_spool *spool, const char *page, int64_t offset)
+static bool store(struct cx_spool_file *file, const void *bytes, size_t size, int64_t offset)
 {
-    ssize_t written = pwrite(spool->file->descriptor, page, page_size(spool), offset);
-    return written == (ssize_t)page_size(spool) ||
-           failed(spool->file, written < 0 ? errno : ENOSPC);
+    ssize_t written = pwrite(file->descriptor, bytes, size, offset);
+    return written == (ssize_t)size || failed(file, written < 0 ? errno : ENOSPC);
 }
 
 static uint64_t key_at(const char *record)
@@ -50,8 +49,7 @@ static uint64_t key_at(const char *record)
     return key;
 }
 
-/* Gives the offset of so many new bytes, or -1. */
-static int64_t extend(struct cx_spool_file *file, size_t size)
+int64_t cx_spool_file_add(struct cx_spool_file *file, const void *bytes, size_t size)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -59,15 +57,16 @@ static int64_t extend(struct cx_spool_file *file, size_t size)
     int64_t offset = file->open || create(file) ? file->size : -1;
     file->size += (int64_t)size;
     pthread_mutex_unlock(&lock);
-    return offset;
+    return offset >= 0 && store(file, bytes, size, offset) ? offset : -1;
 }
 
 static bool store_tail(struct cx_spool *spool)
 {
     struct cx_spool_file *file = spool->file;
-    struct cx_spool_page page = {key_at(spool->tail.items), extend(file, page_size(spool))};
+    struct cx_spool_page page = {key_at(spool->tail.items),
+                                 cx_spool_file_add(file, spool->tail.items, page_size(spool))};
 
-    if (page.offset < 0 || !store(spool, spool->tail.items, page.offset))
+    if (page.offset < 0)
         return false;
     spool->tail.count = 0;
     return CX_APPEND(spool->pages, page) || failed(file, ENOMEM);
@@ -84,9 +83,10 @@ bool cx_spool_append(struct cx_spool *spool, const void *record)
     return true;
 }
 
-static bool fetch(struct cx_spool_file *file, int64_t offset, size_t size, void **buffer)
+bool cx_spool_file_fetch(struct cx_spool_file *file, int64_t offset, size_t size, void **buffer,
+                         size_t room)
 {
-    if (!*buffer && !(*buffer = malloc(size)))
+    if (!*buffer && !(*buffer = malloc(room)))
         return failed(file, ENOMEM);
     return pread(file->descriptor, *buffer, size, offset) == (ssize_t)size || failed(file, EIO);
 }
@@ -94,12 +94,14 @@ static bool fetch(struct cx_spool_file *file, int64_t offset, size_t size, void 
 static bool load(struct cx_spool *spool, size_t page)
 {
     const struct cx_spool_page *pages = spool->pages.items;
+    size_t size = page_size(spool);
 
-    if (spool->changed && !store(spool, spool->loaded, pages[spool->loaded_page - 1].offset))
+    if (spool->changed &&
+        !store(spool->file, spool->loaded, size, pages[spool->loaded_page - 1].offset))
         return false;
     spool->changed = false;
     spool->loaded_page = 0;
-    if (!fetch(spool->file, pages[page - 1].offset, page_size(spool), &spool->loaded))
+    if (!cx_spool_file_fetch(spool->file, pages[page - 1].offset, size, &spool->loaded, size))
         return false;
     spool->loaded_page = page;
     return true;
@@ -154,19 +156,6 @@ const void *cx_spool_at(struct cx_spool *spool, size_t position)
     if (page > spool->pages.count)
         return spool->tail.items + offset;
     return page == spool->loaded_page || load(spool, page) ? (char *)spool->loaded + offset : NULL;
-}
-
-const void *cx_spool_peek(const struct cx_spool *spool, size_t position, void **buffer)
-{
-    size_t page = position / spool->records_per_page,
-           offset = position % spool->records_per_page * spool->record_size;
-
-    if (page == spool->pages.count)
-        return spool->tail.items + offset;
-    return fetch(spool->file, spool->pages.items[page].offset + (int64_t)offset, spool->record_size,
-                 buffer)
-               ? *buffer
-               : NULL;
 }
 
 void cx_spool_clear(struct cx_spool *spool)

@@ -18,6 +18,12 @@ struct cx_spool_file {
     atomic_int error; /* the errno of the first failure */
 };
 
+/* For those who keep pages of their own there. These fail with `file->error` set: the first gives
+ * the offset or -1, and the second allocates `*buffer` with so much `room` if it is NULL. */
+int64_t cx_spool_file_add(struct cx_spool_file *file, const void *bytes, size_t size);
+bool cx_spool_file_fetch(struct cx_spool_file *file, int64_t offset, size_t size, void **buffer,
+                         size_t room);
+
 struct cx_spool_page {
     uint64_t first_key;
     int64_t offset;
@@ -45,10 +51,6 @@ void *cx_spool_find(struct cx_spool *spool, uint64_t key, bool change);
 
 /* By position, from 0. */
 const void *cx_spool_at(struct cx_spool *spool, size_t position);
-
-/* The same for threads that only read. A record in the file is copied to `*buffer`, which is
- * allocated if it is NULL, for the caller to free. */
-const void *cx_spool_peek(const struct cx_spool *spool, size_t position, void **buffer);
 
 static inline size_t cx_spool_count(const struct cx_spool *spool)
 {
