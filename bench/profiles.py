@@ -44,7 +44,7 @@ def steps(pattern: blprof.Pattern, ranks: int) -> Callable[[Path, int], None]:
 
 
 def job_of(write: Writer) -> Callable[[Path, int], None]:
-    return lambda folder, scale: write(folder, trees.sampled(1000 * scale, 256))
+    return lambda folder, scale: write(folder, trees.sampled(100_000, 3 * scale))
 
 
 CUBE_DUMP = (TABLE, *"cube_dump -m all -c all -t aggr -z excl -s csv2".split())
@@ -69,7 +69,7 @@ USUAL = [
             [TABLE, f"{TABLE} --merge id", f"{TABLE} --merge new"]),
     Profile("hpcdb", "the same as a database",
             lambda folder, scale: hpcdb.write(folder, trees.sampled(1000 * scale, 10)), VALUES),
-    Profile("hpcrun-job", "256 files of up to 100,000 nodes", job_of(hpcrun.write), LARGE),
+    Profile("hpcrun-job", "up to 300 files of 100,000 nodes", job_of(hpcrun.write), LARGE),
     Profile("hpcrun-3-job", "the same in version 03.00", job_of(hpcrun.write_dense), LARGE),
     Profile("hpcdb-job", "the same as a database", job_of(hpcdb.write), LARGE),
     Profile("blprof", "8 ranks that walk 254 paths", steps(blprof.nested, 8),

@@ -58,6 +58,7 @@ static void read_profile(struct cx_run *run, struct cx_profile *profile)
     cx_hpcdb_close(&reading.values);
     cx_hpcdb_close(&reading.traces);
     cx_arena_free(&reading.links);
+    cx_arena_free(&reading.names);
     free(reading.threads.items);
     free(reading.locations.items);
     free(reading.metrics.items);

@@ -57,24 +57,26 @@ static struct identity identify(struct cx_hpcdb_reading *reading, uint64_t tuple
     return identity;
 }
 
-static void list_thread(struct cx_hpcdb_reading *reading, struct cx_hpcdb_array profiles,
-                        uint32_t index)
+static const char *keep(struct cx_hpcdb_reading *reading, const char *text)
 {
-    const uint8_t *at = cx_hpcdb_load(&reading->values, cx_hpcdb_item(profiles, index), 1,
-                                      PROFILE_SIZE, "the list of profiles");
+    return cx_arena_copy(&reading->names, text, strlen(text) + 1);
+}
 
-    if (!at || (index > 0 && U32(at + 40) & IS_SUMMARY))
+static void list_thread(struct cx_hpcdb_reading *reading, const uint8_t *at, uint32_t index)
+{
+    if (index > 0 && U32(at + 40) & IS_SUMMARY)
         return;
+    struct identity identity = identify(reading, U64(at + 32));
     struct cx_hpcdb_thread thread = {.index = index,
                                      .value_count = U64(at),
                                      .values = U64(at + 8),
                                      .context_count = U32(at + 16),
                                      .contexts = U64(at + 24),
-                                     .tuple = U64(at + 32)};
-    struct identity identity = identify(reading, thread.tuple);
-    thread.rank = identity.rank;
-    thread.thread = identity.thread;
-    if (!CX_APPEND(reading->threads, thread))
+                                     .rank = identity.rank,
+                                     .thread = identity.thread,
+                                     .name = keep(reading, identity.name),
+                                     .host = keep(reading, identity.host)};
+    if (!thread.name || !thread.host || !CX_APPEND(reading->threads, thread))
         cx_profile_out_of_memory(reading->profile);
 }
 
@@ -92,8 +94,6 @@ static int by_rank_and_thread(const void *left, const void *right)
 
 static bool define_location(struct cx_hpcdb_reading *reading, const struct cx_hpcdb_thread *thread)
 {
-    struct identity identity = identify(reading, thread->tuple);
-
     if (!CX_REACH(reading->locations, thread->index))
         return cx_profile_out_of_memory(reading->profile);
     reading->locations.items[thread->index] =
@@ -101,25 +101,41 @@ static bool define_location(struct cx_hpcdb_reading *reading, const struct cx_hp
                 reading->profile,
                 (cortex_location){.rank = thread->rank,
                                   .thread = thread->thread,
-                                  .name = reading->only_summary ? "all threads" : identity.name,
-                                  .host = identity.host});
+                                  .name = reading->only_summary ? "all threads" : thread->name,
+                                  .host = thread->host});
     return cx_goes_on(reading->profile);
+}
+
+/* A copy, which outlasts later loads. */
+static const uint8_t *load_list(struct cx_hpcdb_reading *reading, struct cx_hpcdb_array profiles,
+                                const char *what)
+{
+    if (!cx_hpcdb_check(&reading->values, profiles, PROFILE_SIZE, what))
+        return NULL;
+    const uint8_t *list =
+        cx_hpcdb_load(&reading->values, profiles.start, profiles.count, profiles.stride, what);
+    if (list && !(list = cx_arena_copy(&reading->names, list, profiles.count * profiles.stride)))
+        cx_profile_out_of_memory(reading->profile);
+    return list;
 }
 
 /* The first profile sums up the others, which are in no order and may have been left out. */
 bool cx_hpcdb_define_locations(struct cx_hpcdb_reading *reading)
 {
-    const uint8_t *header = cx_hpcdb_section(&reading->values, 0, 13, "the list of profiles");
+    const char *what = "the list of profiles";
+    const uint8_t *header = cx_hpcdb_section(&reading->values, 0, 13, what);
 
     if (!header)
         return false;
     struct cx_hpcdb_array profiles = {U64(header), U32(header + 8), header[12]};
-    cx_hpcdb_check(&reading->values, profiles, PROFILE_SIZE, "the list of profiles");
+    const uint8_t *list = load_list(reading, profiles, what);
+    if (!list)
+        return false;
     for (uint32_t i = 1; i < profiles.count && cx_goes_on(reading->profile); i++)
-        list_thread(reading, profiles, i);
+        list_thread(reading, list + i * profiles.stride, i);
     reading->only_summary = reading->threads.count == 0 && profiles.count > 0;
     if (reading->only_summary)
-        list_thread(reading, profiles, 0);
+        list_thread(reading, list, 0);
 
     if (reading->threads.count > 1)
         qsort(reading->threads.items, reading->threads.count, sizeof *reading->threads.items,

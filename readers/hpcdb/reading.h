@@ -14,7 +14,7 @@ enum { CX_HPCDB_MODULES = 5 };
 struct cx_hpcdb_thread {
     uint32_t index; /* among the file's profiles */
     int rank, thread;
-    uint64_t tuple; /* the offset of its identifiers */
+    const char *name, *host;
     uint64_t values, value_count, contexts, context_count;
 };
 
@@ -33,6 +33,7 @@ struct cx_hpcdb_reading {
 
     CX_VECTOR(struct cx_hpcdb_thread) threads; /* by location */
     CX_VECTOR(int) locations;                  /* by index of profile, counted from 1 */
+    struct cx_arena names;                     /* of the threads, and their list */
     bool only_summary;                         /* the one location is the sum of all threads */
 
     int metric_count;

@@ -91,7 +91,7 @@ class Threads(TestCase):
 
     def test_hpcrun_files_that_share_paths(self):
         """Enough values for threads to sort them. bench/hpcrun.py says what a leaf has."""
-        tree = trees.sampled(3000, 40)
+        tree = trees.sampled(1200, 45)
         reached = [tree.reached(location) for location in range(tree.locations)]
         tree.reached = reached.__getitem__
         calls, rows = set(tree.parents), {}
