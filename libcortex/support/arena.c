@@ -2,6 +2,17 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20, LARGE_CHUNK = 4 * HUGE_PAGE };
+
+/* Small pages take long to map and unmap. A chunk fills from its start, so little is wasted. */
+static void ask_for_huge_pages(char *start, size_t size)
+{
+    size_t skipped = -(uintptr_t)start % HUGE_PAGE;
+
+    madvise(start + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
 
 void *cx_arena_grow(struct cx_arena *arena, size_t size)
 {
@@ -13,6 +24,8 @@ void *cx_arena_grow(struct cx_arena *arena, size_t size)
     chunk->older = arena->newest;
     arena->newest = chunk;
     arena->start = (char *)chunk->data;
+    if (room >= LARGE_CHUNK)
+        ask_for_huge_pages(arena->start, room);
     arena->free = arena->start + size;
     arena->end = arena->start + room;
     return arena->start;
