@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Cortex], [1.1.0], [], [cortex])
+AC_INIT([Cortex], [1.2.0], [], [cortex])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])
 AC_CONFIG_SRCDIR([libcortex/calls/calls.txt])

@@ -16,46 +16,44 @@ libcortex_la_SOURCES = \
 	libcortex/job/placement.c libcortex/job/placement.h libcortex/job/survey.c \
 	libcortex/job/survey.h libcortex/job/team.c libcortex/job/team.h libcortex/job/type-sizes.c \
 	libcortex/job/type-sizes.h \
-	libcortex/plain/channels.h libcortex/plain/itinerary.c libcortex/plain/itinerary.h \
-	libcortex/plain/rehearsal.c libcortex/plain/rehearsal.h \
-	libcortex/plain/rehearse-acts.c libcortex/plain/rehearse-shares.c \
-	libcortex/support/tickets.c libcortex/support/tickets.h \
-	libcortex/plain/check.c libcortex/plain/emit.c libcortex/plain/emit.h \
-	libcortex/plain/foresee-rank.c libcortex/plain/foresee-together.c libcortex/plain/foresight.c \
-	libcortex/plain/foresight.h libcortex/plain/lower.c libcortex/plain/lower.h \
+	libcortex/plain/channels.h libcortex/plain/check.c libcortex/plain/emit.c \
+	libcortex/plain/emit.h libcortex/plain/foresee-rank.c libcortex/plain/foresee-together.c \
+	libcortex/plain/foresight.c libcortex/plain/foresight.h libcortex/plain/itinerary.c \
+	libcortex/plain/itinerary.h libcortex/plain/lower.c libcortex/plain/lower.h \
 	libcortex/plain/match.c libcortex/plain/match.h libcortex/plain/message.h \
 	libcortex/plain/omissions.c libcortex/plain/omissions.h libcortex/plain/point-to-point.c \
 	libcortex/plain/point-to-point.h libcortex/plain/proof.c libcortex/plain/proof.h \
-	libcortex/plain/requests.c libcortex/plain/requests.h libcortex/plain/runner.c \
-	libcortex/plain/runner.h libcortex/plain/sent-sizes.c libcortex/plain/sent-sizes.h \
-	libcortex/plain/state.h libcortex/plain/tags.c libcortex/plain/tags.h libcortex/plain/terms.c \
-	libcortex/plain/terms.h libcortex/plain/transfer.c \
-	libcortex/stream/arithmetic.c libcortex/stream/arithmetic.h \
-	libcortex/stream/codes.c libcortex/stream/delivery.c \
-	libcortex/stream/delivery.h libcortex/stream/dispatch.c libcortex/stream/dispatch.h \
-	libcortex/stream/draft.c libcortex/stream/draft.h libcortex/stream/errors.c \
-	libcortex/stream/errors.h libcortex/stream/files.c libcortex/stream/files.h \
-	libcortex/stream/filter.c libcortex/stream/filter.h libcortex/stream/gzip.c \
-	libcortex/stream/gzip.h libcortex/stream/handle.c libcortex/stream/handle.h \
-	libcortex/stream/input.c libcortex/stream/input.h libcortex/stream/journal.c \
-	libcortex/stream/journal.h libcortex/stream/lanes.c libcortex/stream/lanes.h \
-	libcortex/stream/profile.c libcortex/stream/profile.h libcortex/stream/queue.c \
-	libcortex/stream/queue.h libcortex/stream/reader.h libcortex/stream/reading.c \
-	libcortex/stream/regions.c libcortex/stream/rules.c libcortex/stream/rules.h \
-	libcortex/stream/selection.c libcortex/stream/source.c libcortex/stream/source.h \
-	libcortex/stream/timing.c \
+	libcortex/plain/rehearsal.c libcortex/plain/rehearsal.h libcortex/plain/rehearse-acts.c \
+	libcortex/plain/rehearse-shares.c libcortex/plain/requests.c libcortex/plain/requests.h \
+	libcortex/plain/runner.c libcortex/plain/runner.h libcortex/plain/sent-sizes.c \
+	libcortex/plain/sent-sizes.h libcortex/plain/state.h libcortex/plain/tags.c \
+	libcortex/plain/tags.h libcortex/plain/terms.c libcortex/plain/terms.h \
+	libcortex/plain/transfer.c \
+	libcortex/stream/arithmetic.c libcortex/stream/arithmetic.h libcortex/stream/codes.c \
+	libcortex/stream/delivery.c libcortex/stream/delivery.h libcortex/stream/dispatch.c \
+	libcortex/stream/dispatch.h libcortex/stream/draft.c libcortex/stream/draft.h \
+	libcortex/stream/errors.c libcortex/stream/errors.h libcortex/stream/files.c \
+	libcortex/stream/files.h libcortex/stream/filter.c libcortex/stream/filter.h \
+	libcortex/stream/gzip.c libcortex/stream/gzip.h libcortex/stream/handle.c \
+	libcortex/stream/handle.h libcortex/stream/input.c libcortex/stream/input.h \
+	libcortex/stream/journal.c libcortex/stream/journal.h libcortex/stream/lanes.c \
+	libcortex/stream/lanes.h libcortex/stream/profile.c libcortex/stream/profile.h \
+	libcortex/stream/queue.c libcortex/stream/queue.h libcortex/stream/reader.h \
+	libcortex/stream/reading.c libcortex/stream/regions.c libcortex/stream/rules.c \
+	libcortex/stream/rules.h libcortex/stream/selection.c libcortex/stream/source.c \
+	libcortex/stream/source.h libcortex/stream/timing.c \
 	libcortex/support/ahead.c libcortex/support/ahead.h libcortex/support/arena.c \
-	libcortex/support/arena.h libcortex/support/bytes.h \
-	libcortex/support/catalog.c libcortex/support/catalog.h libcortex/support/index.c \
-	libcortex/support/index.h libcortex/support/locale.h libcortex/support/spool.c \
-	libcortex/support/spool.h libcortex/support/table.c libcortex/support/table.h \
-	libcortex/support/temporary.c libcortex/support/text.c libcortex/support/text.h \
-	libcortex/support/threads.c libcortex/support/threads.h libcortex/support/vector.c \
-	libcortex/support/vector.h \
-	libcortex/tree/build.c libcortex/tree/grid.c libcortex/tree/grid.h \
-	libcortex/tree/match.c libcortex/tree/match.h libcortex/tree/measure.c \
-	libcortex/tree/measure.h libcortex/tree/model.h libcortex/tree/paths.c libcortex/tree/row.c \
-	libcortex/tree/row.h libcortex/tree/values.c \
+	libcortex/support/arena.h libcortex/support/bytes.h libcortex/support/catalog.c \
+	libcortex/support/catalog.h libcortex/support/index.c libcortex/support/index.h \
+	libcortex/support/locale.h libcortex/support/spool.c libcortex/support/spool.h \
+	libcortex/support/table.c libcortex/support/table.h libcortex/support/temporary.c \
+	libcortex/support/text.c libcortex/support/text.h libcortex/support/threads.c \
+	libcortex/support/threads.h libcortex/support/tickets.c libcortex/support/tickets.h \
+	libcortex/support/vector.c libcortex/support/vector.h \
+	libcortex/tree/build.c libcortex/tree/grid.c libcortex/tree/grid.h libcortex/tree/match.c \
+	libcortex/tree/match.h libcortex/tree/measure.c libcortex/tree/measure.h \
+	libcortex/tree/model.h libcortex/tree/paths.c libcortex/tree/row.c libcortex/tree/row.h \
+	libcortex/tree/values.c \
 	readers/formats.c readers/formats.h
 
 # Libtool installs a library only where it was linked for, so a new prefix has to relink it.

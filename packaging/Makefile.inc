@@ -15,6 +15,10 @@ if INSTALL_MAN_PAGES
 dist_man1_MANS = $(MAN_PAGES)
 endif
 
+if HAVE_MPI
+dist_man_MANS = packaging/cortex-replay-mpi.1
+endif
+
 if HAVE_HELP2MAN
 cortex-dump.1: PURPOSE = print a DUMPI rank file as text
 cortex-profile.1: PURPOSE = show where the time of a parallel run went

@@ -13,6 +13,8 @@
 #include "support/table.h"
 #include "support/vector.h"
 
+enum { CX_MOST_OPERANDS = 256 }; /* of a formula */
+
 struct cx_profile {
     const cortex_callbacks *callbacks; /* to see what is asked for */
     cortex_source *source;

@@ -2,6 +2,8 @@
 #ifndef CX_SUPPORT_ARENA_H
 #define CX_SUPPORT_ARENA_H
 
+#include "support/bytes.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,7 +22,7 @@ void *cx_arena_grow(struct cx_arena *arena, size_t size);
 /* Aligned for pointers and 64-bit integers. NULL when memory runs out. */
 static inline void *cx_arena_take(struct cx_arena *arena, size_t size)
 {
-    size = (size + 7) & ~(size_t)7;
+    size = cx_padded(size);
     if (size >= (uintptr_t)arena->end - (uintptr_t)arena->free)
         return cx_arena_grow(arena, size);
     arena->free += size;

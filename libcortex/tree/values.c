@@ -8,7 +8,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { MOST_OPERANDS = 256, DEEPEST_FORMULA = 64, SHORT_VALUE = 8 };
+enum { DEEPEST_FORMULA = 64, SHORT_VALUE = 8 };
 
 /* ---- Reading ---- */
 
@@ -179,7 +179,7 @@ static const char *mark(cortex_tree *tree, int id, int depth)
     if (obstacle || measure->loaded || measure->reading)
         return obstacle;
     if (metric->formula) {
-        if (depth == DEEPEST_FORMULA || metric->formula->operand_count > MOST_OPERANDS)
+        if (depth == DEEPEST_FORMULA || metric->formula->operand_count > CX_MOST_OPERANDS)
             return "its formula refers to itself, or to too many metrics";
         if (!part_of(tree, id)->own_nodes.count && !map_nodes_back(part_of(tree, id)))
             return "out of memory";
@@ -271,7 +271,7 @@ static double evaluate(const cortex_tree *tree, int metric, const int *nodes, in
 {
     const cortex_formula *formula = tree->metrics.items[metric].formula;
     const struct cx_part *part = part_of(tree, metric);
-    double values[MOST_OPERANDS][2];
+    double values[CX_MOST_OPERANDS][2];
 
     for (int i = 0; i < formula->operand_count; i++)
         for (int each = CORTEX_EXCLUSIVE; each <= CORTEX_INCLUSIVE; each++)

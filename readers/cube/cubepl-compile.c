@@ -1,5 +1,6 @@
 /* Recursive descent, straight from the text. After a failure every rule gives a harmless term. */
 #include "readers/cube/cubepl.h"
+#include "stream/profile.h"
 #include "support/locale.h"
 #include "support/text.h"
 
@@ -7,7 +8,7 @@
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-enum { DEEPEST = 100, HIGHEST = 500, LONGEST_PROGRAM = 1 << 22, MOST_OPERANDS = 256 };
+enum { DEEPEST = 100, HIGHEST = 500, LONGEST_PROGRAM = 1 << 22 };
 enum { LONGEST_PATTERN = 1 << 14, DEEPEST_PATTERN = 8, MOST_REPEATS = 64 };
 enum precedence { LOGIC, COMPARISON, SUM, PRODUCT, POWER, SIGN };
 
@@ -296,7 +297,7 @@ static struct cubepl_term *parse_metric(struct parser *parser)
         return number(parser, 0);
     while (operand < program->operands.count && program->operands.items[operand] != metric)
         operand++;
-    if (operand == MOST_OPERANDS)
+    if (operand == CX_MOST_OPERANDS)
         return fail(parser, "it reads too many metrics");
     if (operand == program->operands.count && !CX_APPEND(program->operands, metric))
         return out_of_memory(parser);

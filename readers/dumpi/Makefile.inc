@@ -1,10 +1,11 @@
 libcortex_la_SOURCES += \
 	readers/dumpi/arrays.c readers/dumpi/arrays.h readers/dumpi/call-tree.c \
 	readers/dumpi/call-tree.h readers/dumpi/file.c readers/dumpi/file.h readers/dumpi/format.c \
-	readers/dumpi/jobs.c readers/dumpi/jobs.h readers/dumpi/libundumpi.c readers/dumpi/meta.c \
-	readers/dumpi/meta.h readers/dumpi/names.c readers/dumpi/names.h readers/dumpi/records.c \
-	readers/dumpi/sections.c readers/dumpi/sections.h readers/dumpi/trace.c readers/dumpi/trace.h \
-	readers/dumpi/undumpi.c readers/dumpi/wire.h readers/dumpi/writer.c
+	readers/dumpi/io.c readers/dumpi/jobs.c readers/dumpi/jobs.h readers/dumpi/libundumpi.c \
+	readers/dumpi/meta.c readers/dumpi/meta.h readers/dumpi/names.c readers/dumpi/names.h \
+	readers/dumpi/records.c readers/dumpi/sections.c readers/dumpi/sections.h \
+	readers/dumpi/trace.c readers/dumpi/trace.h readers/dumpi/undumpi.c readers/dumpi/wire.h \
+	readers/dumpi/writer.c
 
 # libundumpi is libcortex under a second name. So it links alone, shared or static, and a program
 # that names both libraries still holds one reader and one log handler.

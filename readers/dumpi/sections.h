@@ -7,6 +7,7 @@
 
 char *cx_dumpi_header(dumpi_profile *file, dumpi_header *header);
 char *cx_dumpi_footer(dumpi_profile *file, dumpi_footer *footer);
+char *cx_dumpi_keyvals(dumpi_profile *file, dumpi_keyval_record *record);
 char *cx_dumpi_type_sizes(dumpi_profile *file, dumpi_sizeof *sizes);
 char *cx_dumpi_counter_labels(dumpi_profile *file, int *count, dumpi_perflabel_t *labels, int most);
 char *cx_dumpi_function_labels(dumpi_profile *file, int *count, uint64_t **addresses,

@@ -146,6 +146,26 @@ class Threads(Comparisons, TestCase):
             digests.add(hashlib.sha1(text).digest())
         self.assertEqual(len(digests), 1)
 
+    def test_shares_of_many_ranks(self):
+        """From 2048 ranks on, threads divide them. They give that up if each waits for the other."""
+        def rally(strokes):
+            def program(rank):
+                across = rank.size - 1 - rank.rank
+                for stroke in range(strokes if rank.rank in (0, rank.size - 1) else 2):
+                    if stroke % 2 == (rank.rank < across):
+                        rank.Recv(count=8, source=across)
+                    else:
+                        rank.Send(count=1 + stroke % 7, dest=across)
+            return program
+
+        for strokes in (2, 700):
+            made = trace(self.folder / str(strokes), 2048, rally(strokes))
+            self.assertIn(f" {2 * 1023 + strokes} messages, none",
+                          replay("-j2", "--check", made).stdout)
+            self.compare("--format", "goal", made)
+        for flaw in ("oversized", "unmatched", "deadlock"):
+            self.compare("--check", trace(self.folder / flaw, 2048, flawed(flaw)), status=1)
+
     def test_dump(self):
         file = self.synth("stencil", "-n", 1, "-s", 160000) / "trace-0000.bin"
         for status in (0, 1):
