@@ -210,7 +210,8 @@ void cx_deliver_values_slowly(struct cx_profile *profile, const cortex_values *a
 
 void cx_deliver_column(struct cx_profile *profile, struct cx_column column)
 {
-    if (!cx_wants(profile, column.metric) || !cx_is_selected(profile, column.location))
+    if (column.count == 0 || !cx_wants(profile, column.metric) ||
+        !cx_is_selected(profile, column.location))
         return;
     if (profile->source->on_column) {
         profile->source->on_column(&column, profile->user);
