@@ -16,13 +16,15 @@ libcortex_la_SOURCES = \
 	libcortex/job/placement.c libcortex/job/placement.h libcortex/job/survey.c \
 	libcortex/job/survey.h libcortex/job/team.c libcortex/job/team.h libcortex/job/type-sizes.c \
 	libcortex/job/type-sizes.h \
-	libcortex/plain/channels.h libcortex/plain/check.c libcortex/plain/emit.c \
-	libcortex/plain/emit.h libcortex/plain/foresee-rank.c libcortex/plain/foresee-together.c \
-	libcortex/plain/foresight.c libcortex/plain/foresight.h libcortex/plain/itinerary.c \
-	libcortex/plain/itinerary.h libcortex/plain/lower.c libcortex/plain/lower.h \
-	libcortex/plain/match.c libcortex/plain/match.h libcortex/plain/message.h \
-	libcortex/plain/omissions.c libcortex/plain/omissions.h libcortex/plain/point-to-point.c \
-	libcortex/plain/point-to-point.h libcortex/plain/proof.c libcortex/plain/proof.h \
+	libcortex/plain/channels.h libcortex/plain/check.c libcortex/plain/cues.c \
+	libcortex/plain/cues.h libcortex/plain/emit.c libcortex/plain/emit.h \
+	libcortex/plain/foresee-rank.c libcortex/plain/foresee-together.c libcortex/plain/foresight.c \
+	libcortex/plain/foresight.h libcortex/plain/itinerary.c libcortex/plain/itinerary.h \
+	libcortex/plain/ledger.c libcortex/plain/ledger.h libcortex/plain/lower.c \
+	libcortex/plain/lower.h libcortex/plain/match.c libcortex/plain/match.h \
+	libcortex/plain/message.h libcortex/plain/omissions.c libcortex/plain/omissions.h \
+	libcortex/plain/point-to-point.c libcortex/plain/point-to-point.h libcortex/plain/prompter.c \
+	libcortex/plain/prompter.h libcortex/plain/proof.c libcortex/plain/proof.h \
 	libcortex/plain/rehearsal.c libcortex/plain/rehearsal.h libcortex/plain/rehearse-acts.c \
 	libcortex/plain/rehearse-shares.c libcortex/plain/requests.c libcortex/plain/requests.h \
 	libcortex/plain/runner.c libcortex/plain/runner.h libcortex/plain/sent-sizes.c \

@@ -30,7 +30,7 @@ struct checker {
 };
 
 #define PLACE "rank %d, call %" PRId64 " (%s)"
-#define PLACE_OF(op) (op)->rank, (op)->index, dumpi_function_label((op)->function)
+#define PLACE_OF(op) (op)->rank, (op)->cue.index, dumpi_function_label((op)->cue.function)
 
 static void CORTEX_PRINTF(3, 4)
     report(struct checker *checker, enum kind kind, const char *format, ...)
@@ -54,13 +54,14 @@ static void post(struct cx_runner *runner, struct cx_op *op)
 
     if (!other)
         return;
-    const struct cx_op *send = op->kind == CX_OP_SEND ? op : other, *recv = send == op ? other : op;
+    const struct cx_op *send = op->cue.kind == CX_SEND ? op : other,
+                       *recv = send == op ? other : op;
     checker->verdict.messages++;
-    if (send->bytes > recv->bytes)
+    if (send->cue.bytes > recv->cue.bytes)
         report(checker, OVERSIZED,
                "oversized message: " PLACE " sends %" PRId64 " bytes, but " PLACE
                " has room for %" PRId64,
-               PLACE_OF(send), send->bytes, PLACE_OF(recv), recv->bytes);
+               PLACE_OF(send), send->cue.bytes, PLACE_OF(recv), recv->cue.bytes);
     cx_settle(runner, other);
     cx_settle(runner, op);
 }
@@ -71,7 +72,9 @@ static int by_place(const void *first, const void *second)
 
     if (a->rank != b->rank)
         return a->rank - b->rank;
-    return a->index != b->index ? (a->index > b->index) - (a->index < b->index) : a->peer - b->peer;
+    return a->cue.index != b->cue.index
+               ? (a->cue.index > b->cue.index) - (a->cue.index < b->cue.index)
+               : a->cue.peer - b->cue.peer;
 }
 
 struct leftovers {
@@ -103,26 +106,21 @@ static void report_unmatched(struct checker *checker)
     if (left.count > 1)
         qsort(left.items, left.count, sizeof *left.items, by_place);
     CX_EACH (op, left) {
-        if (op->kind == CX_OP_SEND)
+        if (op->cue.kind == CX_SEND)
             report(checker, UNMATCHED,
                    "unmatched send: " PLACE " sends %" PRId64
                    " bytes with tag %d, which rank %d never receives",
-                   PLACE_OF(op), op->bytes, op->tag, op->peer);
+                   PLACE_OF(op), op->cue.bytes, op->cue.tag, op->cue.peer);
         else
             report(checker, UNMATCHED,
                    "unmatched receive: " PLACE
                    " waits for a message with tag %d, which rank %d never sends",
-                   PLACE_OF(op), op->tag, op->peer);
+                   PLACE_OF(op), op->cue.tag, op->cue.peer);
     }
     free(left.items);
 }
 
 /* ---- Collectives ---- */
-
-static void enter(struct cx_runner *runner, struct cx_handle *handle, struct cx_comm *comm)
-{
-    cx_gather(runner, handle, comm, cx_terms_of(handle), false);
-}
 
 static void report_disagreement(struct checker *checker, const struct cx_op *odd,
                                 const struct cx_op *usual)
@@ -186,13 +184,14 @@ static char *describe_cycle(const struct cx_runner *runner, const struct cx_op *
     int links = 0;
 
     do {
-        char *longer = links++ == LINKS_PER_CYCLE
-                           ? cx_text("%s\n    and so on", text)
-                           : cx_text("%s\n    " PLACE " waits to %s rank %d", text, PLACE_OF(op),
-                                     op->kind == CX_OP_SEND ? "send to" : "receive from", op->peer);
+        char *longer =
+            links++ == LINKS_PER_CYCLE
+                ? cx_text("%s\n    and so on", text)
+                : cx_text("%s\n    " PLACE " waits to %s rank %d", text, PLACE_OF(op),
+                          op->cue.kind == CX_SEND ? "send to" : "receive from", op->cue.peer);
         cx_text_free(text);
         text = longer;
-        op = cx_obstacle(runner, op->peer);
+        op = cx_obstacle(runner, op->cue.peer);
     } while (op != first && links <= LINKS_PER_CYCLE);
     return text;
 }
@@ -203,9 +202,10 @@ static struct cx_op *bufferable_send(const struct cx_runner *runner, struct cx_o
     struct cx_op *op = first, *found = NULL;
 
     do {
-        if (op->kind == CX_OP_SEND && !op->synchronous && (!found || (op->own && !found->own)))
+        if (op->cue.kind == CX_SEND && !op->cue.synchronous &&
+            (!found || (op->cue.own && !found->cue.own)))
             found = op;
-        op = cx_obstacle(runner, op->peer);
+        op = cx_obstacle(runner, op->cue.peer);
     } while (op != first);
     return found;
 }
@@ -217,8 +217,8 @@ static void break_cycle(struct checker *checker, struct cx_op *first)
 
     if (send && checker->verdict.buffered++ == 0)
         checker->first_buffered = describe_cycle(runner, send);
-    if (send && send->bytes > checker->most_buffered)
-        checker->most_buffered = send->bytes;
+    if (send && send->cue.bytes > checker->most_buffered)
+        checker->most_buffered = send->cue.bytes;
     /* Later cycles follow from forcing the first, or from the same mistake. */
     if (!send && checker->problems[DEADLOCK] == 0) {
         char *cycle = describe_cycle(runner, first);
@@ -239,26 +239,31 @@ static void unblock(struct cx_runner *runner)
     struct cx_op *op = cx_obstacle(runner, checker->first_running);
     while (checker->visited[op->rank] != search) {
         checker->visited[op->rank] = search;
-        if (runner->ranks[op->peer].ended) {
+        if (runner->ranks[op->cue.peer].ended) {
             cx_finish(runner, op); /* it stays unmatched */
             return;
         }
-        op = cx_obstacle(runner, op->peer);
+        op = cx_obstacle(runner, op->cue.peer);
     }
     break_cycle(checker, op);
 }
 
 /* ---- The whole ---- */
 
-static struct cx_handle *open_rank(struct cx_runner *runner, int rank)
+static struct cx_handle *open_rank(void *user, int rank, char **failure)
 {
-    struct checker *checker = (struct checker *)runner;
-    return cx_open_for_check(checker->source, rank, &checker->journal, &runner->failure);
+    struct checker *checker = user;
+    return cx_open_for_check(checker->source, rank, &checker->journal, failure);
 }
 
+/* How far the ranks have been read when a run is broken off depends on the threads, and so would
+ * their notices. */
 static void log_findings(struct checker *checker)
 {
-    cx_journal_say(&checker->journal);
+    bool is_broken_off = checker->runner.failure != NULL;
+
+    if (!is_broken_off)
+        cx_journal_say(&checker->journal);
     for (int kind = 0; kind < KINDS; kind++) {
         for (int i = 0; i < REPORTS_PER_KIND && checker->reports[kind][i]; i++)
             cx_log_error(checker->reports[kind][i]);
@@ -273,24 +278,24 @@ static void log_findings(struct checker *checker)
                    " bytes), so a simulator has to send them eagerly. First:%s",
                    checker->verdict.buffered, checker->most_buffered, checker->first_buffered);
     cx_text_free(checker->first_buffered);
-    cx_journal_close(&checker->journal, false);
+    cx_journal_close(&checker->journal, is_broken_off);
 }
 
 static cortex_verdict check_alone(cortex_source *source, const libundumpi_callbacks *translation)
 {
-    static const struct cx_policy policy = {open_rank, post, enter, compare_terms, unblock};
-    struct checker checker = {.runner = {.policy = &policy,
-                                         .translation = translation,
-                                         .rank_count = source->job->size,
-                                         .sizes = &source->sent_sizes},
-                              .source = source,
+    static const struct cx_policy policy = {post, false, compare_terms, unblock};
+    struct cx_cue_source cues = {.open = open_rank};
+    struct checker checker = {{&policy, &cues, source->job, .sizes = &source->sent_sizes},
+                              source,
                               .journal.job = source->job};
     struct cx_runner *runner = &checker.runner;
 
-    checker.visited = calloc((size_t)runner->rank_count + 1, sizeof *checker.visited);
+    cues.user = &checker;
+    cx_cue_source_translate(&cues, translation);
+    checker.visited = calloc((size_t)runner->job->size + 1, sizeof *checker.visited);
     if (!checker.visited || !cx_restart_sent_sizes(source))
         cx_runner_out_of_memory(runner);
-    else if (runner->rank_count == 0)
+    else if (runner->job->size == 0)
         runner->failure = cx_text("a check needs the files of all ranks, and this is a lone one");
     else
         cx_run(runner);

@@ -87,28 +87,19 @@ static void match_once(struct cx_job *job)
     pthread_mutex_unlock(&job->foresight->matching);
 }
 
-bool cx_read_note(struct cx_foresight *foresight, int rank, uint64_t key, struct cx_note *note)
+void cx_settle_notes(struct cx_foresight *foresight, int rank, const struct cx_match *matches,
+                     size_t count)
 {
     struct cx_rank_notes *own = &foresight->by_rank[rank];
 
     pthread_mutex_lock(&own->lock);
-    const struct cx_note *kept = cx_spool_find(&own->notes, key, false);
-    if (kept)
-        *note = *kept;
-    pthread_mutex_unlock(&own->lock);
-    return kept != NULL;
-}
-
-void cx_settle_note(struct cx_foresight *foresight, int rank, uint64_t key, int peer, int tag)
-{
-    struct cx_rank_notes *own = &foresight->by_rank[rank];
-
-    pthread_mutex_lock(&own->lock);
-    struct cx_note *kept = cx_spool_find(&own->notes, key, true);
-    if (kept) {
-        kept->fate = CX_FIRM;
-        kept->peer = peer;
-        kept->tag = tag;
+    for (const struct cx_match *match = matches; match < matches + count; match++) {
+        struct cx_note *kept = cx_spool_find(&own->notes, match->note, true);
+        if (kept) {
+            kept->fate = CX_FIRM;
+            kept->peer = match->peer;
+            kept->tag = match->tag;
+        }
     }
     pthread_mutex_unlock(&own->lock);
 }

@@ -68,9 +68,14 @@ void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, bool 
 void cx_foresee_end(struct cx_handle *handle, const struct cx_request *request,
                     const dumpi_status *status);
 
-/* For the matcher: copies a note, and makes one firm. */
-bool cx_read_note(struct cx_foresight *foresight, int rank, uint64_t key, struct cx_note *note);
-void cx_settle_note(struct cx_foresight *foresight, int rank, uint64_t key, int peer, int tag);
+/* What the matcher has found for an open note. */
+struct cx_match {
+    uint64_t note;
+    int peer, tag;
+};
+
+void cx_settle_notes(struct cx_foresight *foresight, int rank, const struct cx_match *matches,
+                     size_t count);
 
 /* Settles all notes now, as a team has to. Each member foresees its own ranks. If a receive has a
  * choice of messages, the leader reads all ranks to match them. */

@@ -92,7 +92,8 @@ static enum cx_fate look_ahead(struct cx_handle *handle, struct cx_message *mess
         cx_foresee_post(handle, &note, !request);
     else if (note.key)
         cx_consult(handle, &note);
-    handle->origin.open_note = note.fate == CX_OPEN ? note.key : 0;
+    handle->origin.doubt = (struct cx_doubt){note.fate == CX_OPEN ? note.key : 0, note.answered,
+                                             note.optional, note.empty};
     message->peer = note.peer;
     message->tag = note.tag;
     return note.fate;
@@ -144,13 +145,10 @@ static CX_INLINE bool make_plain(struct cx_handle *handle, struct cx_message *me
                                  dumpi_comm number, const dumpi_status *status,
                                  struct cx_request *request)
 {
-    struct cx_message copy = *message; /* so that the original can stay in registers */
     struct cx_route route;
-    bool exists = resolve(handle, &copy, number, &route) &&
-                  address(handle, &copy, &route, status, request, 0);
 
-    *message = copy;
-    return exists;
+    return resolve(handle, message, number, &route) &&
+           address(handle, message, &route, status, request, 0);
 }
 
 /* The scout that foresees only counts an ordinary message, and is then done with it. */
@@ -431,7 +429,7 @@ void cx_lower_message(struct cx_handle *handle, const struct cx_call *call)
     struct cx_request *request;
 
     handle->origin.public.algorithm = NULL;
-    handle->origin.open_note = 0;
+    handle->origin.doubt.note = 0;
     switch (call->function) {
         SEND(DUMPI_Send, dumpi_send)
         SEND(DUMPI_Bsend, dumpi_bsend)

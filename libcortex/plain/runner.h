@@ -4,34 +4,25 @@
 #define CX_PLAIN_RUNNER_H
 
 #include "plain/channels.h"
+#include "plain/prompter.h"
 #include "plain/sent-sizes.h"
-#include "plain/terms.h"
-#include "stream/dispatch.h"
 #include "support/arena.h"
 
-enum cx_op_kind { CX_OP_SEND, CX_OP_RECV, CX_OP_COLLECTIVE };
-
+/* A send, a receive, or a rank's part in a collective. */
 struct cx_op {
-    struct cx_posting posting;     /* what matching needs comes first, to share a cache line */
+    struct cx_posting posting;
     struct cx_op *next, *previous; /* in a list of the policy's, or the runner's */
-    enum cx_op_kind kind;
     int rank;
-    int64_t bytes;
     bool finished; /* its rank need not wait for it */
     bool settled;  /* the policy is done with it */
     bool blocking, dropped;
-    bool synchronous;
-    bool own; /* the program's own message */
-
+    struct cx_cue cue;
     struct cx_link request;
-    int peer, tag;
-    dumpi_function function;
-    int comm;
-    int64_t index;
-    int64_t time; /* since the rank's first record, which roughly aligns the clocks */
-    uint64_t open_note;
-    uint64_t size_note; /* where cx_sent_sizes has a receive */
-    struct cx_terms terms;
+    union {
+        uint64_t size_note;         /* where cx_sent_sizes has a receive */
+        struct cx_account *account; /* for the matcher */
+        struct cx_terms terms;      /* of a collective */
+    };
 };
 
 struct cx_op_list {
@@ -39,11 +30,10 @@ struct cx_op_list {
 };
 
 struct cx_running_rank {
-    struct cx_runner *runner;
     int rank;
-    struct cx_handle *handle;
     bool ended;
-    int64_t time_zero;
+    struct cx_sheet *sheet;
+    size_t cues_taken, entrances_taken;
     CX_VECTOR(struct cx_op *) awaited;
     size_t arrived; /* how many of those have finished */
 };
@@ -59,16 +49,15 @@ struct cx_gathering {
     struct cx_op_list ops;
 };
 
-struct cx_policy {
-    /* Gives a handle that is ready for cx_use_tables, or NULL with `runner->failure` set. */
-    struct cx_handle *(*open)(struct cx_runner *runner, int rank);
+struct cx_runner;
 
+struct cx_policy {
     /* Takes a send or a receive, to settle now or later. */
     void (*post)(struct cx_runner *runner, struct cx_op *op);
 
-    /* These may be NULL. A rank enters a collective that it shares with others, and the policy may
-     * pass that to cx_gather. `all_present` comes before a gathering is settled. */
-    void (*enter)(struct cx_runner *runner, struct cx_handle *handle, struct cx_comm *comm);
+    bool collectives_block;
+
+    /* Comes before a gathering is settled. May be NULL. */
     void (*all_present)(struct cx_runner *runner, const struct cx_gathering *gathering);
 
     /* No rank can go on. Has to finish at least one operation, sooner or later. */
@@ -78,14 +67,14 @@ struct cx_policy {
 /* A policy embeds this first in a struct of its own, and sets the first four members. */
 struct cx_runner {
     const struct cx_policy *policy;
-    const libundumpi_callbacks *translation;
-    int rank_count;
+    const struct cx_cue_source *source;
+    struct cx_job *job;
     struct cx_sent_sizes *sizes; /* may be NULL */
 
     int ranks_left;
     struct cx_running_rank *ranks;
-    struct cx_tables tables;
-    char *failure; /* from cx_text; it ends the run */
+    struct cx_prompter *prompter; /* while it runs */
+    char *failure;                /* from cx_text; it ends the run */
     CX_VECTOR(int) runnable;
     struct cx_index requests; /* those that are open */
     struct cx_index channels;
@@ -96,10 +85,6 @@ struct cx_runner {
 
 /* Afterwards `channels` and `gatherings` hold what was left over. */
 void cx_run(struct cx_runner *runner);
-
-/* Adds the rank to the gathering of its collective, where it `waits` for the others or not. */
-void cx_gather(struct cx_runner *runner, struct cx_handle *handle, struct cx_comm *comm,
-               struct cx_terms terms, bool waits);
 
 void cx_runner_free(struct cx_runner *runner);
 

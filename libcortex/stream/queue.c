@@ -11,7 +11,7 @@ static bool suits(const struct cx_setting *setting, const struct cx_call *call,
            memcmp(&setting->cpu, call->cpu, sizeof *call->cpu) == 0 &&
            setting->thread == call->thread && (setting->perf->count | call->perf->count) == 0 &&
            a->comm == b->comm && a->algorithm == b->algorithm && a->synchronous == b->synchronous &&
-           a->repeats == b->repeats && setting->origin.open_note == origin->open_note &&
+           a->repeats == b->repeats && setting->origin.doubt.note == origin->doubt.note &&
            memcmp(setting->origin.large, origin->large, sizeof origin->large) == 0;
 }
 

@@ -8,11 +8,18 @@
 /* Datatype numbers for a send and a receive whose bytes do not fit a count. */
 enum { CX_LARGE_SEND = INT16_MAX, CX_LARGE_RECV = INT16_MAX - 1 };
 
+/* For the matcher: what foresight has left open about a receive. See plain/foresight.h. */
+struct cx_doubt {
+    uint64_t note; /* its key, or 0 if there is no doubt */
+    int answered;
+    bool optional, empty;
+};
+
 /* What travels with a delivered call, besides its arguments. */
 struct cx_origin {
     cortex_origin public;
     cortex_datatype large[2]; /* CX_LARGE_SEND and CX_LARGE_RECV */
-    uint64_t open_note;       /* for the matcher: the key of this receive's note, or 0 */
+    struct cx_doubt doubt;
 };
 
 /* What the calls of one collective mostly have in common, and share while they wait. */

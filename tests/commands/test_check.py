@@ -151,6 +151,12 @@ class Check(harness.TestCase):
         self.assertRegex(self.findings(20, send_first, status=0),
                          r"relies on MPI buffering.*up to 1048576 bytes.*\n.*call 1 \(MPI_Send\)")
 
+    def test_a_long_run_that_relies_on_buffering(self):
+        """Each step has six halos and three rounds of the Allreduce for each rank."""
+        made = self.synth("eager", "--ranks", 8, "--steps", 1000)
+        self.assertIn(f" {8 * 1000 * (6 + 3)} messages, where sends are buffered",
+                      replay("--check", made).stdout)
+
     def test_random_programs_get_the_verdict_of_a_model(self):
         chance, verdicts = random.Random(SEED), set()
         for case in range(60):

@@ -94,7 +94,7 @@ class Comparisons:
         self.compare("--format", "summary", "--no-translate", made[-1])
 
     def test_communicators_and_wildcards_of_long_traces(self):
-        for pattern in ("splits", "workers", "box"):
+        for pattern in ("splits", "workers", "box", "anyone", "eager"):
             made = self.synth(pattern, "-n", 18, "-s", 280, name=pattern)
             self.compare("--format", "tsv", made)
             self.compare("--check", made)

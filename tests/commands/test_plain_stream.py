@@ -156,6 +156,27 @@ class Wildcards(PlainCase):
         self.assertEqual([row.peer for row in master[::2]], [row.peer for row in master[1::2]])
         self.assertIn("none of them buffered", replay("--check", made).stdout)
 
+    def test_a_long_run_of_wildcards_gives_the_messages_of_named_sources(self):
+        """Each tag has one sender. There are more notes and cues than stay in memory."""
+        named, wild = (self.synth(pattern, "--ranks", 12, "--steps", 1500, name=pattern)
+                       for pattern in ("stencil", "anyone"))
+        expected = replay(named).stdout
+        for threads in ("-j1", "-j3"):
+            self.assertTrue(replay(threads, wild).stdout == expected)
+
+    def test_more_patterns_than_are_added_up_at_once(self):
+        tags = range(1500)
+
+        def program(r):
+            for tag in tags:
+                if r.rank == 0:
+                    r.Recv(source=ANY, tag=tag)
+                elif tag % 2 == r.rank % 2:
+                    r.Send(dest=0, tag=tag)
+
+        self.make(3, program)
+        self.assertEqual(self.received(0), [(2 - tag % 2, tag) for tag in tags])
+
     def test_a_free_choice_is_mentioned(self):
         def program(r):
             for _ in range(2 * (r.rank == 0)):

@@ -77,6 +77,8 @@ static const struct argp parser = {
            "Patterns:\n"
            "  stencil  halo exchanges on a periodic 3-D grid, and an MPI_Allreduce\n"
            "  box      the same on a grid with borders, where the peer is MPI_PROC_NULL\n"
+           "  anyone   the stencil with MPI_ANY_SOURCE, and without statuses\n"
+           "  eager    the stencil with blocking sends first, which MPI has to buffer\n"
            "  fft      MPI_Alltoall within the rows and columns of split communicators\n"
            "  splits   in each step, new groups of 16 ranks make an MPI_Allreduce\n"
            "  shuffle  MPI_Alltoallv on the world, with uneven counts\n"

@@ -38,46 +38,83 @@ static int even_divisor(int number, int root)
 /* MPI_PROC_NULL and MPI_ANY_SOURCE, as a trace of MPICH has them. */
 enum { NULL_PEER = -1, ANY_SOURCE = DUMPI_ANY_SOURCE };
 
-/* Halos go to the six neighbours on a grid, and a residual is summed. */
-static void exchange_halos(struct program *program, bool periodic)
+enum { FACES = 6 };
+
+struct neighbours {
+    int count, ranks[FACES]; /* by face: those of an axis differ in the lowest bit */
+};
+
+static struct neighbours neighbours_on_grid(const struct program *program, bool periodic)
 {
-    enum { FACES = 6, FIRST = DUMPI_FIRST_USER_REQUEST };
     int depth = even_divisor(program->size, 3), height = even_divisor(program->size / depth, 2);
-    int lengths[] = {program->size / depth / height, height, depth}, neighbours[FACES], faces = 0;
-    dumpi_request requests[2 * FACES];
+    int lengths[] = {program->size / depth / height, height, depth};
+    struct neighbours found = {0};
 
     for (int axis = 0, stride = 1; axis < 3 && lengths[axis] > 0; stride *= lengths[axis++]) {
         int length = lengths[axis], place = program->rank / stride % length;
         for (int side = -1; length > 1 && side <= 1; side += 2) {
             int next = (place + side + length) % length;
-            neighbours[faces++] = periodic || next == place + side
-                                      ? program->rank + (next - place) * stride
-                                      : NULL_PEER;
+            found.ranks[found.count++] = periodic || next == place + side
+                                             ? program->rank + (next - place) * stride
+                                             : NULL_PEER;
         }
     }
+    return found;
+}
+
+static void sum_residual(struct program *program)
+{
+    compute(program);
+    CALL(Allreduce, allreduce, 1, DUMPI_DOUBLE, DUMPI_SUM, WORLD);
+}
+
+static void exchange_halos(struct program *program, struct neighbours neighbours, bool from_anyone)
+{
+    enum { FIRST = DUMPI_FIRST_USER_REQUEST };
+    int faces = neighbours.count;
+    dumpi_request requests[2 * FACES];
+
     for (int i = 0; i < 2 * faces; i++)
         requests[i] = FIRST + i;
     for (int step = 0; step < program->steps; step++) {
         for (int face = 0; face < faces; face++)
-            CALL(Irecv, irecv, program->bytes, DUMPI_BYTE, neighbours[face], face ^ 1, WORLD,
-                 FIRST + face);
+            CALL(Irecv, irecv, program->bytes, DUMPI_BYTE,
+                 from_anyone ? ANY_SOURCE : neighbours.ranks[face], face ^ 1, WORLD, FIRST + face);
         for (int face = 0; face < faces; face++)
-            CALL(Isend, isend, program->bytes, DUMPI_BYTE, neighbours[face], face, WORLD,
+            CALL(Isend, isend, program->bytes, DUMPI_BYTE, neighbours.ranks[face], face, WORLD,
                  FIRST + faces + face);
         CALL(Waitall, waitall, 2 * faces, requests, NULL);
-        compute(program);
-        CALL(Allreduce, allreduce, 1, DUMPI_DOUBLE, DUMPI_SUM, WORLD);
+        sum_residual(program);
     }
 }
 
 static void stencil(struct program *program)
 {
-    exchange_halos(program, true);
+    exchange_halos(program, neighbours_on_grid(program, true), false);
 }
 
 static void box(struct program *program)
 {
-    exchange_halos(program, false);
+    exchange_halos(program, neighbours_on_grid(program, false), false);
+}
+
+static void anyone(struct program *program)
+{
+    exchange_halos(program, neighbours_on_grid(program, true), true);
+}
+
+static void eager(struct program *program)
+{
+    struct neighbours neighbours = neighbours_on_grid(program, true);
+
+    for (int step = 0; step < program->steps; step++) {
+        for (int face = 0; face < neighbours.count; face++)
+            CALL(Send, send, program->bytes, DUMPI_BYTE, neighbours.ranks[face], face, WORLD);
+        for (int face = 0; face < neighbours.count; face++)
+            CALL(Recv, recv, program->bytes, DUMPI_BYTE, neighbours.ranks[face], face ^ 1, WORLD,
+                 NULL);
+        sum_residual(program);
+    }
 }
 
 /* Rank 0 answers whoever asks, and keeps no status. The others ask in turn. */
@@ -202,9 +239,11 @@ static void sweep(struct program *program)
     }
 }
 
-const struct pattern patterns[] = {
-    {"stencil", stencil}, {"box", box},     {"fft", fft},         {"splits", splits},
-    {"shuffle", shuffle}, {"sweep", sweep}, {"workers", workers}, {0}};
+const struct pattern patterns[] = {{"stencil", stencil}, {"box", box},
+                                   {"anyone", anyone},   {"eager", eager},
+                                   {"fft", fft},         {"splits", splits},
+                                   {"shuffle", shuffle}, {"sweep", sweep},
+                                   {"workers", workers}, {0}};
 
 void run_pattern(const struct pattern *pattern, struct program *program)
 {
