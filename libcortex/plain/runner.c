@@ -211,11 +211,12 @@ static void end(struct cx_runner *runner, struct cx_running_rank *running)
 
 static void advance(struct cx_runner *runner, struct cx_running_rank *running)
 {
-    while (!runner->failure && !running->ended && !is_blocked(runner, running)) {
+    while (!runner->failure && !is_blocked(runner, running)) {
         if (running->sheet && running->cues_taken < running->sheet->cues.count) {
             take_call(runner, running);
         } else if (running->sheet && running->sheet->is_last) {
             end(runner, running);
+            return;
         } else {
             running->sheet = cx_next_sheet(runner->prompter, running->rank);
             running->cues_taken = running->entrances_taken = 0;

@@ -147,7 +147,7 @@ class Threads(Comparisons, TestCase):
         self.assertEqual(len(digests), 1)
 
     def test_shares_of_many_ranks(self):
-        """From 2048 ranks on, threads divide them. They give that up if each waits for the other."""
+        """From 2048 ranks on, threads divide them, unless each mostly waits for the other."""
         def rally(strokes):
             def program(rank):
                 across = rank.size - 1 - rank.rank
