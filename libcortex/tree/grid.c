@@ -8,8 +8,8 @@
 enum { PAGE_WORDS = 510, LONGEST_RUN = UINT16_MAX };
 enum { VALUES_PER_THREAD = 1 << 15, DOUBTFUL_VALUES = 1 << 16, CACHE_LINE = 128 };
 
-struct cx_page {
-    struct cx_page *next;
+struct cx_grid_page {
+    struct cx_grid_page *next;
     cortex_word *end; /* of its runs, once there is a next page */
     cortex_word words[];
 };
@@ -75,7 +75,7 @@ bool cx_grid_make(struct cx_grid *grid, int threads, struct cx_grid_work work)
 static inline void sort_runs(const struct cx_backlog *backlog, size_t words, size_t *ends,
                              struct cx_row *pieces)
 {
-    for (const struct cx_page *page = backlog->first; page; page = page->next) {
+    for (const struct cx_grid_page *page = backlog->first; page; page = page->next) {
         const cortex_word *end = page->next ? page->end : backlog->free;
         struct cx_grid_run run;
 
@@ -135,13 +135,14 @@ bool cx_grid_settle(struct cx_grid *grid, const cortex_arithmetic *arithmetic, i
 
 static bool turn_page(struct cx_grid *grid, struct cx_backlog *backlog, size_t room)
 {
-    struct cx_page *page = cx_arena_take(&grid->pages, sizeof *page + room * sizeof *page->words);
+    struct cx_grid_page *page =
+        cx_arena_take(&grid->pages, sizeof *page + room * sizeof *page->words);
 
     if (!page)
         return false;
     page->next = NULL;
     if (backlog->last)
-        *backlog->last = (struct cx_page){page, backlog->free};
+        *backlog->last = (struct cx_grid_page){page, backlog->free};
     *backlog = (struct cx_backlog){page->words, room, backlog->last ? backlog->first : page, page};
     return true;
 }

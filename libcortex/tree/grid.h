@@ -21,7 +21,7 @@ struct cx_grid_run {
 struct cx_backlog {
     cortex_word *free;
     size_t room;
-    struct cx_page *first, *last;
+    struct cx_grid_page *first, *last;
 };
 
 /* A zeroed one is empty. */
