@@ -20,7 +20,7 @@ class Job:
     threaded: bool = False  # they take -j
     peer: str = ""
     peer_commands: list[Command] = field(default_factory=list)
-    output: Path | None = None  # what they write, which is removed before each run
+    output: Path | None = None  # what they write, which is removed after each run
 
 
 @dataclass
@@ -52,22 +52,43 @@ def remove(path: Path | None) -> None:
         path.unlink(missing_ok=True)
 
 
-def best_time(commands: list[Command], repeats: int, output: Path | None = None) -> float:
-    """Short runs are repeated more often, and long ones less."""
-    times: list[float] = []
-    while len(times) < (5 * repeats if sum(times) < 0.3 else repeats if sum(times) < 4 else 2):
-        remove(output)
-        start = time.perf_counter()
-        for command in commands:
-            subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-                           check=True)
-        times.append(time.perf_counter() - start)
-    return min(times)
+@dataclass
+class Timing:
+    commands: list[Command]
+    output: Path | None = None
+    times: list[float] = field(default_factory=list)
+
+    @property
+    def best(self) -> float:
+        return min(self.times, default=math.inf)
+
+    def take_round(self) -> None:
+        """A short run comes several times in a round, and a long one in the first two only."""
+        if not self.commands or (len(self.times) >= 2 and sum(self.times) > 8):
+            return
+        # The first to write may have to get the memory of the page cache from a hypervisor.
+        end, fewest = time.perf_counter() + 0.05, len(self.times) + (2 if self.output else 1)
+        while (start := time.perf_counter()) < end or len(self.times) < fewest:
+            for command in self.commands:
+                subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                               check=True)
+            self.times.append(time.perf_counter() - start)
+            remove(self.output)
 
 
-def peak_megabytes(command: Command, output: Path | None) -> float:
+class Timings:
+    """Those of one job. Jobs with the same peer share its timing."""
+
+    def __init__(self, job: Job, peers: dict[str, Timing]) -> None:
+        self.job = job
+        self.alone = Timing([command + ["-j1"] * job.threaded for command in job.commands],
+                            job.output)
+        self.together = Timing(job.commands if job.threaded else [], job.output)
+        self.peer = peers.setdefault(str(job.peer_commands), Timing(job.peer_commands))
+
+
+def peak_megabytes(command: Command) -> float:
     """A child of this process would count Python's memory as its own, so GNU time asks."""
-    remove(output)
     said = subprocess.run(["time", "-f", "%M", *command], stdout=subprocess.DEVNULL,
                           stderr=subprocess.PIPE, text=True, check=True).stderr
     return int(said.split()[-1]) / 1000
@@ -101,32 +122,33 @@ class Table:
         grown = work / self.work if self.work else 0
         allowed = grown * math.log(work) / math.log(self.work) if grown else 0
         self.work = work
-        baseline = best_time(cat(made.files), self.settings.repeats)
-        print(f"\n{title}: {size / 1e6:.1f} MB in {len(made.files)} files, cat {baseline:.3f} s"
-              + (f"; input and output grew {grown:.1f}x" if grown else "") + f"\n{self.HEADING}")
-        peers: dict[str, float] = {}
-        for job in made.jobs:
-            if any(part in job.name for part in self.settings.jobs or [""]):
-                print(self.row(job, size, baseline, allowed, peers), flush=True)
+        baseline, peers = Timing(cat(made.files)), dict[str, Timing]()
+        jobs = [Timings(job, peers) for job in made.jobs
+                if any(part in job.name for part in self.settings.jobs or [""])]
 
-    def row(self, job: Job, size: int, baseline: float, allowed: float,
-            peers: dict[str, float]) -> str:
-        repeats = self.settings.repeats
-        alone = [[*command, "-j1"] for command in job.commands] if job.threaded else job.commands
-        seconds = best_time(alone, repeats, job.output)
+        # A machine is slow for seconds at a time, so all runs take turns.
+        for _ in range(self.settings.repeats):
+            for timing in (baseline, *peers.values(),
+                           *(one for job in jobs for one in (job.alone, job.together))):
+                timing.take_round()
+        print(f"\n{title}: {size / 1e6:.1f} MB in {len(made.files)} files, "
+              f"cat {baseline.best:.3f} s"
+              + (f"; input and output grew {grown:.1f}x" if grown else "") + f"\n{self.HEADING}")
+        for job in jobs:
+            print(self.row(job, size, baseline.best, allowed), flush=True)
+
+    def row(self, timings: Timings, size: int, baseline: float, allowed: float) -> str:
+        job, seconds = timings.job, timings.alone.best
         growth = seconds / self.earlier.get(job.name, math.inf)
         self.earlier[job.name] = seconds
-        gain = seconds / best_time(job.commands, repeats, job.output) if job.threaded else 0
         text = (f"{job.name:22}{seconds:8.3f}{size / seconds / 1e6:7.0f}{seconds / baseline:7.1f}"
                 + (f"{growth:7.1f}{'!' if growth > allowed else ' '}" if growth else " " * 8)
-                + (f"{gain:9.2f}x" if gain else " " * 10)
-                + f"{peak_megabytes(job.commands[0], job.output):8.0f}"
+                + (f"{seconds / timings.together.best:9.2f}x" if job.threaded else " " * 10)
+                + f"{peak_megabytes(job.commands[0]):8.0f}"
                 + (f"{size_of(job.output) / 1e6:9.0f}" if job.output else " " * 9))
         remove(job.output)
         if job.peer_commands:
-            key = str(job.peer_commands)
-            peers[key] = peers.get(key) or best_time(job.peer_commands, min(repeats, 2))
-            text += f"  {peers[key] / seconds:.1f}x as fast as {job.peer}"
+            text += f"  {timings.peer.best / seconds:.1f}x as fast as {job.peer}"
         return text.rstrip()
 
 
