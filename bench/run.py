@@ -18,8 +18,8 @@ from shapes import Settings, time_shape
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", type=Path, help="the prefix where peers are installed")
-    parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--scale", type=int, action="append", help="only this one of 1, 10 and 100")
+    parser.add_argument("--repeats", type=int, default=3, help="rounds of two runs or more")
+    parser.add_argument("--scale", type=int, action="append", help="in place of 1, 10 and 100")
     parser.add_argument("--job", action="append", help="only those with this in their name")
     parser.add_argument("shapes", nargs="*", help="by default, all")
     options = parser.parse_args()

@@ -63,11 +63,11 @@ class Timing:
         return min(self.times, default=math.inf)
 
     def take_round(self) -> None:
-        """A short run comes several times in a round, and a long one in the first two only."""
-        if not self.commands or (len(self.times) >= 2 and sum(self.times) > 8):
+        """At least two runs, as the first may have to get its memory from a hypervisor. Long ones
+        take part in fewer rounds."""
+        if not self.commands or sum(self.times) > 8:
             return
-        # The first to write may have to get the memory of the page cache from a hypervisor.
-        end, fewest = time.perf_counter() + 0.05, len(self.times) + (2 if self.output else 1)
+        end, fewest = time.perf_counter() + 0.05, len(self.times) + 2
         while (start := time.perf_counter()) < end or len(self.times) < fewest:
             for command in self.commands:
                 subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
