@@ -16,20 +16,20 @@ libcortex_la_SOURCES = \
 	libcortex/job/placement.c libcortex/job/placement.h libcortex/job/survey.c \
 	libcortex/job/survey.h libcortex/job/team.c libcortex/job/team.h libcortex/job/type-sizes.c \
 	libcortex/job/type-sizes.h \
-	libcortex/plain/channels.h libcortex/plain/check.c libcortex/plain/cues.c \
-	libcortex/plain/cues.h libcortex/plain/emit.c libcortex/plain/emit.h \
-	libcortex/plain/foresee-rank.c libcortex/plain/foresee-together.c libcortex/plain/foresight.c \
-	libcortex/plain/foresight.h libcortex/plain/itinerary.c libcortex/plain/itinerary.h \
-	libcortex/plain/ledger.c libcortex/plain/ledger.h libcortex/plain/lower.c \
-	libcortex/plain/lower.h libcortex/plain/match.c libcortex/plain/match.h \
-	libcortex/plain/message.h libcortex/plain/omissions.c libcortex/plain/omissions.h \
-	libcortex/plain/point-to-point.c libcortex/plain/point-to-point.h libcortex/plain/prompter.c \
-	libcortex/plain/prompter.h libcortex/plain/proof.c libcortex/plain/proof.h \
-	libcortex/plain/rehearsal.c libcortex/plain/rehearsal.h libcortex/plain/rehearse-acts.c \
-	libcortex/plain/rehearse-shares.c libcortex/plain/requests.c libcortex/plain/requests.h \
-	libcortex/plain/runner.c libcortex/plain/runner.h libcortex/plain/sent-sizes.c \
-	libcortex/plain/sent-sizes.h libcortex/plain/state.h libcortex/plain/tags.c \
-	libcortex/plain/tags.h libcortex/plain/terms.c libcortex/plain/terms.h \
+	libcortex/plain/channels.h libcortex/plain/check.c libcortex/plain/choice.c \
+	libcortex/plain/choice.h libcortex/plain/cues.c libcortex/plain/cues.h libcortex/plain/emit.c \
+	libcortex/plain/emit.h libcortex/plain/foresee-rank.c libcortex/plain/foresee-together.c \
+	libcortex/plain/foresight.c libcortex/plain/foresight.h libcortex/plain/itinerary.c \
+	libcortex/plain/itinerary.h libcortex/plain/ledger.c libcortex/plain/ledger.h \
+	libcortex/plain/lower.c libcortex/plain/lower.h libcortex/plain/match.c \
+	libcortex/plain/match.h libcortex/plain/message.h libcortex/plain/omissions.c \
+	libcortex/plain/omissions.h libcortex/plain/point-to-point.c libcortex/plain/point-to-point.h \
+	libcortex/plain/prompter.c libcortex/plain/prompter.h libcortex/plain/proof.c \
+	libcortex/plain/proof.h libcortex/plain/rehearsal.c libcortex/plain/rehearsal.h \
+	libcortex/plain/rehearse-acts.c libcortex/plain/rehearse-shares.c libcortex/plain/requests.c \
+	libcortex/plain/requests.h libcortex/plain/runner.c libcortex/plain/runner.h \
+	libcortex/plain/sent-sizes.c libcortex/plain/sent-sizes.h libcortex/plain/state.h \
+	libcortex/plain/tags.c libcortex/plain/tags.h libcortex/plain/terms.c libcortex/plain/terms.h \
 	libcortex/plain/transfer.c \
 	libcortex/stream/arithmetic.c libcortex/stream/arithmetic.h libcortex/stream/codes.c \
 	libcortex/stream/delivery.c libcortex/stream/delivery.h libcortex/stream/dispatch.c \
@@ -51,7 +51,8 @@ libcortex_la_SOURCES = \
 	libcortex/support/table.c libcortex/support/table.h libcortex/support/temporary.c \
 	libcortex/support/text.c libcortex/support/text.h libcortex/support/threads.c \
 	libcortex/support/threads.h libcortex/support/tickets.c libcortex/support/tickets.h \
-	libcortex/support/vector.c libcortex/support/vector.h \
+	libcortex/support/tournament.c libcortex/support/tournament.h libcortex/support/vector.c \
+	libcortex/support/vector.h \
 	libcortex/tree/build.c libcortex/tree/grid.c libcortex/tree/grid.h libcortex/tree/match.c \
 	libcortex/tree/match.h libcortex/tree/measure.c libcortex/tree/measure.h \
 	libcortex/tree/model.h libcortex/tree/paths.c libcortex/tree/row.c libcortex/tree/row.h \

@@ -24,9 +24,12 @@ struct checker {
     char *first_buffered;
     int64_t most_buffered; /* bytes of one send */
 
-    int first_running; /* no lower rank is still running */
-    int64_t *visited;  /* by rank: the last search that came by */
-    int64_t searches;
+    int first_running;   /* no lower rank is still running */
+    CX_VECTOR(int) path; /* from that one, where each waits for the next */
+    struct visit {
+        bool is_on_path, has_run;             /* since it came onto the path */
+        const struct cx_gathering *gathering; /* the last in which it was seen */
+    } * visits;                               /* by rank */
 };
 
 #define PLACE "rank %d, call %" PRId64 " (%s)"
@@ -158,14 +161,13 @@ static void report_absences(struct checker *checker)
     for (struct cx_gathering *gathering = (void *)checker->runner.gatherings.first; gathering;
          gathering = cx_table_next(gathering)) {
         const cortex_comm *comm = &gathering->comm;
-        int64_t search = ++checker->searches;
         const struct cx_op *op = gathering->ops.first; /* a gathering is never empty */
         do
-            checker->visited[op->rank] = search;
+            checker->visits[op->rank].gathering = gathering;
         while ((op = op->next));
         for (int i = 0; i < comm->size + comm->remote_size; i++) {
             int rank = cx_member_of_both(comm, i);
-            if (checker->visited[rank] != search) {
+            if (checker->visits[rank].gathering != gathering) {
                 report(checker, ABSENCE,
                        "collectives disagree: rank %d makes no call to go with " PLACE, rank,
                        PLACE_OF(gathering->ops.first));
@@ -210,7 +212,8 @@ static struct cx_op *bufferable_send(const struct cx_runner *runner, struct cx_o
     return found;
 }
 
-static void break_cycle(struct checker *checker, struct cx_op *first)
+/* Gives the operation that has to be finished. */
+static struct cx_op *break_cycle(struct checker *checker, struct cx_op *first)
 {
     struct cx_runner *runner = &checker->runner;
     struct cx_op *send = bufferable_send(runner, first);
@@ -225,27 +228,56 @@ static void break_cycle(struct checker *checker, struct cx_op *first)
         report(checker, DEADLOCK, "deadlock:%s", cycle);
         cx_text_free(cycle);
     }
-    cx_finish(runner, send ? send : first);
+    return send ? send : first;
 }
 
-/* Follows who waits for whom, to a cycle or to a rank that has ended. */
+static void stopped(struct cx_runner *runner, int rank)
+{
+    ((struct checker *)runner)->visits[rank].has_run = true;
+}
+
+static int end_of_path(const struct checker *checker)
+{
+    return checker->path.items[checker->path.count - 1];
+}
+
+static void extend_path(struct checker *checker, int rank)
+{
+    checker->path.items[checker->path.count++] = rank;
+    checker->visits[rank] = (struct visit){.is_on_path = true};
+}
+
+static void shorten_path(struct checker *checker)
+{
+    checker->visits[end_of_path(checker)].is_on_path = false;
+    checker->path.count--;
+}
+
+/* Follows who waits for whom, to a cycle or to a rank that has ended. A rank only runs after the
+ * one that it waits for, so the path of the last search holds up to the first that has. */
 static void unblock(struct cx_runner *runner)
 {
     struct checker *checker = (struct checker *)runner;
-    int64_t search = ++checker->searches;
+    struct cx_op *op;
 
+    while (checker->path.count > 0 && checker->visits[end_of_path(checker)].has_run)
+        shorten_path(checker);
     while (runner->ranks[checker->first_running].ended)
         checker->first_running++;
-    struct cx_op *op = cx_obstacle(runner, checker->first_running);
-    while (checker->visited[op->rank] != search) {
-        checker->visited[op->rank] = search;
-        if (runner->ranks[op->cue.peer].ended) {
-            cx_finish(runner, op); /* it stays unmatched */
-            return;
+    if (checker->path.count == 0)
+        extend_path(checker, checker->first_running);
+    for (;; extend_path(checker, op->cue.peer)) {
+        op = cx_obstacle(runner, end_of_path(checker));
+        if (runner->ranks[op->cue.peer].ended)
+            break; /* it stays unmatched */
+        if (checker->visits[op->cue.peer].is_on_path) {
+            op = break_cycle(checker, cx_obstacle(runner, op->cue.peer));
+            break;
         }
-        op = cx_obstacle(runner, op->cue.peer);
     }
-    break_cycle(checker, op);
+    while (checker->visits[op->rank].is_on_path)
+        shorten_path(checker);
+    cx_finish(runner, op);
 }
 
 /* ---- The whole ---- */
@@ -283,7 +315,7 @@ static void log_findings(struct checker *checker)
 
 static cortex_verdict check_alone(cortex_source *source, const libundumpi_callbacks *translation)
 {
-    static const struct cx_policy policy = {post, false, compare_terms, unblock};
+    static const struct cx_policy policy = {post, false, compare_terms, stopped, unblock};
     struct cx_cue_source cues = {.open = open_rank};
     struct checker checker = {{&policy, &cues, source->job, .sizes = &source->sent_sizes},
                               source,
@@ -292,14 +324,15 @@ static cortex_verdict check_alone(cortex_source *source, const libundumpi_callba
 
     cues.user = &checker;
     cx_cue_source_translate(&cues, translation);
-    checker.visited = calloc((size_t)runner->job->size + 1, sizeof *checker.visited);
-    if (!checker.visited || !cx_restart_sent_sizes(source))
+    checker.visits = calloc((size_t)runner->job->size + 1, sizeof *checker.visits);
+    if (!checker.visits || !CX_RESERVE(checker.path, (size_t)runner->job->size) ||
+        !cx_restart_sent_sizes(source))
         cx_runner_out_of_memory(runner);
     else if (runner->job->size == 0)
         runner->failure = cx_text("a check needs the files of all ranks, and this is a lone one");
     else
         cx_run(runner);
-    if (checker.visited && !runner->failure) {
+    if (checker.visits && !runner->failure) {
         report_absences(&checker);
         report_unmatched(&checker);
     }
@@ -308,7 +341,8 @@ static cortex_verdict check_alone(cortex_source *source, const libundumpi_callba
     if (runner->failure)
         cx_log_error(runner->failure);
     cx_runner_free(runner);
-    free(checker.visited);
+    free(checker.visits);
+    free(checker.path.items);
     return checker.verdict;
 }
 

@@ -66,14 +66,16 @@ void cx_foresee_own_ranks(struct cx_job *job)
 void cx_match_foreseen(struct cx_job *job)
 {
     struct cx_foresight *foresight = job->foresight;
+    bool choices = false;
 
     cx_foresight_fail(foresight, job->size == 0 ? "this is a lone file" : NULL);
     if (foresight->failure)
         return;
     for (struct cx_rank_notes *rank = foresight->by_rank; rank < foresight->by_rank + job->size;
          rank++)
-        rank->has_choices = rank->open > 0 && rank->surplus != 0;
-    foresight->failure = cx_match_open_receives(job);
+        choices |= rank->has_choices = rank->open > 0 && rank->surplus != 0;
+    if (choices)
+        foresight->failure = cx_match_open_receives(job);
 }
 
 static void match_once(struct cx_job *job)

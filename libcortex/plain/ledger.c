@@ -4,16 +4,20 @@
 
 #include <cortex/parallel.h>
 
-static struct cx_account *obtain(struct cx_ledger *ledger, struct cx_pattern pattern, int source,
-                                 int tag)
+#include <utlist.h>
+
+static struct cx_account *obtain(struct cx_ledger *ledger, struct cx_pattern pattern, int widened)
 {
+    int source = widened & CX_ANY_SOURCE ? CX_ANY : pattern.source,
+        tag = widened & CX_ANY_TAG ? CX_ANY : pattern.tag;
     struct cx_key key = {cx_word_of(source, pattern.receiver), cx_word_of(pattern.comm, tag)};
     struct cx_link **place = cx_index_find(&ledger->accounts, key);
 
     if (*place)
         return (struct cx_account *)*place;
-    struct cx_account *added =
-        cx_arena_copy(&ledger->memory, &(struct cx_account){0}, sizeof *added);
+    struct cx_account blank = {.width = (source == CX_ANY) * CX_ANY_SOURCE +
+                                        (tag == CX_ANY) * CX_ANY_TAG},
+                      *added = cx_arena_copy(&ledger->memory, &blank, sizeof blank);
     if (added)
         cx_index_add(&ledger->accounts, place, &added->link, key);
     return added;
@@ -21,14 +25,51 @@ static struct cx_account *obtain(struct cx_ledger *ledger, struct cx_pattern pat
 
 struct cx_account *cx_account_of(struct cx_ledger *ledger, struct cx_pattern pattern)
 {
-    struct cx_account *account = obtain(ledger, pattern, pattern.source, pattern.tag);
+    struct cx_account *account = obtain(ledger, pattern, 0);
 
-    if (!account || account->any)
-        return account;
-    bool linked = (account->any_source = obtain(ledger, pattern, CX_ANY, pattern.tag)) &&
-                  (account->any_tag = obtain(ledger, pattern, pattern.source, CX_ANY)) &&
-                  (account->any = obtain(ledger, pattern, CX_ANY, CX_ANY));
-    return linked ? account : NULL;
+    for (int width = 0; account && !account->wider[CX_WIDTHS - 1]; width++)
+        if (!(account->wider[width] = obtain(ledger, pattern, width)))
+            return NULL;
+    return account;
+}
+
+static bool add_spare(struct cx_account *account, int64_t amount)
+{
+    bool runs_dry = false;
+
+    for (int width = 0; width < CX_WIDTHS; width++) {
+        struct cx_account *wider = account->wider[width];
+        wider->spare += amount;
+        runs_dry |= wider->spare <= 0 && wider->demand > 0;
+    }
+    return runs_dry;
+}
+
+bool cx_use_up_spare(struct cx_account *account)
+{
+    return add_spare(account, -1);
+}
+
+bool cx_make_offer(struct cx_ledger *ledger, struct cx_account *account, struct cx_op *send)
+{
+    struct cx_offer *offer = ledger->unused;
+
+    if (offer)
+        ledger->unused = offer->next[0];
+    else if (!(offer = cx_arena_take(&ledger->memory, sizeof *offer)))
+        return false;
+    offer->send = send;
+    for (int width = 0; width < CX_WIDTHS; width++)
+        DL_APPEND2(account->wider[width]->offers, offer, previous[width], next[width]);
+    return true;
+}
+
+void cx_withdraw_offer(struct cx_ledger *ledger, struct cx_account *account, struct cx_offer *offer)
+{
+    for (int width = 0; width < CX_WIDTHS; width++)
+        DL_DELETE2(account->wider[width]->offers, offer, previous[width], next[width]);
+    offer->next[0] = ledger->unused;
+    ledger->unused = offer;
 }
 
 void cx_ledger_free(struct cx_ledger *ledger)
@@ -80,7 +121,7 @@ static void book(struct audit *audit, int rank, struct tally *tally, const char 
             break;
         }
         account->demand += entry->demand;
-        cx_add_spare(account, entry->spare);
+        add_spare(account, entry->spare);
     }
     if (failure)
         fail(audit, rank, failure);

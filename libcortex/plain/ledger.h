@@ -1,5 +1,5 @@
-/* For each rank with a choice of messages: how many the firm receives leave over, and how many open
- * receives ask for them. */
+/* For each rank with a choice of messages: how many the firm receives leave over, how many open
+ * receives ask for them, and which are on offer. */
 #ifndef CX_PLAIN_LEDGER_H
 #define CX_PLAIN_LEDGER_H
 
@@ -14,18 +14,30 @@ struct cx_pattern {
     int source, receiver, comm, tag;
 };
 
+/* The width of a pattern is the sum of its wildcards. */
+enum { CX_ANY_SOURCE = 1, CX_ANY_TAG = 2, CX_WIDTHS = 4 };
+
+/* A send that waits for a receive. It is listed in the account of each width that it fits. */
+struct cx_offer {
+    struct cx_op *send;
+    struct cx_offer *next[CX_WIDTHS], *previous[CX_WIDTHS];
+};
+
 /* Of the messages that fit a pattern. */
 struct cx_account {
     struct cx_link link;
     int64_t spare;
-    int64_t demand;                                /* open receives with just this pattern */
-    struct cx_account *any_source, *any_tag, *any; /* the wider patterns */
+    int64_t demand;          /* open receives with just this pattern */
+    struct cx_offer *offers; /* the oldest first */
+    int width;
+    struct cx_account *wider[CX_WIDTHS]; /* with those wildcards added */
 };
 
 /* A zeroed one is empty. */
 struct cx_ledger {
     struct cx_index accounts;
     struct cx_arena memory;
+    struct cx_offer *unused;
 };
 
 static inline struct cx_pattern cx_pattern_of(int rank, const struct cx_cue *post)
@@ -41,13 +53,13 @@ char *cx_draw_up_ledger(struct cx_ledger *ledger, const struct cx_cue_source *so
 /* NULL when memory runs out. */
 struct cx_account *cx_account_of(struct cx_ledger *ledger, struct cx_pattern pattern);
 
-static inline void cx_add_spare(struct cx_account *account, int64_t amount)
-{
-    account->spare += amount;
-    account->any_source->spare += amount;
-    account->any_tag->spare += amount;
-    account->any->spare += amount;
-}
+/* Gives a message to an open receive. Tells whether others are then left without any. */
+bool cx_use_up_spare(struct cx_account *account);
+
+/* The account is that of the send, without wildcards. False when memory runs out. */
+bool cx_make_offer(struct cx_ledger *ledger, struct cx_account *account, struct cx_op *send);
+void cx_withdraw_offer(struct cx_ledger *ledger, struct cx_account *account,
+                       struct cx_offer *offer);
 
 void cx_ledger_free(struct cx_ledger *ledger);
 

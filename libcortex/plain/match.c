@@ -3,211 +3,180 @@
  * run until none can go on, so that each choice is made among as many sends as possible. */
 #include "plain/match.h"
 
-#include "plain/ledger.h"
-#include "plain/runner.h"
+#include "plain/choice.h"
 #include "support/text.h"
+#include "support/tournament.h"
 
 #include <inttypes.h>
 
-enum { OFFERS_COMPARED = 64 };
+/* A rank is on each list once at most. So a step costs no more than the changes before it. */
+enum agenda {
+    FIRM,    /* it has posts that its firm receives have not been tried on */
+    OPEN,    /* the same for all its receives */
+    STOPPED, /* its scores are out of date */
+    AGENDAS
+};
 
-/* MPI's two queues, for a rank that has open receives and spare messages. */
 struct mailbox {
-    bool has_choices, changed;
-    struct cx_op_list posted, offered;
+    struct cx_op_list posted; /* receives, if it has open ones and spare messages */
+    int64_t offers;
+    bool has_choices, is_on[AGENDAS];
+    bool has_run_dry; /* an open receive may have no spare message left */
 };
 
 struct matcher {
     struct cx_runner runner;
-    struct mailbox *mailboxes;
-    CX_VECTOR(int) changed;
     struct cx_ledger ledger;
+    struct mailbox *mailboxes;
+    CX_VECTOR(int) agendas[AGENDAS];
+    struct cx_tournament doubters; /* ranks that wait for a message that may not come, by time */
+    struct cx_tournament senders;  /* those that wait for a send that MPI may buffer */
     int64_t guesses;
 };
 
-static struct mailbox *mailbox_of(struct matcher *matcher, const struct cx_op *op)
+static void put_on(struct matcher *matcher, enum agenda agenda, int rank)
 {
-    return &matcher->mailboxes[op->cue.kind == CX_SEND ? op->cue.peer : op->rank];
+    if (!matcher->mailboxes[rank].is_on[agenda])
+        matcher->agendas[agenda].items[matcher->agendas[agenda].count++] = rank;
+    matcher->mailboxes[rank].is_on[agenda] = true;
 }
 
-static bool is_open(const struct cx_op *op)
+static void mark_changed(struct matcher *matcher, int rank)
 {
-    return op->cue.doubt.note != 0;
+    put_on(matcher, FIRM, rank);
+    put_on(matcher, OPEN, rank);
 }
 
-/* Whether there are too few messages for its pattern, and it can do without. */
-static bool may_get_none(const struct cx_op *recv)
+/* ---- Serving receives ---- */
+
+/* `offer` is NULL if the receive gets no message. */
+static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_offer *offer)
 {
-    return recv->cue.doubt.optional && recv->account->demand > recv->account->spare;
-}
+    struct mailbox *mailbox = &matcher->mailboxes[recv->rank];
+    struct cx_op *send = offer ? offer->send : NULL;
 
-/* ---- Choosing ---- */
-
-static bool fits(const struct cx_op *recv, const struct cx_op *send)
-{
-    return recv->cue.comm == send->cue.comm &&
-           (recv->cue.peer == CX_ANY || recv->cue.peer == send->rank) &&
-           (recv->cue.tag == CX_ANY || recv->cue.tag == send->cue.tag);
-}
-
-/* Whether open receives of another pattern need all the messages that this one is among. */
-static bool is_needed_elsewhere(const struct cx_op *recv, const struct cx_op *send)
-{
-    const struct cx_account *own = recv->account;
-    const struct cx_account *others[] = {send->account,
-                                         recv->cue.peer == CX_ANY ? send->account->any_tag : own,
-                                         recv->cue.tag == CX_ANY ? send->account->any_source : own};
-
-    for (size_t i = 0; i < CX_COUNT(others); i++)
-        if (others[i] != own && others[i]->demand > 0 && others[i]->spare <= others[i]->demand)
-            return true;
-    return false;
-}
-
-static bool may_take(const struct cx_op *recv, const struct cx_op *send, bool at_any_cost)
-{
-    return (recv->cue.bytes < 0 ||
-            send->cue.bytes <= (recv->cue.doubt.empty ? 0 : recv->cue.bytes)) &&
-           send->account->spare > 0 && (at_any_cost || !is_needed_elsewhere(recv, send));
-}
-
-/* A rank that answers right away has heard from that rank, if it is waiting to be heard. */
-static struct cx_op *question_for(struct matcher *matcher, const struct cx_op *recv)
-{
-    int answered = recv->cue.doubt.answered;
-    struct cx_op *send = answered >= 0 ? cx_obstacle(&matcher->runner, answered) : NULL;
-
-    if (!send || send->cue.kind != CX_SEND || send->finished || send->cue.peer != recv->rank ||
-        !fits(recv, send))
-        return NULL;
-    /* Messages do not overtake, and a rank's sends are offered one after another. */
-    return send->previous && send->previous->rank == send->rank ? NULL : send;
-}
-
-/* Otherwise the earliest send wins. */
-static struct cx_op *choose(struct matcher *matcher, const struct cx_op *recv, bool at_any_cost)
-{
-    struct cx_op *best = question_for(matcher, recv);
-
-    if (best && may_take(recv, best, at_any_cost))
-        return best;
-    bool doubt = may_get_none(recv);
-    int compared = 0;
-    best = NULL;
-    for (struct cx_op *send = mailbox_of(matcher, recv)->offered.first;
-         send && compared < OFFERS_COMPARED; send = send->next) {
-        bool rival = best && best->rank != send->rank,
-             earlier = !best || (rival && send->cue.time < best->cue.time);
-        compared += best != NULL;
-        if (!fits(recv, send) || !(earlier || (rival && !doubt)) ||
-            !may_take(recv, send, at_any_cost))
-            continue;
-        doubt |= rival;
-        best = earlier ? send : best;
-    }
-    matcher->guesses += best && doubt;
-    return best;
-}
-
-static void mark_changed(struct matcher *matcher, struct mailbox *mailbox)
-{
-    if (!mailbox->changed)
-        matcher->changed.items[matcher->changed.count++] = (int)(mailbox - matcher->mailboxes);
-    mailbox->changed = true;
-}
-
-/* `send` is NULL if the receive gets no message. */
-static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_op *send)
-{
-    if (is_open(recv))
+    if (cx_is_open(recv))
         recv->account->demand--;
-    if (is_open(recv) && send) {
+    if (cx_is_open(recv) && send) {
         if (!cx_prompter_settle(matcher->runner.prompter, recv->rank,
                                 (struct cx_match){recv->cue.doubt.note, send->rank, send->cue.tag}))
             cx_runner_out_of_memory(&matcher->runner);
-        cx_add_spare(send->account, -1);
+        mailbox->has_run_dry |= cx_use_up_spare(send->account);
     }
     if (send) {
-        cx_remove_op(&mailbox_of(matcher, recv)->offered, send);
+        mailbox->offers--;
+        cx_withdraw_offer(&matcher->ledger, send->account, offer);
         cx_settle(&matcher->runner, send);
     }
-    cx_remove_op(&mailbox_of(matcher, recv)->posted, recv);
+    put_on(matcher, STOPPED, recv->rank);
+    cx_remove_op(&mailbox->posted, recv);
     cx_settle(&matcher->runner, recv);
 }
 
 enum effort { FIRM_ONLY, CAREFULLY, AT_ANY_COST };
 
 /* Goes through a rank's receives in the order of their posting. */
-static bool serve(struct matcher *matcher, struct mailbox *mailbox, enum effort effort)
+static bool serve(struct matcher *matcher, int rank, enum effort effort)
 {
+    struct mailbox *mailbox = &matcher->mailboxes[rank];
     bool served = false;
 
     for (struct cx_op *recv = mailbox->posted.first, *next;
-         recv && !(is_open(recv) && effort == FIRM_ONLY); recv = next) {
-        struct cx_op *send =
-            is_open(recv) ? choose(matcher, recv, effort == AT_ANY_COST) : mailbox->offered.first;
-        while (send && !fits(recv, send))
-            send = send->next;
+         recv && (mailbox->offers > 0 || mailbox->has_run_dry); recv = next) {
+        if (cx_is_open(recv) && effort == FIRM_ONLY)
+            return served;
+        bool is_guess = false;
+        struct cx_offer *offer =
+            cx_is_open(recv) ? cx_choose(&matcher->runner, recv, effort == AT_ANY_COST, &is_guess)
+                             : recv->account->offers;
+        matcher->guesses += is_guess;
         next = recv->next;
-        if (send || (is_open(recv) && recv->account->spare <= 0)) {
-            conclude(matcher, recv, send);
+        if (offer || (cx_is_open(recv) && recv->account->spare <= 0)) {
+            conclude(matcher, recv, offer);
             served = true;
         }
     }
+    mailbox->has_run_dry &= served;
     return served;
 }
 
-static bool serve_changed(struct matcher *matcher, enum effort effort)
+/* A choice may make way for an earlier receive, so a rank that gets one stays on the list. */
+static bool serve_all_on(struct matcher *matcher, enum agenda agenda)
 {
     size_t kept = 0;
     bool served = false;
 
-    CX_EACH (rank, matcher->changed) {
+    CX_EACH (rank, matcher->agendas[agenda]) {
         struct mailbox *mailbox = &matcher->mailboxes[*rank];
-        bool progress = serve(matcher, mailbox, effort);
-        mailbox->changed = mailbox->posted.first && (progress || effort == FIRM_ONLY);
-        if (mailbox->changed)
-            matcher->changed.items[kept++] = *rank;
+        bool progress = serve(matcher, *rank, agenda == FIRM ? FIRM_ONLY : CAREFULLY);
+        mailbox->is_on[agenda] = agenda == OPEN && progress && mailbox->posted.first;
+        if (mailbox->is_on[agenda])
+            matcher->agendas[agenda].items[kept++] = *rank;
         served |= progress;
     }
-    matcher->changed.count = kept;
+    matcher->agendas[agenda].count = kept;
     return served;
 }
 
 static bool serve_at_any_cost(struct matcher *matcher)
 {
     for (int rank = 0; rank < matcher->runner.job->size; rank++) {
-        if (serve(matcher, &matcher->mailboxes[rank], AT_ANY_COST)) {
-            mark_changed(matcher, &matcher->mailboxes[rank]);
+        if (serve(matcher, rank, AT_ANY_COST)) {
+            mark_changed(matcher, rank);
             return true;
         }
     }
     return false;
 }
 
+/* ---- Where no receive can be served ---- */
+
+static void stopped(struct cx_runner *runner, int rank)
+{
+    put_on((struct matcher *)runner, STOPPED, rank);
+}
+
+static void update_scores(struct matcher *matcher)
+{
+    CX_EACH (rank, matcher->agendas[STOPPED]) {
+        const struct cx_op *op = cx_obstacle(&matcher->runner, *rank);
+        cx_set_score(&matcher->doubters, *rank,
+                     op && cx_is_open(op) && cx_may_get_none(op) ? op->cue.time : CX_NO_SCORE);
+        cx_set_score(&matcher->senders, *rank,
+                     op && op->cue.kind == CX_SEND && !op->cue.synchronous ? 0 : CX_NO_SCORE);
+        matcher->mailboxes[*rank].is_on[STOPPED] = false;
+    }
+    matcher->agendas[STOPPED].count = 0;
+}
+
 /* Where there are too few messages for a pattern, some receives were from nobody: first the
  * earliest one that holds up its rank. */
 static bool give_up_a_receive(struct matcher *matcher)
 {
-    struct cx_op *earliest = NULL;
+    int rank = cx_winner(&matcher->doubters);
 
-    for (int rank = 0; rank < matcher->runner.job->size; rank++) {
-        struct cx_op *op = cx_obstacle(&matcher->runner, rank);
-        if (op && is_open(op) && (!earliest || op->cue.time < earliest->cue.time) &&
-            may_get_none(op))
-            earliest = op;
+    if (rank < 0)
+        return false;
+    conclude(matcher, cx_obstacle(&matcher->runner, rank), NULL);
+    mark_changed(matcher, rank);
+    return true;
+}
+
+static bool buffer_sends(struct matcher *matcher)
+{
+    for (int rank; (rank = cx_winner(&matcher->senders)) >= 0;) {
+        cx_set_score(&matcher->senders, rank, CX_NO_SCORE);
+        cx_finish(&matcher->runner, cx_obstacle(&matcher->runner, rank));
     }
-    if (earliest)
-        conclude(matcher, earliest, NULL);
-    return earliest != NULL;
+    return matcher->runner.runnable.count > 0;
 }
 
 /* Lets all ranks go on that wait for an operation of that kind. */
-static bool release(struct cx_runner *runner, enum cx_cue_kind kind, bool synchronous)
+static bool release(struct cx_runner *runner, enum cx_cue_kind kind)
 {
     for (int rank = 0; rank < runner->job->size; rank++) {
         struct cx_op *op = cx_obstacle(runner, rank);
-        if (op && op->cue.kind == kind && (synchronous || !op->cue.synchronous))
+        if (op && op->cue.kind == kind)
             cx_finish(runner, op);
     }
     return runner->runnable.count > 0;
@@ -218,26 +187,44 @@ static void unblock(struct cx_runner *runner)
 {
     struct matcher *matcher = (struct matcher *)runner;
 
-    (void)(serve_changed(matcher, FIRM_ONLY) || serve_changed(matcher, CAREFULLY) ||
-           give_up_a_receive(matcher) || release(runner, CX_SEND, false) ||
-           serve_at_any_cost(matcher) || release(runner, CX_COLLECTIVE, true) ||
-           release(runner, CX_SEND, true) || release(runner, CX_RECV, true));
+    if (serve_all_on(matcher, FIRM) || serve_all_on(matcher, OPEN))
+        return;
+    update_scores(matcher);
+    (void)(give_up_a_receive(matcher) || buffer_sends(matcher) || serve_at_any_cost(matcher) ||
+           release(runner, CX_COLLECTIVE) || release(runner, CX_SEND) || release(runner, CX_RECV));
+}
+
+/* ---- The whole ---- */
+
+static bool deposit(struct matcher *matcher, struct cx_op *op, struct cx_pattern pattern)
+{
+    struct mailbox *mailbox = &matcher->mailboxes[pattern.receiver];
+
+    if (!(op->account = cx_account_of(&matcher->ledger, pattern)))
+        return false;
+    mark_changed(matcher, pattern.receiver);
+    if (op->cue.kind == CX_RECV) {
+        mailbox->has_run_dry |= cx_is_open(op) && op->account->spare <= 0;
+        cx_append_op(&mailbox->posted, op);
+    } else if (op->account->width > 0) { /* MPI refuses such a send */
+        cx_settle(&matcher->runner, op);
+    } else {
+        mailbox->offers++;
+        return cx_make_offer(&matcher->ledger, op->account, op);
+    }
+    return true;
 }
 
 static void post(struct cx_runner *runner, struct cx_op *op)
 {
     struct matcher *matcher = (struct matcher *)runner;
-    struct mailbox *mailbox = mailbox_of(matcher, op);
+    struct cx_pattern pattern = cx_pattern_of(op->rank, &op->cue);
     struct cx_op *other;
 
-    if (mailbox->has_choices) {
-        if (!(op->account = cx_account_of(&matcher->ledger, cx_pattern_of(op->rank, &op->cue)))) {
+    if (matcher->mailboxes[pattern.receiver].has_choices) {
+        if (!deposit(matcher, op, pattern))
             cx_runner_out_of_memory(runner);
-            return;
-        }
-        cx_append_op(op->cue.kind == CX_SEND ? &mailbox->offered : &mailbox->posted, op);
-        mark_changed(matcher, mailbox);
-    } else if (is_open(op)) {
+    } else if (cx_is_open(op)) {
         cx_settle(runner, op);
     } else if ((other = cx_match_in_order(runner, op))) {
         cx_settle(runner, other);
@@ -254,10 +241,24 @@ static struct cx_handle *open_rank(void *job, int rank, char **failure)
     return scout;
 }
 
+static bool make_room(struct matcher *matcher, const struct cx_job *job)
+{
+    bool has_room = (matcher->mailboxes = calloc((size_t)job->size, sizeof *matcher->mailboxes)) &&
+                    cx_tournament_start(&matcher->doubters, job->size) &&
+                    cx_tournament_start(&matcher->senders, job->size);
+
+    for (int agenda = 0; has_room && agenda < AGENDAS; agenda++)
+        has_room = CX_RESERVE(matcher->agendas[agenda], (size_t)job->size);
+    for (int rank = 0; has_room && rank < job->size; rank++)
+        matcher->mailboxes[rank].has_choices = job->foresight->by_rank[rank].has_choices;
+    return has_room;
+}
+
 static char *run(struct matcher *matcher, struct cx_job *job)
 {
     /* A correct program runs even if every collective holds all its ranks. */
-    static const struct cx_policy policy = {post, .collectives_block = true, .unblock = unblock};
+    static const struct cx_policy policy = {post, .collectives_block = true, .stopped = stopped,
+                                            .unblock = unblock};
     struct cx_cue_source source = {open_rank, .user = job};
 
     cx_cue_source_translate(&source, CORTEX_PLAIN_TRANSLATION);
@@ -272,15 +273,9 @@ static char *run(struct matcher *matcher, struct cx_job *job)
 
 char *cx_match_open_receives(struct cx_job *job)
 {
-    struct matcher matcher = {.mailboxes = calloc((size_t)job->size, sizeof *matcher.mailboxes)};
-    bool has_room = matcher.mailboxes && CX_RESERVE(matcher.changed, (size_t)job->size);
-    bool choices = false;
+    struct matcher matcher = {0};
+    char *failure = make_room(&matcher, job) ? run(&matcher, job) : cx_text("out of memory");
 
-    for (int rank = 0; has_room && rank < job->size; rank++) {
-        matcher.mailboxes[rank].has_choices = job->foresight->by_rank[rank].has_choices;
-        choices |= matcher.mailboxes[rank].has_choices;
-    }
-    char *failure = !has_room ? cx_text("out of memory") : choices ? run(&matcher, job) : NULL;
     if (!failure && matcher.guesses > 0)
         cortex_log(
             CORTEX_LOG_NOTICE,
@@ -288,7 +283,10 @@ char *cx_match_open_receives(struct cx_job *job)
             "that the real run may have paired them otherwise: %" PRId64,
             matcher.guesses);
     cx_ledger_free(&matcher.ledger);
-    free(matcher.changed.items);
+    for (int agenda = 0; agenda < AGENDAS; agenda++)
+        free(matcher.agendas[agenda].items);
+    free(matcher.doubters.scores);
+    free(matcher.senders.scores);
     free(matcher.mailboxes);
     return failure;
 }

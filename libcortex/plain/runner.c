@@ -245,10 +245,13 @@ static void start(struct cx_runner *runner)
 void cx_run(struct cx_runner *runner)
 {
     for (start(runner); !runner->failure && runner->ranks_left > 0;) {
-        if (runner->runnable.count > 0)
-            advance(runner, &runner->ranks[runner->runnable.items[--runner->runnable.count]]);
-        else
+        if (runner->runnable.count == 0) {
             runner->policy->unblock(runner);
+            continue;
+        }
+        int rank = runner->runnable.items[--runner->runnable.count];
+        advance(runner, &runner->ranks[rank]);
+        runner->policy->stopped(runner, rank);
     }
     cx_prompter_end(runner->prompter);
     runner->prompter = NULL;

@@ -60,6 +60,9 @@ struct cx_policy {
     /* Comes before a gathering is settled. May be NULL. */
     void (*all_present)(struct cx_runner *runner, const struct cx_gathering *gathering);
 
+    /* A rank has run, until it blocked or ended. */
+    void (*stopped)(struct cx_runner *runner, int rank);
+
     /* No rank can go on. Has to finish at least one operation, sooner or later. */
     void (*unblock)(struct cx_runner *runner);
 };

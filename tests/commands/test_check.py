@@ -157,6 +157,19 @@ class Check(harness.TestCase):
         self.assertIn(f" {8 * 1000 * (6 + 3)} messages, where sends are buffered",
                       replay("--check", made).stdout)
 
+    def test_a_line_of_ranks_that_all_send_first(self):
+        """Each pair of neighbours is a cycle, to which all ranks before them lead."""
+        def program(r):
+            neighbours = [rank for rank in (r.rank - 1, r.rank + 1) if 0 <= rank < r.size]
+            for _ in range(3):
+                for rank in neighbours:
+                    r.Send(dest=rank)
+                for rank in neighbours:
+                    r.Recv(source=rank)
+
+        self.assertIn(f" {3 * 2 * 99} messages, where sends are buffered",
+                      replay("--check", trace(self.folder, 100, program)).stdout)
+
     def test_random_programs_get_the_verdict_of_a_model(self):
         chance, verdicts = random.Random(SEED), set()
         for case in range(60):

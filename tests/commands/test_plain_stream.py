@@ -177,6 +177,38 @@ class Wildcards(PlainCase):
         self.make(3, program)
         self.assertEqual(self.received(0), [(2 - tag % 2, tag) for tag in tags])
 
+    def test_an_answer_lets_no_message_overtake(self):
+        def program(r):
+            if r.rank == 0:
+                r.Recv(source=ANY, tag=ANY)
+                r.Isend(dest=1, request=2)
+                r.Recv(source=ANY, tag=ANY)
+                r.Recv(source=ANY, tag=ANY)
+            elif r.rank == 1:
+                r.Isend(dest=0, tag=5, request=2)
+                r.Recv(source=2)
+                r.Send(dest=0, tag=6)
+                r.Recv(source=0)
+            else:
+                r.Isend(dest=0, tag=7, request=2, at=(50, 51))
+                r.Send(dest=1)
+            r.Wait(request=2)
+
+        self.make(3, program)
+        self.assertEqual(self.received(0), [(1, 5), (1, 6), (2, 7)])
+
+    def test_null_sources_and_buffered_sends_on_all_ranks(self):
+        def program(r):
+            r.Recv(source=ANY)  # MPI_PROC_NULL
+            r.Barrier()
+            r.Send(dest=(r.rank + 1) % r.size)
+            r.Recv(source=ANY)
+
+        self.make(11, program, buffered=True)
+        self.assertEqual([(row.rank, row.index, row.peer) for row in rows(self.folder)
+                          if row.call == "MPI_Recv"],
+                         [(rank, 4, (rank - 1) % 11) for rank in range(11)])
+
     def test_a_free_choice_is_mentioned(self):
         def program(r):
             for _ in range(2 * (r.rank == 0)):
