@@ -9,7 +9,7 @@
 
 /* In cues. Waking a helper takes as long as reading hundreds. */
 enum {
-    SHEETS_OF_ALL_RANKS = 1 << 16,
+    SHEETS_OF_ALL_RANKS = 14000,
     SHORTEST_SHEET = 14,
     LONGEST_SHEET = 8000,
     WORTH_WAKING = 2000
@@ -57,10 +57,12 @@ static void hand_in_matches(const struct cx_prompter *prompter, int rank, struct
 
 /* ---- Under the lock ---- */
 
-/* A rank that does much of the work, as a server does, gets longer sheets. */
+/* A rank that does much of the work, as a server does, gets longer sheets. All start with a credit,
+ * or the first to run would pass for servers. */
 static void want(struct cx_prompter *prompter, struct part *part)
 {
-    double share = (part->cues + 1) / (prompter->cues + prompter->job->size);
+    double credit = 8.0 * SHEETS_OF_ALL_RANKS,
+           share = (part->cues + credit / prompter->job->size) / (prompter->cues + credit);
 
     part->length = (size_t)MAX(SHORTEST_SHEET, MIN(share * SHEETS_OF_ALL_RANKS, LONGEST_SHEET));
     part->state = WANTED;

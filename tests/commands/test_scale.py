@@ -2,8 +2,9 @@
 
 import resource
 import struct
+import unittest
 
-from harness import TestCase, main, own_messages, replay, rows, run
+from harness import SANITIZED, TestCase, main, own_messages, replay, rows, run
 from tracefile import DOUBLE, MAGIC, trace
 
 
@@ -36,6 +37,16 @@ class Scale(TestCase):
         made = self.synth("stencil", "-n", ranks, "-s", 2)
         verdict = replay("--check", made, preexec_fn=few_descriptors).stdout
         self.assertIn(f" {2 * ranks * (6 + 11)} messages", verdict)
+
+    @unittest.skipIf(SANITIZED, "the sanitizers reserve terabytes")
+    def test_64_ranks_fit_in_32_mb(self):
+        def little_memory():
+            resource.setrlimit(resource.RLIMIT_DATA, (32 * 10**6,) * 2)
+
+        for pattern in ("stencil", "box", "anyone", "eager", "workers"):
+            made = self.synth(pattern, "-n", 64, "-s", 2000, name=pattern)
+            self.assertIn(" messages",
+                          replay("-j1", "--check", made, preexec_fn=little_memory).stdout)
 
     def test_no_input_among_many_is_replaced(self):
         made = self.synth("stencil", "-n", 300, "-s", 1)
