@@ -4,7 +4,8 @@ this in the build folder.
 
 Seconds, MB/s, the ratios to cat and to peers, and growth from the size before are for one thread.
 A growth with ! is more than that of input and output, times that of their logarithm. "All cores" is
-the gain without -j1, and the peak memory is that run's."""
+the gain without -j1. "Busy" is that run's CPU time over its wall time, and the peak memory is that
+run's too. All times are medians."""
 
 import argparse
 import tempfile

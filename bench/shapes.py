@@ -2,7 +2,9 @@
 
 import math
 import os
+import resource
 import shutil
+import statistics
 import subprocess
 import time
 from collections.abc import Callable
@@ -52,15 +54,23 @@ def remove(path: Path | None) -> None:
         path.unlink(missing_ok=True)
 
 
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 @dataclass
 class Timing:
     commands: list[Command]
     output: Path | None = None
     times: list[float] = field(default_factory=list)
+    busy_cores: list[float] = field(default_factory=list)
 
     @property
-    def best(self) -> float:
-        return min(self.times, default=math.inf)
+    def seconds(self) -> float:
+        """Not the best time: on a shared machine, a short run on one core gets lucky more often
+        than a long one, or one on all cores."""
+        return statistics.median_low(self.times)
 
     def take_round(self) -> None:
         """At least two runs, as the first may have to get its memory from a hypervisor. Long ones
@@ -69,10 +79,12 @@ class Timing:
             return
         end, fewest = time.perf_counter() + 0.05, len(self.times) + 2
         while (start := time.perf_counter()) < end or len(self.times) < fewest:
+            cpu = children_cpu_seconds()
             for command in self.commands:
                 subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
                                check=True)
             self.times.append(time.perf_counter() - start)
+            self.busy_cores.append((children_cpu_seconds() - cpu) / self.times[-1])
             remove(self.output)
 
 
@@ -109,7 +121,7 @@ class Table:
     """The figures of one shape, from size to size."""
 
     HEADING = (f"{'':22}{'seconds':>8}{'MB/s':>7}{'x cat':>7}{'growth':>8}{'all cores':>10}"
-               f"{'peak MB':>8}{'wrote MB':>9}")
+               f"{'busy':>6}{'peak MB':>8}{'wrote MB':>9}")
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -132,23 +144,24 @@ class Table:
                            *(one for job in jobs for one in (job.alone, job.together))):
                 timing.take_round()
         print(f"\n{title}: {size / 1e6:.1f} MB in {len(made.files)} files, "
-              f"cat {baseline.best:.3f} s"
+              f"cat {baseline.seconds:.3f} s"
               + (f"; input and output grew {grown:.1f}x" if grown else "") + f"\n{self.HEADING}")
         for job in jobs:
-            print(self.row(job, size, baseline.best, allowed), flush=True)
+            print(self.row(job, size, baseline.seconds, allowed), flush=True)
 
     def row(self, timings: Timings, size: int, baseline: float, allowed: float) -> str:
-        job, seconds = timings.job, timings.alone.best
+        job, seconds, together = timings.job, timings.alone.seconds, timings.together
         growth = seconds / self.earlier.get(job.name, math.inf)
         self.earlier[job.name] = seconds
         text = (f"{job.name:22}{seconds:8.3f}{size / seconds / 1e6:7.0f}{seconds / baseline:7.1f}"
                 + (f"{growth:7.1f}{'!' if growth > allowed else ' '}" if growth else " " * 8)
-                + (f"{seconds / timings.together.best:9.2f}x" if job.threaded else " " * 10)
+                + (f"{seconds / together.seconds:9.2f}x{statistics.median(together.busy_cores):6.2f}"
+                   if job.threaded else " " * 16)
                 + f"{peak_megabytes(job.commands[0]):8.0f}"
                 + (f"{size_of(job.output) / 1e6:9.0f}" if job.output else " " * 9))
         remove(job.output)
         if job.peer_commands:
-            text += f"  {timings.peer.best / seconds:.1f}x as fast as {job.peer}"
+            text += f"  {timings.peer.seconds / seconds:.1f}x as fast as {job.peer}"
         return text.rstrip()
 
 
