@@ -7,7 +7,7 @@ LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -I$(builddir)/libcortex -I$(srcdir)/libcortex
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(builddir) -I$(srcdir) $(PUBLIC_INCLUDES)
 
 # -fexceptions lets a C++ callback throw through the reader.
-AM_CFLAGS = -std=gnu11 -fexceptions -fno-semantic-interposition $(WARNINGS)
+AM_CFLAGS = $(STANDARD) -fexceptions -fno-semantic-interposition $(WARNINGS)
 LIBRARY_LDFLAGS = -version-info 3:0:1 -no-undefined \
 	-export-symbols-regex '^(cortex|CORTEX|dumpi|undumpi|libundumpi|dragonfly_dally_cortex)_'
 

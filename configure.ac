@@ -1,9 +1,9 @@
-AC_PREREQ([2.69])
+AC_PREREQ([2.71])
 AC_INIT([Cortex], [1.2.0], [], [cortex])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([build-aux/m4])
 AC_CONFIG_SRCDIR([libcortex/calls/calls.txt])
-AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 # CORTEX_SUMMARY(PART, YES-OR-NO, WHAT-TURNS-IT-ON) adds a line to what configure ends with.
@@ -13,6 +13,11 @@ AC_DEFUN([CORTEX_SUMMARY], [
 summary=
 
 AC_PROG_CC
+AC_SUBST([STANDARD], [-std=gnu23])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if __GNUC__ < 16 && __clang_major__ < 22
+                                    #error
+                                    #endif]])],
+                  [], [AC_MSG_ERROR([$CC is too old: set CC to GCC 16 or clang 22, or later])])
 AC_PROG_CXX
 AM_PROG_AR
 AC_SYS_LARGEFILE

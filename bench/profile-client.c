@@ -7,15 +7,13 @@
 
 static long long nodes, values, checksum;
 
-static void on_node(const cortex_node *node, void *user)
+static void on_node(const cortex_node *, void *)
 {
-    (void)node, (void)user;
     nodes++;
 }
 
-static void on_values(const cortex_values *run, void *user)
+static void on_values(const cortex_values *run, void *)
 {
-    (void)user;
     values += run->count;
     for (int i = 0; i < run->count; i++)
         checksum ^= run->words[i].integer;
@@ -24,8 +22,8 @@ static void on_values(const cortex_values *run, void *user)
 int main(int argc, char **argv)
 {
     static const cortex_callbacks callbacks = {.on_node = on_node, .on_values = on_values};
-    cortex_source *source = argc == 2 ? cortex_open(argv[1]) : NULL;
-    bool whole = source && cortex_read(source, &callbacks, NULL, NULL) == 0;
+    cortex_source *source = argc == 2 ? cortex_open(argv[1]) : nullptr;
+    bool whole = source && cortex_read(source, &callbacks, nullptr, nullptr) == 0;
 
     cortex_close(source);
     printf("%lld nodes, %lld values, checksum %lld\n", nodes, values, checksum);

@@ -2,10 +2,9 @@
 
 /* After round k each rank has heard from the 2^(k+1) - 1 ranks before it. ceil(log2 P) rounds of
  * empty messages. */
-static void dissemination(const struct group *group, const cortex_collective *call,
+static void dissemination(const struct group *group, const cortex_collective *,
                           struct schedule *out)
 {
-    (void)call;
     for (int distance = 1; distance < group->size; distance *= 2)
         exchange(out, rank_after(group, distance), 0, rank_before(group, distance), 0);
 }

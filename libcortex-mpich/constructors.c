@@ -128,7 +128,7 @@ static void merge(const struct group *group, const cortex_collective *call, stru
     if (!is_usable(call->made, out))
         return;
     struct group merged = cx_whole(call->made, out);
-    merged.layout = NULL;
+    merged.layout = nullptr;
     agree_on_context(&merged, out);
 }
 

@@ -2,7 +2,7 @@
 
 #include <cortex/mpich-constants.h>
 
-#define LIST(...) ((const struct rule[]){__VA_ARGS__, {0}})
+#define LIST(...) ((const struct rule[]){__VA_ARGS__, {}})
 #define UP_TO(bytes) ((bytes) + 1)
 
 /* clang-format off */

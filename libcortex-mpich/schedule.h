@@ -126,7 +126,7 @@ static inline void wait_for_all(struct schedule *out)
 /* For a long loop: whether anyone is still listening. */
 static inline bool has_failed(const struct schedule *out)
 {
-    return cortex_error(out->profile) != NULL;
+    return cortex_error(out->profile) != nullptr;
 }
 
 #endif

@@ -62,7 +62,7 @@ void cx_run_collective(enum layer layer, const struct group *group, const cortex
 {
     const struct collective *collective = cx_collectives[call->function];
     const struct algorithm *forced = out->settings->forced[call->function][group->remote_size > 0],
-                           *chosen = NULL;
+                           *chosen = nullptr;
     unsigned facts = facts_about(group, call);
     int64_t size = measure_of(collective->measure, group, call);
 

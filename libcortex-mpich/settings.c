@@ -45,15 +45,15 @@ static char *take_file(const char *path)
 static char *take_words(char *text)
 {
     static const char separators[] = " \t\r\n,;";
-    char *rest, *error = NULL;
+    char *rest, *error = nullptr;
 
     for (char *word = strtok_r(text, separators, &rest); word && !error;
-         word = strtok_r(NULL, separators, &rest)) {
+         word = strtok_r(nullptr, separators, &rest)) {
         char *value = strchr(word, '=');
         if (value)
             *value++ = '\0';
         else if (*word == '-')
-            value = strtok_r(NULL, separators, &rest);
+            value = strtok_r(nullptr, separators, &rest);
         const char *name = word + strspn(word, "-");
         if (!value)
             error = cx_text("'%s' is not of the form NAME=VALUE", word);
@@ -83,7 +83,7 @@ static void read_environment(void)
 
 static const char *nodes(void)
 {
-    return *current.nodes ? current.nodes : NULL;
+    return *current.nodes ? current.nodes : nullptr;
 }
 
 static bool places(void)
@@ -102,10 +102,10 @@ const struct settings *cx_settings_for(cortex_dumpi_profile *profile)
     pthread_once(&once, read_environment);
     if (*environment_error) {
         cortex_fail(profile, "CORTEX_MPICH: %s", environment_error);
-        return NULL;
+        return nullptr;
     }
     if (places() && cortex_placement_suggest(profile, current.ranks_per_node, nodes()) != 0)
-        return NULL;
+        return nullptr;
     return &current;
 }
 
@@ -151,5 +151,5 @@ int cortex_mpich_reset(void)
 {
     pthread_once(&once, read_environment);
     read_environment();
-    return status_of(*environment_error ? cx_text("CORTEX_MPICH: %s", environment_error) : NULL);
+    return status_of(*environment_error ? cx_text("CORTEX_MPICH: %s", environment_error) : nullptr);
 }

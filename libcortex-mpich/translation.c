@@ -33,7 +33,7 @@ static int translate(dumpi_function function, const void *prm, uint16_t thread,
         return cortex_post(profile, function, prm, thread, cpu, wall, perf);
     const struct settings *settings = cx_settings_for(profile);
     const cortex_collective *call =
-        settings ? cortex_describe_collective(profile, function, prm) : NULL;
+        settings ? cortex_describe_collective(profile, function, prm) : nullptr;
     if (!call)
         return !cortex_error(profile);
 

@@ -57,13 +57,13 @@ static char *force(const struct algorithm **slot, const struct algorithm *const 
     char list[LONGEST_LIST] = "auto";
 
     if (same(value, "auto")) {
-        *slot = NULL;
-        return NULL;
+        *slot = nullptr;
+        return nullptr;
     }
     for (; *choices; choices++) {
         if (same(value, (*choices)->name)) {
             *slot = *choices;
-            return NULL;
+            return nullptr;
         }
         append(list, (*choices)->name);
     }
@@ -82,7 +82,7 @@ static char *set_number(struct settings *settings, const struct number *number, 
                        number->lowest == 0 ? " that is not negative" : "");
     if (settings->gatherv_synchronous_ranks == 0) /* MPICH's way of asking for the default */
         settings->gatherv_synchronous_ranks = cx_default_settings.gatherv_synchronous_ranks;
-    return NULL;
+    return nullptr;
 }
 
 static char *set_device(struct settings *settings, const char *name, const char *value)
@@ -93,7 +93,7 @@ static char *set_device(struct settings *settings, const char *name, const char 
     for (size_t use = 0; use < CX_COUNT(uses); use++) {
         if (same(value, uses[use])) {
             settings->device = (enum device_use)use;
-            return NULL;
+            return nullptr;
         }
     }
     return cx_text("%s cannot be '%s'; the choices are percoll, all, none", name, value);
@@ -104,13 +104,13 @@ static char *decline_device(bool *declined, const char *name, const char *value)
     if (!fits(value, "@(1|true|yes|on|0|false|no|off)"))
         return cx_text("%s cannot be '%s'; the choices are true, false", name, value);
     *declined = fits(value, "@(0|false|no|off)");
-    return NULL;
+    return nullptr;
 }
 
 /* Levenshtein's, for names within LONGEST_NAME. */
 static int distance(const char *a, const char *b)
 {
-    int row[LONGEST_NAME + 1], length = (int)strlen(b);
+    int row[LONGEST_NAME + 1] = {}, length = (int)strlen(b);
 
     for (int j = 0; j <= length; j++)
         row[j] = j;
@@ -149,7 +149,7 @@ static char *refuse_or_ignore(const char *name, const char *key)
             return cx_text("MPICH has no variable %s; did you mean MPIR_CVAR_%s?", name, known);
     }
     if (!fits(key, "@(*_ALG*|*ITHM*|*_INT@(RA|ER)_+([A-Z]))") || is_other_algorithm_variable(key))
-        return NULL;
+        return nullptr;
     for (int function = 0; function < DUMPI_END_OF_STREAM; function++)
         if (cx_collectives[function])
             append(list, cx_collectives[function]->name);
@@ -188,12 +188,12 @@ char *cx_set_variable(struct settings *settings, const char *name, const char *v
 
     if (same(name, "nodes")) {
         snprintf(settings->nodes, sizeof settings->nodes, "%s", value);
-        return NULL;
+        return nullptr;
     }
     if (same(name, "ppn")) {
         *settings->nodes = '\0';
         return cx_parse_int(value, 1, INT_MAX, &settings->ranks_per_node)
-                   ? NULL
+                   ? nullptr
                    : cx_text("ppn cannot be '%s': it takes a positive number", value);
     }
     for (size_t i = 0; i < CX_COUNT(prefixes) && strlen(name) < LONGEST_NAME; i++)

@@ -24,7 +24,7 @@ static const cortex_field *fields_of(dumpi_function function, int *count)
 static const char *inner_name(const cortex_field *field)
 {
     const char *dot = strchr(field->name, '.');
-    return dot ? dot + 1 : NULL;
+    return dot ? dot + 1 : nullptr;
 }
 
 static bool begins_parameter(const cortex_field *field)
@@ -45,12 +45,12 @@ static PyObject *list_parameters(dumpi_function function)
         CX_OWNED *name =
             PyUnicode_FromStringAndSize(field->name, (Py_ssize_t)strcspn(field->name, "."));
         if (!name)
-            return NULL;
+            return nullptr;
         PyUnicode_InternInPlace(&name);
         if (PyList_Append(names, name) != 0)
-            return NULL;
+            return nullptr;
     }
-    return names ? PyList_AsTuple(names) : NULL;
+    return names ? PyList_AsTuple(names) : nullptr;
 }
 
 PyObject *cx_python_parameters(dumpi_function function)
@@ -71,7 +71,7 @@ static const cortex_field *inner_elements(const cortex_field *field)
 
     return field->type == CORTEX_TYPE_RANGE     ? &integers
            : field->shape == CORTEX_SHAPE_LISTS ? &strings
-                                                : NULL;
+                                                : nullptr;
 }
 
 static bool is_single(const cortex_field *field)
@@ -209,7 +209,7 @@ static bool to_integer(const struct target *target, const cortex_field *field, P
 
 static bool to_string(const struct target *target, PyObject *value, char **element)
 {
-    CX_OWNED *bytes = NULL;
+    CX_OWNED *bytes = nullptr;
 
     if (!PyUnicode_Check(value))
         return wrong_type(target, "a string", value);
@@ -255,7 +255,7 @@ static bool to_array(const struct target *target, const cortex_field *field, PyO
         if (!write(target, field, PyTuple_GetItem(items, i),
                    elements + (size_t)i * field->element_size))
             return false;
-    return elements != NULL;
+    return elements != nullptr;
 }
 
 static bool to_inner_list(const struct target *target, const cortex_field *field, PyObject *value,
@@ -301,7 +301,7 @@ void *cx_python_to_arguments(dumpi_function function, PyObject *const *values,
         CX_OWNED *value = inner ? PyMapping_GetItemString(given, inner) : Py_NewRef(given);
         if (!value ||
             !to_field(&(struct target){info->name, field->name, memory}, field, value, arguments))
-            return NULL;
+            return nullptr;
     }
     return arguments;
 }

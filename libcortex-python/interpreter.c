@@ -56,20 +56,20 @@ bool cx_python_start(void)
 /* The traceback as bytes, or NULL. PyErr_Print would end the process on SystemExit. */
 static PyObject *take_traceback(void)
 {
-    CX_OWNED *type = NULL;
-    CX_OWNED *error = NULL;
-    CX_OWNED *frames = NULL;
+    CX_OWNED *type = nullptr;
+    CX_OWNED *error = nullptr;
+    CX_OWNED *frames = nullptr;
 
     PyErr_Fetch(&type, &error, &frames);
     PyErr_NormalizeException(&type, &error, &frames);
-    CX_OWNED *module = error ? PyImport_ImportModule("traceback") : NULL;
+    CX_OWNED *module = error ? PyImport_ImportModule("traceback") : nullptr;
     CX_OWNED *lines = module ? PyObject_CallMethod(module, "format_exception", "OOO", type, error,
                                                    frames ? frames : Py_None)
-                             : NULL;
-    CX_OWNED *nothing = lines ? PyUnicode_FromString("") : NULL;
-    CX_OWNED *text = nothing ? PyUnicode_Join(nothing, lines) : NULL;
-    CX_OWNED *trimmed = text ? PyObject_CallMethod(text, "rstrip", NULL) : NULL;
-    return trimmed ? PyUnicode_AsEncodedString(trimmed, "utf-8", "backslashreplace") : NULL;
+                             : nullptr;
+    CX_OWNED *nothing = lines ? PyUnicode_FromString("") : nullptr;
+    CX_OWNED *text = nothing ? PyUnicode_Join(nothing, lines) : nullptr;
+    CX_OWNED *trimmed = text ? PyObject_CallMethod(text, "rstrip", nullptr) : nullptr;
+    return trimmed ? PyUnicode_AsEncodedString(trimmed, "utf-8", "backslashreplace") : nullptr;
 }
 
 void cx_python_report(cortex_dumpi_profile *profile, const char *what_failed)

@@ -13,13 +13,13 @@ static inline void cx_python_release(PyObject **object)
 }
 
 /* Declares a reference that is released at the end of its scope. */
-#define CX_OWNED __attribute__((cleanup(cx_python_release), unused)) PyObject
+#define CX_OWNED [[gnu::cleanup(cx_python_release), maybe_unused]] PyObject
 
 /* Adds a function that gets `number` as its first argument, so that many can share their code. */
 static inline bool cx_python_add_function(PyObject *module, PyMethodDef *method, int number)
 {
     CX_OWNED *bound = PyLong_FromLong(number);
-    CX_OWNED *function = bound ? PyCFunction_New(method, bound) : NULL;
+    CX_OWNED *function = bound ? PyCFunction_New(method, bound) : nullptr;
 
     return PyModule_AddObjectRef(module, method->ml_name, function) == 0;
 }

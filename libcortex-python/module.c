@@ -28,10 +28,10 @@ static PyObject *post(PyObject *number, PyObject *const *given, Py_ssize_t posit
 {
     dumpi_function function = (dumpi_function)PyLong_AsLong(number);
     const char *name = cortex_calls[function].name;
-    PyObject *parameters = cx_python_parameters(function), *values[1 + CX_MOST_PARAMETERS] = {0};
+    PyObject *parameters = cx_python_parameters(function), *values[1 + CX_MOST_PARAMETERS] = {};
 
     if (!parameters)
-        return NULL;
+        return nullptr;
     if (positional > 1 + PyTuple_GET_SIZE(parameters))
         return PyErr_Format(PyExc_TypeError, "%s(): too many arguments; it takes thread and %R",
                             name, parameters);
@@ -49,7 +49,7 @@ static PyObject *post(PyObject *number, PyObject *const *given, Py_ssize_t posit
     }
     if (!values[0] || !PyIndex_Check(values[0]))
         return PyErr_Format(PyExc_TypeError, "%s(): the integer 'thread' must come first", name);
-    return cx_python_post(function, values + 1) ? Py_NewRef(Py_None) : NULL;
+    return cx_python_post(function, values + 1) ? Py_NewRef(Py_None) : nullptr;
 }
 
 #define POST ((PyCFunction)(void (*)(void))post)
@@ -67,7 +67,7 @@ static bool add_posters(PyObject *module)
         const char *name = cortex_calls[function].name;
         if (!name)
             continue;
-        posters[function] = (PyMethodDef){name, POST, METH_FASTCALL | METH_KEYWORDS, NULL};
+        posters[function] = (PyMethodDef){name, POST, METH_FASTCALL | METH_KEYWORDS, nullptr};
         if (!cx_python_add_function(module, &posters[function], function))
             return false;
     }

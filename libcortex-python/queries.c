@@ -24,7 +24,7 @@ static PyObject *list_of(const int *numbers, int count)
     for (int i = 0; list && i < count; i++) {
         CX_OWNED *number = PyLong_FromLong(numbers[i]);
         if (!number || PyList_Append(list, number) != 0)
-            return NULL;
+            return nullptr;
     }
     return Py_XNewRef(list);
 }
@@ -39,7 +39,7 @@ static bool is_handle(int number)
 static const cortex_comm *find_comm(const struct question *q)
 {
     const cortex_comm *comm =
-        is_handle(q->first) ? cortex_comm_find(q->profile, (dumpi_comm)q->first) : NULL;
+        is_handle(q->first) ? cortex_comm_find(q->profile, (dumpi_comm)q->first) : nullptr;
 
     if (comm && comm->members)
         return comm;
@@ -47,7 +47,7 @@ static const cortex_comm *find_comm(const struct question *q)
                  comm ? "the members of communicator %d cannot be told from the trace's files"
                       : "there is no communicator %d",
                  q->first);
-    return NULL;
+    return nullptr;
 }
 
 static PyObject *comm_world_size(const struct question *q)
@@ -59,7 +59,7 @@ static PyObject *comm_world_size(const struct question *q)
     static PyObject *name(const struct question *q) \
     {                                               \
         const cortex_comm *comm = find_comm(q);     \
-        return comm ? (answer) : NULL;              \
+        return comm ? (answer) : nullptr;           \
     }
 
 COMM_QUERY(comm_rank, PyLong_FromLong(comm->rank))
@@ -68,12 +68,11 @@ COMM_QUERY(comm_remote_size, PyLong_FromLong(comm->remote_size))
 COMM_QUERY(comm_members, list_of(comm->members, comm->size))
 
 /* A tracer counts its requests up from 2, so these stay clear of the program's. */
-static PyObject *new_request(const struct question *q)
+static PyObject *new_request(const struct question *)
 {
     enum { FIRST_REQUEST = 1 << 30 };
     static unsigned made;
 
-    (void)q;
     return PyLong_FromUnsignedLong(FIRST_REQUEST + made++ % FIRST_REQUEST);
 }
 
@@ -82,7 +81,7 @@ static PyObject *new_request(const struct question *q)
 static PyObject *datatype_size(const struct question *q)
 {
     const cortex_datatype *type =
-        is_handle(q->first) ? cortex_datatype_find(q->profile, (dumpi_datatype)q->first) : NULL;
+        is_handle(q->first) ? cortex_datatype_find(q->profile, (dumpi_datatype)q->first) : nullptr;
     return PyLong_FromLongLong(type ? type->size : CORTEX_UNKNOWN);
 }
 
@@ -116,11 +115,12 @@ static PyObject *get_full_allocation(const struct question *q)
 /* ---- The network ---- */
 
 /* Each is named as its member of cortex_topology. */
-#define NETWORK_QUERY(name, convert, ...)                                                     \
-    static PyObject *name(const struct question *q)                                           \
-    {                                                                                         \
-        const cortex_topology *network = q->network;                                          \
-        return convert(network->name ? network->name(network->internal, ##__VA_ARGS__) : -1); \
+#define NETWORK_QUERY(name, convert, ...)                                                          \
+    static PyObject *name(const struct question *q)                                                \
+    {                                                                                              \
+        const cortex_topology *network = q->network;                                               \
+        return convert(network->name ? network->name(network->internal __VA_OPT__(, ) __VA_ARGS__) \
+                                     : -1);                                                        \
     }
 
 NETWORK_QUERY(get_number_of_routers, PyLong_FromLong)
@@ -158,7 +158,7 @@ static PyObject *get_router_compute_nodes(const struct question *q)
 
 static PyObject *location(const struct question *q, int (*locate)(void *, int, int32_t *, int))
 {
-    int32_t coordinates[MOST_COORDINATES] = {0};
+    int32_t coordinates[MOST_COORDINATES] = {};
     int count = locate ? locate(q->network->internal, q->first, coordinates, MOST_COORDINATES) : 0;
 
     if (count > MOST_COORDINATES)
@@ -179,10 +179,7 @@ static PyObject *get_compute_node_location(const struct question *q)
 
 /* ---- As Python functions ---- */
 
-#define QUERY(name, integers)    \
-    {                            \
-        integers ":" #name, name \
-    }
+#define QUERY(name, integers) {integers ":" #name, name}
 
 static const struct query queries[] = {
     QUERY(comm_world_size, ""),
@@ -216,7 +213,7 @@ static PyObject *ask(PyObject *index, PyObject *arguments)
 
     if (!question.profile ||
         !PyArg_ParseTuple(arguments, query->signature, &question.first, &question.second))
-        return NULL;
+        return nullptr;
     question.network = &question.profile->topology;
     return query->answer(&question);
 }
@@ -226,7 +223,8 @@ bool cx_python_add_queries(PyObject *module)
     static PyMethodDef methods[QUERY_COUNT];
 
     for (int i = 0; i < QUERY_COUNT; i++) {
-        methods[i] = (PyMethodDef){strchr(queries[i].signature, ':') + 1, ask, METH_VARARGS, NULL};
+        methods[i] =
+            (PyMethodDef){strchr(queries[i].signature, ':') + 1, ask, METH_VARARGS, nullptr};
         if (!cx_python_add_function(module, &methods[i], i))
             return false;
     }

@@ -11,8 +11,8 @@ typedef PyObject *script_loader(const char *name);
 
 static bool search_first(PyObject *folder)
 {
-    CX_OWNED *sys = folder ? PyImport_ImportModule("sys") : NULL;
-    CX_OWNED *path = sys ? PyObject_GetAttrString(sys, "path") : NULL;
+    CX_OWNED *sys = folder ? PyImport_ImportModule("sys") : nullptr;
+    CX_OWNED *path = sys ? PyObject_GetAttrString(sys, "path") : nullptr;
 
     return path && PyList_Insert(path, 0, folder) == 0;
 }
@@ -20,45 +20,45 @@ static bool search_first(PyObject *folder)
 static PyObject *import_module(const char *name)
 {
     CX_OWNED *working_folder = PyUnicode_FromString("");
-    return search_first(working_folder) ? PyImport_ImportModule(name) : NULL;
+    return search_first(working_folder) ? PyImport_ImportModule(name) : nullptr;
 }
 
 static PyObject *folder_of(PyObject *path)
 {
     CX_OWNED *paths = PyImport_ImportModule("os.path");
-    CX_OWNED *whole = paths ? PyObject_CallMethod(paths, "realpath", "O", path) : NULL;
+    CX_OWNED *whole = paths ? PyObject_CallMethod(paths, "realpath", "O", path) : nullptr;
 
-    return whole ? PyObject_CallMethod(paths, "dirname", "O", whole) : NULL;
+    return whole ? PyObject_CallMethod(paths, "dirname", "O", whole) : nullptr;
 }
 
 static PyObject *compile(PyObject *path)
 {
     CX_OWNED *io = PyImport_ImportModule("io");
-    CX_OWNED *file = io ? PyObject_CallMethod(io, "open", "Os", path, "rb") : NULL;
-    CX_OWNED *text = file ? PyObject_CallMethod(file, "read", NULL) : NULL;
-    CX_OWNED *closed = text ? PyObject_CallMethod(file, "close", NULL) : NULL;
+    CX_OWNED *file = io ? PyObject_CallMethod(io, "open", "Os", path, "rb") : nullptr;
+    CX_OWNED *text = file ? PyObject_CallMethod(file, "read", nullptr) : nullptr;
+    CX_OWNED *closed = text ? PyObject_CallMethod(file, "close", nullptr) : nullptr;
     char *source;
 
-    if (!closed || PyBytes_AsStringAndSize(text, &source, NULL) != 0)
-        return NULL;
-    return Py_CompileStringObject(source, path, Py_file_input, NULL, -1);
+    if (!closed || PyBytes_AsStringAndSize(text, &source, nullptr) != 0)
+        return nullptr;
+    return Py_CompileStringObject(source, path, Py_file_input, nullptr, -1);
 }
 
 /* The module's name is not the file's, which may be that of one in the standard library. */
 static PyObject *run_file(const char *name)
 {
     CX_OWNED *path = PyUnicode_DecodeFSDefault(name);
-    CX_OWNED *code = path ? compile(path) : NULL;
-    CX_OWNED *folder = code ? folder_of(path) : NULL;
+    CX_OWNED *code = path ? compile(path) : nullptr;
+    CX_OWNED *folder = code ? folder_of(path) : nullptr;
 
-    return search_first(folder) ? PyImport_ExecCodeModule("cortex_script", code) : NULL;
+    return search_first(folder) ? PyImport_ExecCodeModule("cortex_script", code) : nullptr;
 }
 
 static bool adopt(script_loader *load, const char *name, const char *class_name)
 {
-    CX_OWNED *module = cx_python_offer_module() ? load(name) : NULL;
-    CX_OWNED *functions =
-        module && class_name ? PyObject_CallMethod(module, class_name, NULL) : Py_XNewRef(module);
+    CX_OWNED *module = cx_python_offer_module() ? load(name) : nullptr;
+    CX_OWNED *functions = module && class_name ? PyObject_CallMethod(module, class_name, nullptr)
+                                               : Py_XNewRef(module);
 
     return functions && cx_python_adopt(functions);
 }
@@ -70,7 +70,7 @@ static bool start_with(script_loader *load, const char *name, const char *class_
     PyGILState_STATE lock = PyGILState_Ensure();
     bool adopted = adopt(load, name, class_name);
     if (!adopted)
-        cx_python_report(NULL, name);
+        cx_python_report(nullptr, name);
     PyGILState_Release(lock);
     return adopted;
 }

@@ -33,14 +33,14 @@ static PyObject *describe(PyObject *self)
 bool cx_python_add_status(PyObject *module)
 {
     static PyMemberDef members[] = {
-        {"nbytes", T_INT, offsetof(struct status_object, status.bytes), 0, NULL},
-        {"source", T_INT, offsetof(struct status_object, status.source), 0, NULL},
-        {"tag", T_INT, offsetof(struct status_object, status.tag), 0, NULL},
-        {"cancelled", T_BYTE, offsetof(struct status_object, status.cancelled), 0, NULL},
-        {"error", T_BYTE, offsetof(struct status_object, status.error), 0, NULL},
-        {0}};
+        {"nbytes", T_INT, offsetof(struct status_object, status.bytes), 0, nullptr},
+        {"source", T_INT, offsetof(struct status_object, status.source), 0, nullptr},
+        {"tag", T_INT, offsetof(struct status_object, status.tag), 0, nullptr},
+        {"cancelled", T_BYTE, offsetof(struct status_object, status.cancelled), 0, nullptr},
+        {"error", T_BYTE, offsetof(struct status_object, status.error), 0, nullptr},
+        {}};
     static PyType_Slot slots[] = {
-        {Py_tp_members, members}, {Py_tp_init, set_members}, {Py_tp_repr, describe}, {0}};
+        {Py_tp_members, members}, {Py_tp_init, set_members}, {Py_tp_repr, describe}, {}};
     static PyType_Spec spec = {"cortex.MPI_Status", sizeof(struct status_object), 0,
                                Py_TPFLAGS_DEFAULT, slots};
 
@@ -60,5 +60,5 @@ PyObject *cx_python_from_status(const dumpi_status *status)
 const dumpi_status *cx_python_status_in(PyObject *object)
 {
     bool is_status = Py_IS_TYPE(object, (PyTypeObject *)status_type);
-    return is_status ? &((struct status_object *)object)->status : NULL;
+    return is_status ? &((struct status_object *)object)->status : nullptr;
 }

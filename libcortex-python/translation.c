@@ -30,8 +30,8 @@ struct record {
 static PyObject *call_translator(cortex_dumpi_profile *profile, const void *context)
 {
     const struct record *record = context;
-    PyObject *names = cx_python_parameters(record->function), *result = NULL;
-    PyObject *values[1 + CX_MOST_PARAMETERS] = {names ? PyLong_FromLong(profile->rank) : NULL};
+    PyObject *names = cx_python_parameters(record->function), *result = nullptr;
+    PyObject *values[1 + CX_MOST_PARAMETERS] = {names ? PyLong_FromLong(profile->rank) : nullptr};
 
     if (values[0] && cx_python_from_arguments(record->function, record->arguments, values + 1))
         result = PyObject_Vectorcall(translators[record->function], values, 1, names);
@@ -118,9 +118,9 @@ static bool consider(PyObject *functions, const char *name, PyObject **found, Py
 
 bool cx_python_adopt(PyObject *functions)
 {
-    PyObject *found[DUMPI_END_OF_STREAM] = {0};
+    PyObject *found[DUMPI_END_OF_STREAM] = {};
     CX_OWNED *names = PyObject_Dir(functions);
-    CX_OWNED *kept = names ? Py_BuildValue("[O]", functions) : NULL;
+    CX_OWNED *kept = names ? Py_BuildValue("[O]", functions) : nullptr;
 
     for (Py_ssize_t i = 0; kept && i < PyList_Size(names); i++) {
         const char *name = PyUnicode_AsUTF8(PyList_GetItem(names, i));

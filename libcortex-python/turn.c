@@ -17,7 +17,7 @@ struct turn {
     struct posted *first, **end;
 };
 
-static _Thread_local struct turn *current;
+static thread_local struct turn *current;
 
 cortex_dumpi_profile *cx_python_profile(void)
 {
@@ -25,20 +25,20 @@ cortex_dumpi_profile *cx_python_profile(void)
         PyErr_SetString(PyExc_RuntimeError,
                         "this needs a rank, so it only works while Cortex calls a translator or a "
                         "generator, and on that thread");
-    return current ? current->profile : NULL;
+    return current ? current->profile : nullptr;
 }
 
 bool cx_python_post(dumpi_function function, PyObject *const *values)
 {
     const void *arguments =
-        cx_python_profile() ? cx_python_to_arguments(function, values, &current->memory) : NULL;
+        cx_python_profile() ? cx_python_to_arguments(function, values, &current->memory) : nullptr;
 
     if (!arguments)
         return false;
     struct posted *posted = cx_arena_take(&current->memory, sizeof *posted);
     if (!posted)
         return PyErr_NoMemory();
-    *posted = (struct posted){NULL, function, arguments};
+    *posted = (struct posted){nullptr, function, arguments};
     *current->end = posted;
     current->end = &posted->next;
     return true;
@@ -64,7 +64,7 @@ static void end_turn(struct turn *turn)
 bool cx_python_take_turn(const struct cx_setting *setting, const char *name, cx_python_caller *call,
                          const void *context)
 {
-    __attribute__((cleanup(end_turn))) struct turn turn = {setting->profile, .end = &turn.first};
+    [[gnu::cleanup(end_turn)]] struct turn turn = {setting->profile, .end = &turn.first};
     struct turn *outer = current;
     PyGILState_STATE lock = PyGILState_Ensure();
 

@@ -13,7 +13,7 @@ static const struct cx_format *const formats[] = {CX_EACH_FORMAT(ADDRESS)};
 
 static char *of_no_format(const char *path)
 {
-    struct stat status = {0};
+    struct stat status = {};
 
     stat(path, &status);
     return cx_text("%s: %s. Cortex reads:" CX_EACH_FORMAT(LINE), path,
@@ -27,7 +27,7 @@ cortex_source *cortex_open(const char *path)
     const struct cx_format *best = formats[0];
     int highest = 0, only_rank = -1;
     bool starved = false;
-    char *error = NULL;
+    char *error = nullptr;
 
     for (size_t i = 0; i < sizeof formats / sizeof(const struct cx_format *); i++) {
         errno = 0;
@@ -48,5 +48,5 @@ cortex_source *cortex_open(const char *path)
     }
     if (!run)
         cx_log_error(error ? error : of_no_format(path));
-    return run ? cx_source_new(run, only_rank) : NULL;
+    return run ? cx_source_new(run, only_rank) : nullptr;
 }

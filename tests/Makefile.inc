@@ -44,5 +44,5 @@ check_DATA = tests/oracle/play
 endif
 
 tests/oracle/play: $(PLAY_FILES)
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -O1 $(WARNINGS) -I$(srcdir) $(MPICH_CFLAGS) -o $@ \
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) $(STANDARD) -O1 $(WARNINGS) -I$(srcdir) $(MPICH_CFLAGS) -o $@ \
 		$(filter %.c,$^) $(WRAPPED:%=-Wl,--wrap=%) $(STATIC_MPICH)

@@ -13,7 +13,7 @@ static bool copy_bytes(struct cx_arena *arena, void *slot, size_t size)
         return true;
     data = cx_arena_copy(arena, data, size);
     memcpy(slot, &data, sizeof data);
-    return data != NULL;
+    return data != nullptr;
 }
 
 static bool copy_string(struct cx_arena *arena, char **slot)

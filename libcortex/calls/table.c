@@ -36,14 +36,14 @@ const void *cortex_field_elements(const cortex_field *field, const void *prm, in
 
 void libundumpi_clear_callbacks(libundumpi_callbacks *callbacks)
 {
-    *callbacks = (libundumpi_callbacks){0};
+    *callbacks = (libundumpi_callbacks){};
 }
 
 void libundumpi_populate_callbacks(const libundumpi_callbacks *callbacks, libundumpi_cbpair *pairs)
 {
     for (int function = 0; function < DUMPI_END_OF_STREAM; function++) {
         const cortex_call_info *info = &cortex_calls[function];
-        pairs[function] = (libundumpi_cbpair){0};
+        pairs[function] = (libundumpi_cbpair){};
         if (callbacks && info->name)
             memcpy(&pairs[function].callout, (const char *)callbacks + info->callback_offset,
                    sizeof pairs->callout);

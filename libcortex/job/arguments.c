@@ -17,8 +17,8 @@ static struct cx_recorded_side each(const int *counts, dumpi_datatype type,
 #define SEND .send = one(a->sendcount, a->sendtype)
 #define RECV .recv = one(a->recvcount, a->recvtype)
 #define BOTH .send = one(a->count, a->datatype), .recv = one(a->count, a->datatype)
-#define SENDS .send = each(a->sendcounts, a->sendtype, NULL)
-#define RECVS .recv = each(a->recvcounts, a->recvtype, NULL)
+#define SENDS .send = each(a->sendcounts, a->sendtype, nullptr)
+#define RECVS .recv = each(a->recvcounts, a->recvtype, nullptr)
 #define LENGTH .length = a->commsize
 #define ROOT .rooted = true, .root = a->root
 #define OP .reduces = true, .op = a->op
@@ -48,8 +48,8 @@ struct cx_recorded cx_recorded_collective(dumpi_function function, const void *a
         CALL(DUMPI_Reduce, dumpi_reduce, BOTH, OP, ROOT)
         CALL(DUMPI_Allreduce, dumpi_allreduce, BOTH, OP)
         CALL(DUMPI_Reduce_scatter, dumpi_reduce_scatter, LENGTH, OP,
-             .send = each(a->recvcounts, a->datatype, NULL),
-             .recv = each(a->recvcounts, a->datatype, NULL))
+             .send = each(a->recvcounts, a->datatype, nullptr),
+             .recv = each(a->recvcounts, a->datatype, nullptr))
         CALL(DUMPI_Scan, dumpi_scan, BOTH, OP)
         CALL(DUMPI_Exscan, dumpi_exscan, BOTH, OP)
     default:

@@ -217,8 +217,8 @@ static bool describe_bridge(struct cx_handle *handle, const dumpi_intercomm_crea
         return true;
     struct cx_comm *bridge = cx_comm_get(handle, &handle->comms, call->remotecomm);
     c->remote_leader = call->remoteleader;
-    c->bridge = bridge ? &bridge->facts.public : NULL;
-    return bridge != NULL;
+    c->bridge = bridge ? &bridge->facts.public : nullptr;
+    return bridge != nullptr;
 }
 
 static void describe_topology(const cortex_arguments *a, cortex_collective *c)
@@ -268,18 +268,18 @@ const cortex_collective *cortex_describe_collective(cortex_dumpi_profile *profil
 
     if (role != CORTEX_ROLE_COLLECTIVE && role != CORTEX_ROLE_CONSTRUCTOR) {
         cx_fail(handle, "%s is not a collective", dumpi_function_label(function));
-        return NULL;
+        return nullptr;
     }
     if (!handle->description)
         handle->description = calloc(1, sizeof *handle->description);
     if (!handle->description) {
         cx_out_of_memory(handle);
-        return NULL;
+        return nullptr;
     }
     struct cx_recorded call = cx_recorded_collective(function, prm);
     struct cx_comm *comm = cx_comm_get(handle, &handle->comms, call.comm);
     if (!comm || !cortex_comm_usable(profile, &comm->facts.public))
-        return NULL;
+        return nullptr;
 
     static const cortex_collective blank; /* copying this is faster than zeroing */
     cortex_collective *c = memcpy(&handle->description->public, &blank, sizeof blank);
@@ -292,5 +292,5 @@ const cortex_collective *cortex_describe_collective(cortex_dumpi_profile *profil
                                (!call.reduces || describe_operation(handle, call.op, c)) &&
                                describe_data(handle, &call, c);
     handle->plain.omissions.counts[CX_COLLECTIVES_LEFT_OUT] += !described && handle->partial;
-    return described ? c : NULL;
+    return described ? c : nullptr;
 }

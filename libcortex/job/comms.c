@@ -16,11 +16,11 @@ void cx_facts_set_groups(struct cx_comm_facts *facts, const struct cx_group *gro
 {
     facts->group = group;
     facts->remote = remote;
-    facts->unknown = NULL;
+    facts->unknown = nullptr;
     facts->public.size = group->size;
     facts->public.members = group->members;
     facts->public.remote_size = remote ? remote->size : 0;
-    facts->public.remote_members = remote ? remote->members : NULL;
+    facts->public.remote_members = remote ? remote->members : nullptr;
 }
 
 struct cx_lineage cx_lineage_of(dumpi_function function, const void *arguments)
@@ -52,7 +52,7 @@ static void update_route(struct cx_comm *comm)
         comm->route.peers = known->remote_members;
         comm->route.size = known->remote_size;
     } else if (known->number == 0) {
-        comm->route.peers = NULL;
+        comm->route.peers = nullptr;
         comm->route.size = known->members ? known->size : CX_MOST_RANKS;
     }
 }
@@ -76,7 +76,7 @@ static void define_world(struct cx_handle *handle, struct cx_comm *comm)
     comm->facts.context = CX_WORLD_CONTEXT;
     comm->facts.unknown = "there is no .meta file, and the program never asked MPI for its size";
     if (handle->job->world)
-        cx_facts_set_groups(&comm->facts, handle->job->world, NULL);
+        cx_facts_set_groups(&comm->facts, handle->job->world, nullptr);
 }
 
 static void define_self(struct cx_handle *handle, struct cx_comm *comm)
@@ -93,7 +93,7 @@ static void define_self(struct cx_handle *handle, struct cx_comm *comm)
     comm->facts.public.number = 1;
     comm->facts.public.rank = 0;
     comm->facts.context = CX_SELF_CONTEXT;
-    cx_facts_set_groups(&comm->facts, self, NULL);
+    cx_facts_set_groups(&comm->facts, self, nullptr);
 }
 
 static void define_declared(struct cx_handle *handle, struct cx_comm *comm)
@@ -101,7 +101,7 @@ static void define_declared(struct cx_handle *handle, struct cx_comm *comm)
     struct cx_reader *file = handle->file;
     cortex_comm declared;
 
-    _Static_assert(CX_FIRST_CONTEXT + CX_MOST_DECLARED_COMMS <= CX_CONTEXTS, "one context each");
+    static_assert(CX_FIRST_CONTEXT + CX_MOST_DECLARED_COMMS <= CX_CONTEXTS, "one context each");
     if (!file || !file->methods->declared_comm ||
         !file->methods->declared_comm(file, comm->number, &declared))
         return;
@@ -117,14 +117,14 @@ static void define_declared(struct cx_handle *handle, struct cx_comm *comm)
     define(comm, CX_COMM_READY);
     comm->facts.public = declared;
     comm->facts.context = CX_FIRST_CONTEXT + comm->number - DUMPI_FIRST_USER_COMM;
-    cx_facts_set_groups(&comm->facts, group, NULL);
+    cx_facts_set_groups(&comm->facts, group, nullptr);
 }
 
 /* The entry of a number, without asking other ranks. */
 static struct cx_comm *entry(struct cx_handle *handle, dumpi_comm number)
 {
     struct cx_comms *comms = &handle->comms;
-    struct cx_comm *comm = NULL;
+    struct cx_comm *comm = nullptr;
 
     if (CX_REACH(comms->by_number, (uint16_t)number)) {
         comm = comms->by_number.items[(uint16_t)number];
@@ -135,7 +135,7 @@ static struct cx_comm *entry(struct cx_handle *handle, dumpi_comm number)
     }
     if (!comm) {
         cx_out_of_memory(handle);
-        return NULL;
+        return nullptr;
     }
     comm->number = number;
     define(comm, CX_COMM_UNRECORDED);
@@ -188,7 +188,7 @@ struct cx_comm *cx_comm_resolve(struct cx_handle *handle, dumpi_comm number)
 
     if (comm && !comm->surveyed) {
         if (!cx_survey_comm(handle, comm->made_at, &comm->facts))
-            return NULL;
+            return nullptr;
         take_in_facts(comm);
     }
     return comm;
@@ -209,7 +209,7 @@ static void construct(struct cx_handle *handle, const struct cx_call *call)
     dumpi_comm number = cx_lineage_of(call->function, call->arguments).child;
     bool predefined = number >= 0 && number < DUMPI_FIRST_USER_COMM;
     bool within_job = cortex_calls[call->function].role == CORTEX_ROLE_CONSTRUCTOR;
-    struct cx_comm *comm = predefined ? NULL : entry(handle, number);
+    struct cx_comm *comm = predefined ? nullptr : entry(handle, number);
 
     if (!comm)
         return;
@@ -283,18 +283,18 @@ void cx_comms_free(struct cx_comms *comms)
     CX_EACH (comm, comms->by_number)
         free(*comm);
     free(comms->by_number.items);
-    *comms = (struct cx_comms){0};
+    *comms = (struct cx_comms){};
 }
 
 struct cortex_comm *cortex_comm_find(cortex_dumpi_profile *profile, dumpi_comm comm)
 {
-    struct cx_comm *found = profile ? cx_comm_resolve(cx_handle_of(profile), comm) : NULL;
-    return found && found->state != CX_COMM_UNRECORDED ? &found->facts.public : NULL;
+    struct cx_comm *found = profile ? cx_comm_resolve(cx_handle_of(profile), comm) : nullptr;
+    return found && found->state != CX_COMM_UNRECORDED ? &found->facts.public : nullptr;
 }
 
 int cortex_comm_get_size(cortex_dumpi_profile *profile, dumpi_comm comm, int *size)
 {
-    struct cx_comm *found = profile ? cx_comm_resolve(cx_handle_of(profile), comm) : NULL;
+    struct cx_comm *found = profile ? cx_comm_resolve(cx_handle_of(profile), comm) : nullptr;
 
     if (!found || found->facts.public.size == CORTEX_UNKNOWN)
         return -1;
@@ -316,10 +316,10 @@ bool cortex_comm_usable(cortex_dumpi_profile *profile, const cortex_comm *comm)
 static struct cx_comm *define_as(cortex_dumpi_profile *profile, dumpi_comm number, dumpi_comm model)
 {
     const cortex_comm *facts = cortex_comm_find(profile, model);
-    struct cx_comm *comm = facts ? entry(cx_handle_of(profile), number) : NULL;
+    struct cx_comm *comm = facts ? entry(cx_handle_of(profile), number) : nullptr;
 
     if (!comm || (comm->state != CX_COMM_UNRECORDED && comm->state != CX_COMM_FREED))
-        return NULL;
+        return nullptr;
     struct cx_comm_facts copy = *(const struct cx_comm_facts *)facts;
     define(comm, CX_COMM_READY);
     comm->facts = copy;
@@ -334,7 +334,7 @@ int cortex_comm_dup(cortex_dumpi_profile *profile, dumpi_comm comm, dumpi_comm c
 
 int cortex_comm_add(cortex_dumpi_profile *profile, dumpi_comm comm, int size)
 {
-    struct cx_comm *added = size > 0 ? define_as(profile, comm, DUMPI_COMM_WORLD) : NULL;
+    struct cx_comm *added = size > 0 ? define_as(profile, comm, DUMPI_COMM_WORLD) : nullptr;
 
     if (!added)
         return -1;
@@ -343,7 +343,7 @@ int cortex_comm_add(cortex_dumpi_profile *profile, dumpi_comm comm, int size)
     const struct cx_group *group = cx_group_prefix(&job->groups, job->world, size);
     pthread_mutex_unlock(&job->lock);
     if (group && profile->rank < size) {
-        cx_facts_set_groups(&added->facts, group, NULL);
+        cx_facts_set_groups(&added->facts, group, nullptr);
     } else {
         added->facts = cx_unknown_comm;
         added->facts.public.size = size;
@@ -356,7 +356,7 @@ int cortex_comm_add(cortex_dumpi_profile *profile, dumpi_comm comm, int size)
 
 void cortex_comm_delete(cortex_dumpi_profile *profile, dumpi_comm comm)
 {
-    struct cx_comm *found = profile ? entry(cx_handle_of(profile), comm) : NULL;
+    struct cx_comm *found = profile ? entry(cx_handle_of(profile), comm) : nullptr;
 
     if (found)
         define(found, CX_COMM_UNRECORDED);

@@ -84,9 +84,10 @@ void cx_comm_learn(struct cx_handle *scout, dumpi_comm number, const struct cx_c
 
 static inline struct cx_comm *cx_comm_if_ready(const struct cx_comms *comms, dumpi_comm number)
 {
-    struct cx_comm *comm =
-        (uint16_t)number < comms->by_number.count ? comms->by_number.items[(uint16_t)number] : NULL;
-    return comm && comm->state == CX_COMM_READY ? comm : NULL;
+    struct cx_comm *comm = (uint16_t)number < comms->by_number.count
+                               ? comms->by_number.items[(uint16_t)number]
+                               : nullptr;
+    return comm && comm->state == CX_COMM_READY ? comm : nullptr;
 }
 
 /* The communicator with its facts, which may be unknown. NULL only if the stream has failed. */

@@ -6,8 +6,8 @@ static const struct cx_group *guest_group(struct cx_surveyor *surveyor,
                                           const struct cx_guest *guest, dumpi_group number)
 {
     if (number == DUMPI_GROUP_EMPTY)
-        return cx_group_of(&surveyor->job->groups, NULL, 0);
-    return (uint16_t)number < guest->groups.count ? guest->groups.items[(uint16_t)number] : NULL;
+        return cx_group_of(&surveyor->job->groups, nullptr, 0);
+    return (uint16_t)number < guest->groups.count ? guest->groups.items[(uint16_t)number] : nullptr;
 }
 
 static const struct cx_comm_facts *facts_of(struct cx_guest *guest, dumpi_comm number)
@@ -36,22 +36,22 @@ void cx_guest_make_group(struct cx_surveyor *surveyor, struct cx_guest *guest,
                          const struct cx_call *call)
 {
     struct cx_groups *groups = &surveyor->job->groups;
-    const struct cx_group *group = NULL;
+    const struct cx_group *group = nullptr;
     dumpi_group number = DUMPI_GROUP_NULL;
 
     switch (call->function) {
         MAKE(DUMPI_Comm_group, dumpi_comm_group, group, facts_of(guest, a->comm)->group)
         MAKE(DUMPI_Comm_remote_group, dumpi_comm_remote_group, group,
              facts_of(guest, a->comm)->remote)
-        MAKE(DUMPI_Win_get_group, dumpi_win_get_group, group, NULL)
-        MAKE(DUMPI_File_get_group, dumpi_file_get_group, group, NULL)
+        MAKE(DUMPI_Win_get_group, dumpi_win_get_group, group, nullptr)
+        MAKE(DUMPI_File_get_group, dumpi_file_get_group, group, nullptr)
         COMBINE(DUMPI_Group_union, dumpi_group_union)
         COMBINE(DUMPI_Group_intersection, dumpi_group_intersection)
         COMBINE(DUMPI_Group_difference, dumpi_group_difference)
-        SELECT(DUMPI_Group_incl, dumpi_group_incl, true, a->ranks, NULL)
-        SELECT(DUMPI_Group_excl, dumpi_group_excl, false, a->ranks, NULL)
-        SELECT(DUMPI_Group_range_incl, dumpi_group_range_incl, true, NULL, a->ranges)
-        SELECT(DUMPI_Group_range_excl, dumpi_group_range_excl, false, NULL, a->ranges)
+        SELECT(DUMPI_Group_incl, dumpi_group_incl, true, a->ranks, nullptr)
+        SELECT(DUMPI_Group_excl, dumpi_group_excl, false, a->ranks, nullptr)
+        SELECT(DUMPI_Group_range_incl, dumpi_group_range_incl, true, nullptr, a->ranges)
+        SELECT(DUMPI_Group_range_excl, dumpi_group_range_excl, false, nullptr, a->ranges)
     default:
         break;
     }
@@ -98,7 +98,7 @@ static void create_grid(struct cx_groups *groups, struct cx_guest *guest)
         cells = cells * call->dims[i] <= CX_MOST_RANKS ? cells * call->dims[i] : 0;
     if (cells <= 0)
         return;
-    give(guest, cx_group_prefix(groups, guest->comm->facts.group, (int)cells), NULL);
+    give(guest, cx_group_prefix(groups, guest->comm->facts.group, (int)cells), nullptr);
     guest->made.grid = cx_group_of(groups, call->dims, call->ndim);
 }
 
@@ -114,7 +114,7 @@ static void slice_grid(struct cx_groups *groups, struct cx_guest *guest)
         give(guest,
              cx_group_slice(groups, parent->group, parent->grid, call->remain_dims,
                             parent->public.rank),
-             NULL);
+             nullptr);
         for (int i = 0; i < call->ndim; i++)
             if (call->remain_dims[i])
                 lengths[count++] = parent->grid->members[i];
@@ -136,12 +136,12 @@ static void construct_alone(struct cx_surveyor *surveyor, struct cx_guest *guest
         guest->made.grid = parent->grid;
         break;
     case DUMPI_Comm_create:
-        give(guest, GROUP(arguments_of(guest)->as_comm_create.group), NULL);
+        give(guest, GROUP(arguments_of(guest)->as_comm_create.group), nullptr);
         break;
     case DUMPI_Graph_create:
         give(guest,
              cx_group_prefix(groups, parent->group, arguments_of(guest)->as_graph_create.nodes),
-             NULL);
+             nullptr);
         break;
     case DUMPI_Cart_create:
         create_grid(groups, guest);
@@ -209,7 +209,7 @@ static void split(struct cx_groups *groups, struct cx_meeting *meeting)
                                           cx_group_of(groups, ranks + middle, end - middle)};
         for (int i = first; i < end; i++)
             give(guests[i], sides[order[i].side],
-                 guests[i]->comm->facts.remote ? sides[!order[i].side] : NULL);
+                 guests[i]->comm->facts.remote ? sides[!order[i].side] : nullptr);
     }
     free(order);
 }
@@ -248,7 +248,7 @@ static void merge(struct cx_groups *groups, struct cx_meeting *meeting)
     const struct cx_group *merged =
         cx_group_combine(groups, DUMPI_Group_union, first->group, first->remote);
     CX_EACH (guest, meeting->guests)
-        give(*guest, merged, NULL);
+        give(*guest, merged, nullptr);
 }
 
 static void bridge(struct cx_meeting *meeting, const struct cx_meeting *partner)
@@ -339,7 +339,7 @@ static void enrol(struct cx_surveyor *surveyor, struct cx_guest *guest,
     made->public.number = child->number;
     made->context = child->context;
     if (child->members_served == made->public.size + made->public.remote_size) {
-        surveyor->last_served = NULL;
+        surveyor->last_served = nullptr;
         cx_table_remove(&surveyor->children, child);
         free(child);
     }
@@ -351,7 +351,7 @@ void cx_settle_constructor(struct cx_surveyor *surveyor, struct cx_meeting *meet
                            struct cx_meeting *partner, const char *absence)
 {
     dumpi_function function = meeting->function;
-    bool inter = meeting->guests.items[0]->comm->facts.remote != NULL;
+    bool inter = meeting->guests.items[0]->comm->facts.remote != nullptr;
     bool needs_all = function == DUMPI_Comm_split || function == DUMPI_Intercomm_create ||
                      function == DUMPI_Intercomm_merge || (function == DUMPI_Comm_create && inter);
 

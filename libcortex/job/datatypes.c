@@ -16,7 +16,7 @@ static bool is_predefined(dumpi_datatype number)
 static bool load_sizes(struct cx_handle *handle)
 {
     struct cx_datatypes *types = &handle->datatypes;
-    dumpi_sizeof table = {0};
+    dumpi_sizeof table = {};
 
     if (handle->file && !handle->file->methods->type_sizes(handle->file, &table))
         table.count = 0;
@@ -43,12 +43,12 @@ static struct cx_datatype *entry(struct cx_handle *handle, dumpi_datatype number
         CX_REACH(types->by_number, (uint16_t)number))
         return &types->by_number.items[(uint16_t)number];
     cx_out_of_memory(handle);
-    return NULL;
+    return nullptr;
 }
 
 static void define(struct cx_handle *handle, dumpi_datatype number, cortex_datatype facts)
 {
-    struct cx_datatype *type = is_predefined(number) ? NULL : entry(handle, number);
+    struct cx_datatype *type = is_predefined(number) ? nullptr : entry(handle, number);
 
     if (type)
         *type = (struct cx_datatype){.public = facts, .live = true};
@@ -56,7 +56,7 @@ static void define(struct cx_handle *handle, dumpi_datatype number, cortex_datat
 
 static void release(struct cx_handle *handle, dumpi_datatype number, int64_t index)
 {
-    struct cx_datatype *type = is_predefined(number) ? NULL : entry(handle, number);
+    struct cx_datatype *type = is_predefined(number) ? nullptr : entry(handle, number);
 
     if (type && type->live && type->copies-- == 0) {
         type->live = false;
@@ -76,7 +76,7 @@ static void hand_out(struct cx_handle *handle, const dumpi_datatype *numbers, in
 /* What MPI told the program about a type fills the gaps. */
 static void tell(struct cx_handle *handle, dumpi_datatype number, int size, int extent)
 {
-    struct cx_datatype *type = is_predefined(number) ? NULL : entry(handle, number);
+    struct cx_datatype *type = is_predefined(number) ? nullptr : entry(handle, number);
 
     if (!type)
         return;
@@ -101,7 +101,7 @@ static void set_operation(struct cx_handle *handle, dumpi_op number, enum cx_ope
 void cx_track_datatype(struct cx_handle *handle, const struct cx_call *call)
 {
     const cortex_arguments *a = call->arguments;
-    cortex_datatype made = {0};
+    cortex_datatype made = {};
 
     switch (call->function) {
     case DUMPI_Op_create:
@@ -147,12 +147,12 @@ struct cortex_datatype *cortex_datatype_find(cortex_dumpi_profile *profile, dump
     struct cx_handle *handle = cx_handle_of(profile);
 
     if (!handle)
-        return NULL;
+        return nullptr;
     if (type >= CX_LARGE_RECV && handle->origin.large[CX_LARGE_SEND - type].size > 0)
         return &handle->origin.large[CX_LARGE_SEND - type];
     struct cx_datatype *found = entry(handle, type);
     bool being_freed = found && found->freed_at > 0 && found->freed_at == handle->call->index + 1;
-    return found && (found->live || being_freed) ? &found->public : NULL;
+    return found && (found->live || being_freed) ? &found->public : nullptr;
 }
 
 int64_t cx_look_up_size(struct cx_handle *handle, dumpi_datatype type)
@@ -190,10 +190,10 @@ int cortex_datatype_dup(cortex_dumpi_profile *profile, dumpi_datatype type, dump
 void cortex_datatype_delete(cortex_dumpi_profile *profile, dumpi_datatype type)
 {
     struct cx_datatype *found =
-        profile && !is_predefined(type) ? entry(cx_handle_of(profile), type) : NULL;
+        profile && !is_predefined(type) ? entry(cx_handle_of(profile), type) : nullptr;
 
     if (found)
-        *found = (struct cx_datatype){0};
+        *found = (struct cx_datatype){};
 }
 
 void cortex_datatype_delete_all(cortex_dumpi_profile *profile)
@@ -204,7 +204,7 @@ void cortex_datatype_delete_all(cortex_dumpi_profile *profile)
         return;
     for (size_t number = DUMPI_FIRST_USER_DATATYPE; number < handle->datatypes.by_number.count;
          number++)
-        handle->datatypes.by_number.items[number] = (struct cx_datatype){0};
+        handle->datatypes.by_number.items[number] = (struct cx_datatype){};
 }
 
 void cx_report_misfit(struct cx_handle *handle, int64_t count, int64_t size, dumpi_datatype type)
@@ -229,5 +229,5 @@ void cx_datatypes_free(struct cx_datatypes *types)
 {
     free(types->by_number.items);
     free(types->operations.items);
-    *types = (struct cx_datatypes){0};
+    *types = (struct cx_datatypes){};
 }

@@ -5,6 +5,8 @@
 #include "stream/reader.h"
 #include "support/vector.h"
 
+#include <stdckdint.h>
+
 struct cx_handle;
 
 /* The limit on one message or block. It keeps sums over all ranks within 64 bits. */
@@ -47,8 +49,7 @@ static inline int64_t cx_size_of(struct cx_handle *handle, const struct cx_datat
 static inline bool cx_fits(int64_t count, int64_t size)
 {
     int64_t bytes;
-    return (count | size) >= 0 && !__builtin_mul_overflow(count, size, &bytes) &&
-           bytes <= CX_MOST_BYTES;
+    return (count | size) >= 0 && !ckd_mul(&bytes, count, size) && bytes <= CX_MOST_BYTES;
 }
 
 /* Reports why they do not fit. */

@@ -73,7 +73,7 @@ static void put_end(struct cx_excerpt *excerpt, const char *failure)
     cx_put(&excerpt->page, &(struct heading){DUMPI_END_OF_STREAM, 0}, sizeof(struct heading));
     cx_put_text(&excerpt->page, failure);
     cx_handle_close(excerpt->scout);
-    excerpt->scout = NULL;
+    excerpt->scout = nullptr;
 }
 
 /* ---- Choosing ---- */
@@ -139,7 +139,7 @@ static void fill(struct cx_excerpt *excerpt)
         size *= 2;
     while (excerpt->page.count < size - PAGE_SLACK && !excerpt->page.exhausted) {
         bool goes_on = (excerpt->constructors_left != 0 || excerpt->has_intercomm) && !scout->error;
-        const struct cx_call *call = goes_on ? file->next(file) : NULL;
+        const struct cx_call *call = goes_on ? file->next(file) : nullptr;
         if (!call) {
             put_end(excerpt, scout->error ? scout->error : file->error);
             return;
@@ -157,14 +157,13 @@ struct refill {
     const int *ranks;
 };
 
-static void refill_own(int index, int thread, void *user)
+static void refill_own(int index, int, void *user)
 {
     const struct refill *refill = user;
     int rank = refill->ranks[index];
     struct cx_excerpt *excerpt = &refill->by_rank[rank];
-    char *error = NULL;
+    char *error = nullptr;
 
-    (void)thread;
     excerpt->page.count = excerpt->taken = 0;
     if (!cx_is_own(refill->job, rank))
         return;
@@ -184,7 +183,7 @@ struct page_heading {
 static void swap_pages(const struct refill *refill, int count)
 {
     cortex_team *team = refill->job->team;
-    struct cx_bytes own = {0};
+    struct cx_bytes own = {};
 
     for (int i = 0; i < count; i++) {
         const struct cx_bytes *page = &refill->by_rank[refill->ranks[i]].page;
@@ -271,5 +270,5 @@ void cx_excerpt_free(struct cx_excerpt *excerpt)
 {
     cx_handle_close(excerpt->scout);
     free(excerpt->page.items);
-    *excerpt = (struct cx_excerpt){0};
+    *excerpt = (struct cx_excerpt){};
 }

@@ -19,7 +19,7 @@ static struct cx_group *intern(struct cx_groups *groups, struct cx_table *table,
     }
     free(group);
     groups->exhausted = true;
-    return NULL;
+    return nullptr;
 }
 
 const struct cx_group *cx_group_of(struct cx_groups *groups, const int *members, int size)
@@ -39,7 +39,7 @@ static struct cx_group *take(struct cx_groups *groups, struct cx_table *table)
     size_t count = groups->scratch.count;
 
     groups->scratch.count = 0;
-    return groups->exhausted ? NULL : intern(groups, table, groups->scratch.items, count);
+    return groups->exhausted ? nullptr : intern(groups, table, groups->scratch.items, count);
 }
 
 static void begin_recipe(struct cx_groups *groups, dumpi_function how, const struct cx_group *input)
@@ -65,7 +65,7 @@ const struct cx_group *cx_group_prefix(struct cx_groups *groups, const struct cx
                                        int size)
 {
     int range[] = {0, size - 1, 1}, *ranges = range;
-    return cx_group_select(groups, group, true, size > 0, NULL, &ranges);
+    return cx_group_select(groups, group, true, size > 0, nullptr, &ranges);
 }
 
 /* The number of the cell at `rank` among the cells of the dimensions that do or do not remain. */
@@ -106,7 +106,7 @@ const struct cx_group *cx_group_slice(struct cx_groups *groups, const struct cx_
         add(groups, remain[i] != 0);
     struct cx_group *recipe = take(groups, &groups->recipes);
     if (!recipe || recipe->result)
-        return recipe ? recipe->result : NULL;
+        return recipe ? recipe->result : nullptr;
 
     int size = project(grid, remain, true, group->size - 1) + 1;
     for (int inner = 0; inner < size; inner++)
@@ -157,7 +157,7 @@ const struct cx_group *cx_group_select(struct cx_groups *groups, const struct cx
                                        int *const *ranges)
 {
     if (!group || (count > 0 && !ranks && !ranges))
-        return NULL;
+        return nullptr;
     begin_recipe(groups, ranks ? DUMPI_Group_incl : DUMPI_Group_range_incl, group);
     add(groups, include);
     for (int i = 0; i < count; i++)
@@ -165,7 +165,7 @@ const struct cx_group *cx_group_select(struct cx_groups *groups, const struct cx
             add(groups, ranks ? ranks[i] : ranges[i][part]);
     struct cx_group *recipe = take(groups, &groups->recipes);
     if (!recipe || recipe->result)
-        return recipe ? recipe->result : NULL;
+        return recipe ? recipe->result : nullptr;
 
     bool valid = true;
     for (int i = 0; valid && i < count; i++)
@@ -174,7 +174,7 @@ const struct cx_group *cx_group_select(struct cx_groups *groups, const struct cx
     if (valid && choose(groups, group, include))
         return finish(groups, recipe);
     groups->scratch.count = 0;
-    return NULL;
+    return nullptr;
 }
 
 /* Adds the members of `from` that are, or are not, in `other`. */
@@ -190,12 +190,12 @@ const struct cx_group *cx_group_combine(struct cx_groups *groups, dumpi_function
                                         const struct cx_group *first, const struct cx_group *second)
 {
     if (!first || !second)
-        return NULL;
+        return nullptr;
     begin_recipe(groups, how, first);
     add(groups, second->serial);
     struct cx_group *recipe = take(groups, &groups->recipes);
     if (!recipe || recipe->result)
-        return recipe ? recipe->result : NULL;
+        return recipe ? recipe->result : nullptr;
 
     if (how == DUMPI_Group_union) {
         add_filtered(groups, first, first, true);
@@ -218,7 +218,7 @@ static const int *sorted_positions(struct cx_group *group)
         return group->by_world_rank;
     group->by_world_rank = calloc((size_t)group->size + 1, sizeof(int));
     if (!group->by_world_rank)
-        return NULL;
+        return nullptr;
     for (int i = 0; i < group->size; i++)
         group->by_world_rank[i] = i;
     qsort_r(group->by_world_rank, (size_t)group->size, sizeof(int), by_member, group);

@@ -8,17 +8,16 @@ struct hosts {
     int first_rank;
     struct host {
         char *name, *failure;
-    } * items;
+    } *items;
 };
 
-static void read_host(int index, int thread, void *user)
+static void read_host(int index, int, void *user)
 {
     const struct hosts *hosts = user;
     struct host *host = &hosts->items[index];
     struct cx_handle *scout =
         cx_handle_scout(hosts->job, hosts->first_rank + index, &host->failure);
 
-    (void)thread;
     if (scout && !scout->file->methods->host(scout->file, &host->name))
         host->failure =
             cx_text("%s: the file has no host name to place its rank by", scout->file->path);
@@ -46,7 +45,7 @@ static struct cx_bytes list_hosts(struct cx_job *job, int first_rank, int count)
 
 static char *take_all(cortex_parcel list, cx_line_reader *take, void *context)
 {
-    char *error = NULL, none[] = "";
+    char *error = nullptr, none[] = "";
 
     while (!error && list.size > 0) {
         const char *failure = cx_get_text(&list), *name = cx_get_text(&list);
@@ -60,7 +59,7 @@ char *cx_read_hosts(struct cx_job *job, cortex_team *together, cx_line_reader *t
     struct cx_bytes own = together
                               ? list_hosts(job, job->first_own, job->end_of_own - job->first_own)
                               : list_hosts(job, 0, job->size);
-    char *error = NULL;
+    char *error = nullptr;
 
     if (together) {
         const cortex_parcel *lists = cx_send(together, CX_ALL_MEMBERS, &own);

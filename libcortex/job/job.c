@@ -15,7 +15,7 @@ struct cx_job *cx_job_new(struct cx_run *run, int size)
     if (!job) {
         if (run)
             run->methods->close(run);
-        return NULL;
+        return nullptr;
     }
     job->run = run;
     job->size = size;
@@ -32,7 +32,7 @@ struct cx_job *cx_job_new(struct cx_run *run, int size)
     job->world = cx_group_of_range(&job->groups, 0, size);
     if (!job->world) {
         cx_job_release(job);
-        return NULL;
+        return nullptr;
     }
     job->own_nodes = (uint32_t *)job->world->members; /* rank r is on node r */
     return job;

@@ -41,12 +41,12 @@ cortex_layout *cx_lay_out(const struct cx_group *group, const uint32_t *nodes, c
     cortex_layout *layout = calloc(1, sizeof *layout + (5 * size + 1) * sizeof(int));
 
     if (!layout)
-        return NULL;
+        return nullptr;
     int *leaders = (int *)(layout + 1), *node = leaders + size, *position = node + size;
     int *ranks = position + size, *first = ranks + size;
     if (!find_leaders(group, nodes, placed, node, position)) {
         free(layout);
-        return NULL;
+        return nullptr;
     }
     *layout = (cortex_layout){0, leaders, node, position, first, ranks, true};
     for (int rank = 0; rank < group->size; rank++) {

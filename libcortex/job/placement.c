@@ -71,7 +71,7 @@ static struct cx_placement *new_placement(const struct cx_job *job)
     if (placement && placement->nodes)
         return placement;
     free(placement);
-    return NULL;
+    return nullptr;
 }
 
 /* Numbers nodes in the order in which their names first appear. */
@@ -107,14 +107,14 @@ static char *name_next_rank(char *text, void *context)
         name->node = roll->node_count++;
     }
     roll->nodes[roll->named++] = name->node;
-    return NULL;
+    return nullptr;
 }
 
 static char *place_by_name(struct cx_job *job, cortex_team *together, const char *origin,
                            struct cx_placement *placement)
 {
     struct roll roll = {.nodes = placement->nodes, .ranks = job->size};
-    char *error = NULL;
+    char *error = nullptr;
 
     if (strcmp(origin, "trace") != 0)
         error = cx_read_lines(origin, name_next_rank, &roll);
@@ -145,7 +145,7 @@ static struct cx_placement *share_new(struct cx_job *job, cortex_team *together,
             placement->nodes[rank] = (uint32_t)(rank / ranks_per_node);
     if (*error) {
         cx_placement_free(placement);
-        return NULL;
+        return nullptr;
     }
     job->placements.items[job->placements.count++] = placement;
     return placement;
@@ -154,11 +154,11 @@ static struct cx_placement *share_new(struct cx_job *job, cortex_team *together,
 struct cx_placement *cx_shared_placement(struct cx_job *job, cortex_team *together,
                                          int ranks_per_node, const char *nodes, char **error)
 {
-    struct cx_placement *found = NULL;
+    struct cx_placement *found = nullptr;
 
     if (!nodes && ranks_per_node < 1) {
         *error = cx_text("a node cannot hold %d ranks", ranks_per_node);
-        return NULL;
+        return nullptr;
     }
     ranks_per_node = nodes ? 0 : ranks_per_node;
     nodes = nodes ? nodes : "";
@@ -176,11 +176,11 @@ struct cx_placement *cx_shared_placement(struct cx_job *job, cortex_team *togeth
 int cortex_placement_suggest(cortex_dumpi_profile *profile, int ranks_per_node, const char *nodes)
 {
     struct cx_handle *handle = cx_handle_of(profile);
-    char *error = NULL;
+    char *error = nullptr;
 
     if (!handle->placement)
         cx_use_placement(handle,
-                         cx_shared_placement(handle->job, NULL, ranks_per_node, nodes, &error));
+                         cx_shared_placement(handle->job, nullptr, ranks_per_node, nodes, &error));
     if (error)
         cx_fail_with(handle, error);
     return handle->placement ? 0 : -1;
@@ -198,7 +198,7 @@ static bool own_placement(struct cx_handle *handle)
         return cx_out_of_memory(handle);
     }
     memcpy(placement->nodes, handle->public.placement, ranks * sizeof *placement->nodes);
-    memset(placement->placed, handle->placement != NULL, ranks);
+    memset(placement->placed, handle->placement != nullptr, ranks);
     placement->unplaced = handle->placement ? 0 : ranks;
     cx_use_placement(handle, placement);
     return true;
@@ -208,7 +208,7 @@ static bool own_placement(struct cx_handle *handle)
 static void share_own(struct cx_handle *handle)
 {
     struct cx_job *job = handle->job;
-    struct cx_placement *own = handle->placement, *same = NULL;
+    struct cx_placement *own = handle->placement, *same = nullptr;
 
     pthread_mutex_lock(&job->lock);
     CX_EACH (other, job->placements)
@@ -220,7 +220,7 @@ static void share_own(struct cx_handle *handle)
     } else if (job->placements.count < MOST_SHARED && CX_APPEND(job->placements, own)) {
         own->ranks_per_node = TOLD;
         free(own->placed);
-        own->placed = NULL;
+        own->placed = nullptr;
     }
     pthread_mutex_unlock(&job->lock);
 }
@@ -266,11 +266,11 @@ static const cortex_layout *layout_of(struct cx_handle *handle, const struct cx_
         cx_table_obtain(&placement->layouts, &group->serial, sizeof group->serial, sizeof *cached);
     if (cached && !cached->layout)
         cached->layout = cx_lay_out(group, placement->nodes, placement->placed);
-    const cortex_layout *layout = cached ? cached->layout : NULL;
+    const cortex_layout *layout = cached ? cached->layout : nullptr;
     pthread_mutex_unlock(&handle->job->lock);
     if (!layout)
         cx_out_of_memory(handle);
-    return layout && layout->node_count < group->size ? layout : NULL;
+    return layout && layout->node_count < group->size ? layout : nullptr;
 }
 
 const cortex_layout *cortex_comm_layout(cortex_dumpi_profile *profile, const cortex_comm *comm)
@@ -279,7 +279,7 @@ const cortex_layout *cortex_comm_layout(cortex_dumpi_profile *profile, const cor
     struct cx_comm *own = (struct cx_comm *)comm;
 
     if (!handle->placement || !own->facts.group)
-        return NULL;
+        return nullptr;
     if (own->layout_for != handle->placement_changes) {
         own->layout = layout_of(handle, own->facts.group);
         own->layout_for = handle->placement_changes;

@@ -84,10 +84,10 @@ static void dissolve(struct cx_surveyor *surveyor, struct cx_meeting *meeting)
     CX_EACH (guest, meeting->guests) {
         if (cortex_calls[(*guest)->scout->call->function].role == CORTEX_ROLE_CONSTRUCTOR)
             answer_comm(surveyor, *guest);
-        (*guest)->meeting = NULL;
+        (*guest)->meeting = nullptr;
         surveyor->runnable.items[surveyor->runnable.count++] = *guest;
     }
-    surveyor->last_joined = NULL;
+    surveyor->last_joined = nullptr;
     cx_table_remove(&surveyor->meetings, meeting);
     free(meeting->guests.items);
     free(meeting);
@@ -126,12 +126,12 @@ static void settle_if_complete(struct cx_surveyor *surveyor, struct cx_meeting *
     if (!is_complete(meeting))
         return;
     if (meeting->function != DUMPI_Intercomm_create || meeting->confused) {
-        settle(surveyor, meeting, NULL, NULL);
+        settle(surveyor, meeting, nullptr, nullptr);
     } else if (meeting->leader) {
         struct cx_meeting *partner = surveyor->guests[meeting->remote_leader].meeting;
         if (partner && partner != meeting && is_complete(partner) && !partner->confused &&
             partner->leader && partner->remote_leader == meeting->leader->rank)
-            settle(surveyor, meeting, partner, NULL);
+            settle(surveyor, meeting, partner, nullptr);
     }
 }
 
@@ -143,7 +143,7 @@ static void note_leader(struct cx_meeting *meeting, struct cx_guest *guest)
     if (guest->comm->facts.public.rank != call->localleader)
         return;
     const struct cx_comm *bridge = cx_comm_get(scout, &scout->comms, call->remotecomm);
-    const struct cx_group *peers = !bridge                ? NULL
+    const struct cx_group *peers = !bridge                ? nullptr
                                    : bridge->facts.remote ? bridge->facts.remote
                                                           : bridge->facts.group;
     if (peers && call->remoteleader >= 0 && call->remoteleader < peers->size) {
@@ -210,7 +210,7 @@ static bool follow(struct cx_surveyor *surveyor, struct cx_guest *guest)
     const struct cx_call *call = &guest->extract.call;
     cortex_role role = cortex_calls[call->function].role;
 
-    if (!guest->scout && (guest->scout = cx_handle_new(surveyor->job, guest->rank, NULL)))
+    if (!guest->scout && (guest->scout = cx_handle_new(surveyor->job, guest->rank, nullptr)))
         guest->scout->scout = guest->scout->quiet = guest->scout->partial = true;
     if (!guest->scout || guest->scout->error) {
         surveyor->survey->exhausted = true;
@@ -232,7 +232,7 @@ static void run(struct cx_surveyor *surveyor, struct cx_guest *guest)
     while (cx_next_extract(&surveyor->excerpts[guest->rank], &guest->extract)) {
         if (extract->call.function == DUMPI_END_OF_STREAM) {
             surveyor->survey->exhausted |= guest->scout && guest->scout->error;
-            leave(surveyor, guest, extract->failure ? cx_text("%s", extract->failure) : NULL);
+            leave(surveyor, guest, extract->failure ? cx_text("%s", extract->failure) : nullptr);
             return;
         }
         if (follow(surveyor, guest))
@@ -263,7 +263,7 @@ static const struct cx_guest *lost_member(const struct cx_surveyor *surveyor,
     }
     if (meeting->leader && surveyor->guests[meeting->remote_leader].gone)
         return &surveyor->guests[meeting->remote_leader];
-    return NULL;
+    return nullptr;
 }
 
 /* Nobody can go on. Settles what can be, first where a member is sure never to come. */
@@ -275,14 +275,14 @@ static void break_stall(struct cx_surveyor *surveyor)
         const struct cx_guest *lost = lost_member(surveyor, meeting);
         next = cx_table_next(meeting);
         if (lost)
-            settle(surveyor, meeting, NULL,
+            settle(surveyor, meeting, nullptr,
                    keep(surveyor->survey,
                         lost->failure
                             ? cx_text("the other ranks' files are needed, but %s", lost->failure)
                             : cx_text("rank %d has no record of that call", lost->rank)));
     }
     if (surveyor->runnable.count == 0 && surveyor->meetings.first)
-        settle(surveyor, (struct cx_meeting *)surveyor->meetings.first, NULL,
+        settle(surveyor, (struct cx_meeting *)surveyor->meetings.first, nullptr,
                surveyor->survey->first_failure
                    ? surveyor->survey->first_failure
                    : "the other ranks' records do not lead to the same call");
@@ -319,7 +319,7 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
         survey->exhausted |= job->groups.exhausted;
     }
     for (int rank = 0; has_room && rank < survey->ranks; rank++)
-        leave(&surveyor, &surveyor.guests[rank], NULL);
+        leave(&surveyor, &surveyor.guests[rank], nullptr);
     cx_table_clear(&surveyor.meetings, free_meeting);
     cx_table_clear(&surveyor.children, free);
     free(surveyor.runnable.items);
@@ -336,10 +336,10 @@ static struct cx_survey *new_survey(struct cx_job *job, int ranks)
     if (!survey || !answers) {
         free(survey);
         free(answers);
-        return NULL;
+        return nullptr;
     }
     for (int rank = 0; rank < ranks; rank++) {
-        pthread_mutex_init(&answers[rank].lock, NULL);
+        pthread_mutex_init(&answers[rank].lock, nullptr);
         answers[rank].comms = cx_spool_for(&job->spools, sizeof(struct cx_comm_answer), ranks);
         answers[rank].blocks = cx_spool_for(&job->spools, sizeof(struct cx_block_answer), ranks);
     }
@@ -375,7 +375,7 @@ static struct cx_answers *lock_answers(struct cx_handle *handle)
 
     if (!take_survey(job, job->size > 0 ? job->size : handle->public.rank + 1)) {
         cx_out_of_memory(handle);
-        return NULL;
+        return nullptr;
     }
     struct cx_answers *answers = &job->survey->answers[handle->public.rank];
     pthread_mutex_lock(&answers->lock);

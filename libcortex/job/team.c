@@ -15,7 +15,7 @@ const cortex_parcel *cortex_tell_all(cortex_team *team, const void *data, size_t
 
 bool cortex_all_agree(cortex_team *team, bool so)
 {
-    const cortex_parcel *objections = team ? cortex_tell_all(team, "!", !so) : NULL;
+    const cortex_parcel *objections = team ? cortex_tell_all(team, "!", !so) : nullptr;
 
     for (int i = 0; team && i < team->size; i++)
         so &= objections[i].size == 0;
@@ -35,7 +35,7 @@ const cortex_parcel *cx_send(cortex_team *team, int member, struct cx_bytes *byt
     cx_insist(team, !bytes->exhausted, "out of memory");
     cortex_tell(team, member, bytes->items, bytes->count);
     free(bytes->items);
-    *bytes = (struct cx_bytes){0};
+    *bytes = (struct cx_bytes){};
     return team->in;
 }
 
@@ -58,7 +58,7 @@ static void pack_spool(cortex_team *team, struct cx_bytes *bytes, int rank, stru
 void cx_hand_out(struct cx_job *job, struct cx_spool *(*spool_of)(int rank, void *user), void *user)
 {
     cortex_team *team = job->team;
-    struct cx_bytes bytes = {0};
+    struct cx_bytes bytes = {};
 
     for (int member = 1; member < team->size; member++) {
         int end = cx_is_leader(job) ? cx_first_rank_of(member + 1, team->size, job->size) : 0;

@@ -148,11 +148,12 @@ dumpi_datatype cx_construct_type(cortex_dumpi_profile *profile, const struct cx_
         DERIVE(DUMPI_Type_indexed, dumpi_type_indexed,
                indexed(old, a->count, a->lengths, CORTEX_UNKNOWN, a->indices))
         DERIVE(DUMPI_Type_hindexed, dumpi_type_hindexed,
-               indexed(old, a->count, a->lengths, CORTEX_UNKNOWN, NULL))
+               indexed(old, a->count, a->lengths, CORTEX_UNKNOWN, nullptr))
         DERIVE(DUMPI_Type_create_hindexed, dumpi_type_create_hindexed,
-               indexed(old, a->count, a->blocklengths, CORTEX_UNKNOWN, NULL))
-        DERIVE(DUMPI_Type_create_indexed_block, dumpi_type_create_indexed_block,
-               indexed(old, a->displacments ? a->count : 0, NULL, a->blocklength, a->displacments))
+               indexed(old, a->count, a->blocklengths, CORTEX_UNKNOWN, nullptr))
+        DERIVE(
+            DUMPI_Type_create_indexed_block, dumpi_type_create_indexed_block,
+            indexed(old, a->displacments ? a->count : 0, nullptr, a->blocklength, a->displacments))
         DERIVE(DUMPI_Type_create_resized, dumpi_type_create_resized,
                ((cortex_datatype){old.size, times(a->extent, 1)}))
         DERIVE(DUMPI_Type_create_subarray, dumpi_type_create_subarray,

@@ -26,7 +26,7 @@ static inline struct cx_posting *cx_take_partner(struct cx_index *channels, stru
     struct cx_posting *newest = (struct cx_posting *)*place;
 
     if (!newest || newest->sending == sending)
-        return NULL;
+        return nullptr;
     struct cx_posting *oldest = newest->next;
     if (oldest == newest)
         cx_index_remove(channels, place);

@@ -29,7 +29,7 @@ struct checker {
     struct visit {
         bool is_on_path, has_run;             /* since it came onto the path */
         const struct cx_gathering *gathering; /* the last in which it was seen */
-    } * visits;                               /* by rank */
+    } *visits;                                /* by rank */
 };
 
 #define PLACE "rank %d, call %" PRId64 " (%s)"
@@ -100,7 +100,7 @@ static bool list_channel(struct leftovers *left, const struct cx_posting *newest
 static void report_unmatched(struct checker *checker)
 {
     const struct cx_index *channels = &checker->runner.channels;
-    struct leftovers left = {0};
+    struct leftovers left = {};
 
     for (size_t i = 0; i < channels->room; i++)
         for (const struct cx_link *link = channels->buckets[i]; link; link = link->next)
@@ -201,7 +201,7 @@ static char *describe_cycle(const struct cx_runner *runner, const struct cx_op *
 /* A send in the cycle that MPI might have buffered, the program's own if there is one. */
 static struct cx_op *bufferable_send(const struct cx_runner *runner, struct cx_op *first)
 {
-    struct cx_op *op = first, *found = NULL;
+    struct cx_op *op = first, *found = nullptr;
 
     do {
         if (op->cue.kind == CX_SEND && !op->cue.synchronous &&
@@ -292,7 +292,7 @@ static struct cx_handle *open_rank(void *user, int rank, char **failure)
  * their notices. */
 static void log_findings(struct checker *checker)
 {
-    bool is_broken_off = checker->runner.failure != NULL;
+    bool is_broken_off = checker->runner.failure != nullptr;
 
     if (!is_broken_off)
         cx_journal_say(&checker->journal);
@@ -336,7 +336,7 @@ static cortex_verdict check_alone(cortex_source *source, const libundumpi_callba
         report_absences(&checker);
         report_unmatched(&checker);
     }
-    checker.verdict.problems += runner->failure != NULL;
+    checker.verdict.problems += runner->failure != nullptr;
     log_findings(&checker);
     if (runner->failure)
         cx_log_error(runner->failure);
@@ -350,7 +350,7 @@ static cortex_verdict check_on_leader(cortex_source *source,
                                       const libundumpi_callbacks *translation)
 {
     struct cx_job *job = source->job;
-    cortex_verdict verdict = {0};
+    cortex_verdict verdict = {};
 
     if (cx_is_leader(job))
         verdict = check_alone(source, translation);
@@ -365,7 +365,7 @@ static cortex_verdict check_on_leader(cortex_source *source,
 int cortex_check(cortex_source *source, const libundumpi_callbacks *translation,
                  cortex_verdict *verdict)
 {
-    cortex_verdict found = {0};
+    cortex_verdict found = {};
     bool has_room = cx_restart_sent_sizes(source);
 
     if (source->job->team)

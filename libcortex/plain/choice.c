@@ -37,13 +37,13 @@ static bool may_take(const struct cx_op *recv, const struct cx_op *send, bool at
 static struct cx_offer *question_for(const struct cx_runner *runner, const struct cx_op *recv)
 {
     int answered = recv->cue.doubt.answered;
-    const struct cx_op *send = answered >= 0 ? cx_obstacle(runner, answered) : NULL;
+    const struct cx_op *send = answered >= 0 ? cx_obstacle(runner, answered) : nullptr;
 
     if (!send || send->cue.kind != CX_SEND || send->finished || send->cue.peer != recv->rank ||
         send->account->wider[recv->account->width] != recv->account)
-        return NULL;
+        return nullptr;
     struct cx_offer *offer = next_in_line(recv, send);
-    return offer->send == send ? offer : NULL;
+    return offer->send == send ? offer : nullptr;
 }
 
 /* Otherwise the earliest send wins. */
@@ -57,13 +57,13 @@ struct cx_offer *cx_choose(const struct cx_runner *runner, const struct cx_op *r
         return best;
     bool doubt = cx_may_get_none(recv);
     int compared = 0;
-    best = NULL;
+    best = nullptr;
     for (struct cx_offer *offer = recv->account->offers; offer && compared < OFFERS_COMPARED;
          offer = offer->next[recv->account->width]) {
         const struct cx_op *send = offer->send;
         bool rival = best && best->send->rank != send->rank,
              earlier = !best || (rival && send->cue.time < best->send->cue.time);
-        compared += best != NULL;
+        compared += best != nullptr;
         if ((earlier || (rival && !doubt)) && may_take(recv, send, at_any_cost)) {
             doubt |= rival;
             best = earlier ? offer : best;

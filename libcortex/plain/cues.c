@@ -9,15 +9,15 @@ struct writing {
 };
 
 /* NULL when memory runs out. */
-static CX_INLINE struct cx_cue *add_cue(const struct writing *writing, enum cx_cue_kind kind,
-                                        dumpi_request request)
+CX_INLINE struct cx_cue *add_cue(const struct writing *writing, enum cx_cue_kind kind,
+                                 dumpi_request request)
 {
     struct cx_handle *handle = writing->reader->handle;
     struct cx_sheet *sheet = writing->sheet;
 
     if (!CX_MAKE_ROOM(sheet->cues, sheet->cues.count + 1)) {
         cx_out_of_memory(handle);
-        return NULL;
+        return nullptr;
     }
     struct cx_cue *cue = &sheet->cues.items[sheet->cues.count++];
     *cue = (struct cx_cue){.kind = kind,
@@ -29,8 +29,8 @@ static CX_INLINE struct cx_cue *add_cue(const struct writing *writing, enum cx_c
     return cue;
 }
 
-static CX_INLINE void post(const struct writing *writing, enum cx_cue_kind kind, int peer, int tag,
-                           dumpi_request request)
+CX_INLINE void post(const struct writing *writing, enum cx_cue_kind kind, int peer, int tag,
+                    dumpi_request request)
 {
     const struct cx_handle *handle = writing->reader->handle;
     const cortex_origin *origin = &handle->origin.public;
@@ -56,13 +56,12 @@ static void await(const struct writing *writing, const dumpi_request *requests, 
         add_cue(writing, CX_WAIT, requests[i]);
 }
 
-#define ON(name, action)                                                                    \
-    static int on_##name(const dumpi_##name *a, uint16_t thread, const dumpi_time *cpu,     \
-                         const dumpi_time *wall, const dumpi_perfinfo *perf, void *writing) \
-    {                                                                                       \
-        (void)thread, (void)cpu, (void)wall, (void)perf;                                    \
-        action;                                                                             \
-        return 0;                                                                           \
+#define ON(name, action)                                                                          \
+    static int on_##name(const dumpi_##name *a, uint16_t, const dumpi_time *, const dumpi_time *, \
+                         const dumpi_perfinfo *, void *writing)                                   \
+    {                                                                                             \
+        action;                                                                                   \
+        return 0;                                                                                 \
     }
 
 ON(send, post(writing, CX_SEND, a->dest, a->tag, 0))
@@ -150,7 +149,7 @@ void cx_read_sheet(const struct cx_cue_source *source, struct cx_cue_reader *rea
         if (!goes_on(own_reader.handle)) {
             own.failure = cx_scout_failure(own_reader.handle);
             cx_handle_close(own_reader.handle);
-            own_reader.handle = NULL;
+            own_reader.handle = nullptr;
         }
     }
     own.is_last = !own_reader.handle;
@@ -163,5 +162,5 @@ void cx_sheet_free(struct cx_sheet *sheet)
     free(sheet->cues.items);
     free(sheet->entrances.items);
     cx_text_free(sheet->failure);
-    *sheet = (struct cx_sheet){0};
+    *sheet = (struct cx_sheet){};
 }

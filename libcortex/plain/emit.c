@@ -7,7 +7,7 @@ void cx_emit_unchanged(struct cx_handle *handle, const struct cx_call *call)
 
 void cx_emit_rest_of_time(struct cx_handle *handle, const struct cx_call *call)
 {
-    cx_emit(handle, (struct cx_moment){.at = call, .last = true}, DUMPI_Wtime, &(dumpi_wtime){0});
+    cx_emit(handle, (struct cx_moment){.at = call, .last = true}, DUMPI_Wtime, &(dumpi_wtime){});
 }
 
 /* Looks for a count that divides the bytes, so that the size fits an int too. A prime number of
@@ -55,7 +55,7 @@ void cx_emit_wait(struct cx_handle *handle, struct cx_moment moment,
             moment.last = last && done + part == count;
             cx_emit(handle, moment, DUMPI_Waitall,
                     &(dumpi_waitall){(int)part, requests->items + done,
-                                     statuses ? statuses + done : NULL});
+                                     statuses ? statuses + done : nullptr});
         }
     }
 }

@@ -21,8 +21,8 @@ struct cx_moment {
 int cx_count_large(struct cx_handle *handle, dumpi_datatype type, int64_t bytes);
 
 /* Gives a message of that many bytes a count and a datatype. */
-static CX_INLINE void cx_measure_in_bytes(struct cx_handle *handle, struct cx_message *message,
-                                          int64_t bytes)
+CX_INLINE void cx_measure_in_bytes(struct cx_handle *handle, struct cx_message *message,
+                                   int64_t bytes)
 {
     message->bytes = bytes;
     message->count = (int)bytes;
@@ -60,8 +60,8 @@ static inline dumpi_clock cx_clock_at(uint64_t instant)
 }
 
 /* Moves the clock on. Gives the recorded time if that will do, and else `adjusted`. */
-static CX_INLINE const dumpi_time *cx_stamp(uint64_t *clock, const dumpi_time *recorded, bool last,
-                                            dumpi_time *adjusted)
+CX_INLINE const dumpi_time *cx_stamp(uint64_t *clock, const dumpi_time *recorded, bool last,
+                                     dumpi_time *adjusted)
 {
     uint64_t start = cx_instant(recorded->start), stop = cx_instant(recorded->stop);
 
@@ -75,8 +75,8 @@ static CX_INLINE const dumpi_time *cx_stamp(uint64_t *clock, const dumpi_time *r
     return adjusted;
 }
 
-static CX_INLINE void cx_emit(struct cx_handle *handle, struct cx_moment moment,
-                              dumpi_function function, const void *arguments)
+CX_INLINE void cx_emit(struct cx_handle *handle, struct cx_moment moment, dumpi_function function,
+                       const void *arguments)
 {
     const struct cx_call *at = moment.at;
     dumpi_time cpu, wall;
@@ -115,8 +115,8 @@ static inline dumpi_request cx_next_request(const struct cx_plain *plain)
     return CX_FIRST_REQUEST + (dumpi_request)(plain->requests_made % CX_FIRST_REQUEST);
 }
 
-static CX_INLINE void cx_record_message(struct cx_handle *handle, enum cx_leg_kind kind,
-                                        const struct cx_message *message)
+CX_INLINE void cx_record_message(struct cx_handle *handle, enum cx_leg_kind kind,
+                                 const struct cx_message *message)
 {
     if (message && handle->plain.recorder)
         cx_record_post(handle->plain.recorder, kind, message->peer, message->tag, message->bytes,
@@ -124,9 +124,8 @@ static CX_INLINE void cx_record_message(struct cx_handle *handle, enum cx_leg_ki
 }
 
 /* MPI_Isend or MPI_Irecv. Gives the request. */
-static CX_INLINE dumpi_request cx_emit_nonblocking(struct cx_handle *handle,
-                                                   struct cx_moment moment,
-                                                   const struct cx_message *message)
+CX_INLINE dumpi_request cx_emit_nonblocking(struct cx_handle *handle, struct cx_moment moment,
+                                            const struct cx_message *message)
 {
     const struct cx_message *m = message;
     dumpi_request request = cx_next_request(&handle->plain);
@@ -134,11 +133,11 @@ static CX_INLINE dumpi_request cx_emit_nonblocking(struct cx_handle *handle,
     handle->plain.requests_made++;
     cx_record_message(handle, m->sending ? CX_LEG_ISEND : CX_LEG_IRECV, m);
     if (m->sending) {
-        cx_describe(handle, m, NULL);
+        cx_describe(handle, m, nullptr);
         cx_emit(handle, moment, DUMPI_Isend,
                 &(dumpi_isend){m->count, m->datatype, m->peer, m->tag, moment.comm, request});
     } else {
-        cx_describe(handle, NULL, m);
+        cx_describe(handle, nullptr, m);
         cx_emit(handle, moment, DUMPI_Irecv,
                 &(dumpi_irecv){m->count, m->datatype, m->peer, m->tag, moment.comm, request});
     }
@@ -146,11 +145,11 @@ static CX_INLINE dumpi_request cx_emit_nonblocking(struct cx_handle *handle,
 }
 
 /* MPI_Send, MPI_Recv or MPI_Sendrecv. Either message may be NULL, and so may the status. */
-static CX_INLINE void cx_emit_blocking(struct cx_handle *handle, struct cx_moment moment,
-                                       const struct cx_message *send, const struct cx_message *recv,
-                                       const dumpi_status *status)
+CX_INLINE void cx_emit_blocking(struct cx_handle *handle, struct cx_moment moment,
+                                const struct cx_message *send, const struct cx_message *recv,
+                                const dumpi_status *status)
 {
-    dumpi_status matched, *given = NULL;
+    dumpi_status matched, *given = nullptr;
 
     if (!send && !recv)
         return;

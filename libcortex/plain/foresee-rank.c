@@ -73,7 +73,7 @@ void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, bool 
     struct cx_foreseer *foreseer = handle->plain.foreseer;
     struct cx_note *question = foreseer->unanswered && note->sending
                                    ? cx_spool_find(notes_of(handle), foreseer->unanswered, true)
-                                   : NULL;
+                                   : nullptr;
 
     if (question)
         question->answered = note->peer;
@@ -86,8 +86,9 @@ void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, bool 
 void cx_foresee_end(struct cx_handle *handle, const struct cx_request *request,
                     const dumpi_status *status)
 {
-    struct cx_note *note =
-        status || request->cancelling ? cx_spool_find(notes_of(handle), request->note, true) : NULL;
+    struct cx_note *note = status || request->cancelling
+                               ? cx_spool_find(notes_of(handle), request->note, true)
+                               : nullptr;
 
     if (!note)
         return;
@@ -110,15 +111,15 @@ void cx_foresee_rank(struct cx_job *job, int rank)
     if (own->foreseen)
         return;
     own->foreseen = true;
-    struct cx_foreseer foreseer = {0};
+    struct cx_foreseer foreseer = {};
     struct cx_handle *scout = cx_handle_scout(job, rank, &own->failure);
     if (!scout)
         return;
     scout->plain.purpose = CX_FORESEE;
     scout->plain.foresight = job->foresight;
     scout->plain.foreseer = &foreseer;
-    for (bool more = cx_prepare(scout, NULL, CORTEX_PLAIN_TRANSLATION); more;)
-        more = cx_deliver_records(scout, INT32_MAX, NULL);
+    for (bool more = cx_prepare(scout, nullptr, CORTEX_PLAIN_TRANSLATION); more;)
+        more = cx_deliver_records(scout, INT32_MAX, nullptr);
     own->failure = cx_scout_failure(scout);
     cx_handle_close(scout);
 

@@ -10,7 +10,7 @@ struct counts {
 static void add_up_on_leader(struct cx_job *job)
 {
     struct cx_foresight *foresight = job->foresight;
-    struct cx_bytes bytes = {0};
+    struct cx_bytes bytes = {};
 
     cx_put_text(&bytes, foresight->failure);
     for (int rank = 0; rank < job->size; rank++) {
@@ -34,7 +34,7 @@ static struct cx_spool *matched_notes(int rank, void *user)
     struct cx_job *job = user;
     struct cx_rank_notes *own = &job->foresight->by_rank[rank];
 
-    return !cx_is_leader(job) || (own->has_choices && own->foreseen) ? &own->notes : NULL;
+    return !cx_is_leader(job) || (own->has_choices && own->foreseen) ? &own->notes : nullptr;
 }
 
 void cx_foresee_together(struct cx_job *job)
@@ -52,11 +52,11 @@ void cx_foresee_together(struct cx_job *job)
             cx_match_foreseen(job);
         cx_hand_out(job, matched_notes, job);
 
-        struct cx_bytes failure = {0};
+        struct cx_bytes failure = {};
         cx_put_text(&failure, job->foresight->failure);
         cortex_parcel leaders = *cx_send(job->team, CX_ALL_MEMBERS, &failure);
         cx_text_free(job->foresight->failure);
-        job->foresight->failure = NULL;
+        job->foresight->failure = nullptr;
         cx_foresight_fail(job->foresight, cx_get_text(&leaders));
     }
     job->foresight->matched = true;

@@ -15,13 +15,13 @@ static struct cx_foresight *new_foresight(struct cx_job *job, int ranks)
     if (!foresight || !by_rank) {
         free(foresight);
         free(by_rank);
-        return NULL;
+        return nullptr;
     }
     for (int rank = 0; rank < ranks; rank++) {
-        pthread_mutex_init(&by_rank[rank].lock, NULL);
+        pthread_mutex_init(&by_rank[rank].lock, nullptr);
         by_rank[rank].notes = cx_spool_for(&job->spools, sizeof(struct cx_note), ranks);
     }
-    pthread_mutex_init(&foresight->matching, NULL);
+    pthread_mutex_init(&foresight->matching, nullptr);
     foresight->ranks = ranks;
     foresight->by_rank = by_rank;
     return foresight;
@@ -37,12 +37,11 @@ struct cx_foresight *cx_foresight_of(struct cx_job *job, int ranks)
     return foresight;
 }
 
-static void foresee_if_own(int rank, int thread, void *user)
+static void foresee_if_own(int rank, int, void *user)
 {
     struct cx_job *job = user;
     pthread_mutex_t *lock = &job->foresight->by_rank[rank].lock;
 
-    (void)thread;
     if (!cx_is_own(job, rank))
         return;
     pthread_mutex_lock(lock);
@@ -68,7 +67,7 @@ void cx_match_foreseen(struct cx_job *job)
     struct cx_foresight *foresight = job->foresight;
     bool choices = false;
 
-    cx_foresight_fail(foresight, job->size == 0 ? "this is a lone file" : NULL);
+    cx_foresight_fail(foresight, job->size == 0 ? "this is a lone file" : nullptr);
     if (foresight->failure)
         return;
     for (struct cx_rank_notes *rank = foresight->by_rank; rank < foresight->by_rank + job->size;

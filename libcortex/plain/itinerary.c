@@ -29,7 +29,7 @@ bool cx_itineraries_start(struct cx_itineraries *all, const struct cx_job *job,
     all->first_rank = job->first_own;
     all->ranks = calloc(count + 1, sizeof *all->ranks);
     all->rank_count = all->ranks ? (int)count : 0;
-    return all->ranks != NULL;
+    return all->ranks != nullptr;
 }
 
 void cx_itineraries_free(struct cx_itineraries *all)
@@ -40,7 +40,7 @@ void cx_itineraries_free(struct cx_itineraries *all)
     }
     free(all->ranks);
     cx_spool_file_close(&all->file);
-    *all = (struct cx_itineraries){0};
+    *all = (struct cx_itineraries){};
 }
 
 static uint16_t *steps_of(const struct cx_page *page)
@@ -75,10 +75,10 @@ struct cx_recorder *cx_recorder_new(struct cx_itineraries *all, int rank)
 {
     struct cx_itinerary *itinerary = cx_itinerary_of(all, rank);
     struct cx_recorder *recorder =
-        itinerary && !itinerary->last_page ? calloc(1, sizeof *recorder + all->page_size) : NULL;
+        itinerary && !itinerary->last_page ? calloc(1, sizeof *recorder + all->page_size) : nullptr;
 
     if (!recorder)
-        return NULL;
+        return nullptr;
     itinerary->filed.count = 0;
     recorder->all = all;
     recorder->itinerary = itinerary;
@@ -137,10 +137,10 @@ void cx_record_collective(struct cx_recorder *recorder, struct cx_handle *handle
 void cx_record_end(struct cx_recorder *recorder)
 {
     size_t size = pack_page(recorder);
-    struct cx_page *copy = recorder->all->file.error ? NULL : malloc(size);
+    struct cx_page *copy = recorder->all->file.error ? nullptr : malloc(size);
 
     recorder->itinerary->last_scene = recorder->at.scene;
-    recorder->itinerary->last_page = copy ? memcpy(copy, recorder->page, size) : NULL;
+    recorder->itinerary->last_page = copy ? memcpy(copy, recorder->page, size) : nullptr;
 }
 
 /* ---- Following ---- */
@@ -150,12 +150,12 @@ static const struct cx_page *page_at(struct cx_cursor *cursor, size_t position)
     const struct cx_itinerary *itinerary = cursor->itinerary;
 
     if (position >= itinerary->filed.count)
-        return position == itinerary->filed.count ? itinerary->last_page : NULL;
+        return position == itinerary->filed.count ? itinerary->last_page : nullptr;
     const struct cx_filed_page *filed = &itinerary->filed.items[position];
     return cx_spool_file_fetch(&cursor->all->file, filed->offset, filed->size, &cursor->buffer,
                                cursor->all->page_size)
                ? cursor->buffer
-               : NULL;
+               : nullptr;
 }
 
 bool cx_turn_page(struct cx_cursor *cursor)

@@ -84,7 +84,7 @@ void cx_itineraries_free(struct cx_itineraries *all);
 static inline struct cx_itinerary *cx_itinerary_of(const struct cx_itineraries *all, int rank)
 {
     unsigned place = (unsigned)(rank - all->first_rank);
-    return place < (unsigned)all->rank_count ? &all->ranks[place] : NULL;
+    return place < (unsigned)all->rank_count ? &all->ranks[place] : nullptr;
 }
 
 /* ---- Recording. If it fails, the itinerary is not whole. ---- */
@@ -109,11 +109,11 @@ static inline bool cx_leg_sends(enum cx_leg_kind post)
     return post != CX_LEG_IRECV && post != CX_LEG_RECV;
 }
 
-CX_COLD void cx_end_page(struct cx_recorder *recorder);
+[[gnu::cold]] void cx_end_page(struct cx_recorder *recorder);
 
 /* A leg that came as a struct would pass through memory, at several times the cost. */
-static CX_INLINE void cx_record_leg(struct cx_recorder *recorder, enum cx_leg_kind kind, int first,
-                                    int second, int third, int64_t bytes)
+CX_INLINE void cx_record_leg(struct cx_recorder *recorder, enum cx_leg_kind kind, int first,
+                             int second, int third, int64_t bytes)
 {
     struct cx_page *page = recorder->page;
     uint32_t hash = kind * 0x85ebca6bU + (uint32_t)first * 0xc2b2ae35U +
@@ -131,8 +131,8 @@ static CX_INLINE void cx_record_leg(struct cx_recorder *recorder, enum cx_leg_ki
         cx_end_page(recorder);
 }
 
-static CX_INLINE void cx_record_post(struct cx_recorder *recorder, enum cx_leg_kind kind, int peer,
-                                     int tag, int64_t bytes, int repeats)
+CX_INLINE void cx_record_post(struct cx_recorder *recorder, enum cx_leg_kind kind, int peer,
+                              int tag, int64_t bytes, int repeats)
 {
     struct cx_aim *last = &recorder->at.last[cx_leg_sends(kind)], before = *last;
 
@@ -173,7 +173,7 @@ static inline const struct cx_leg *cx_next_leg(struct cx_cursor *cursor)
 {
     return cursor->step != cursor->last_step || cx_turn_page(cursor)
                ? &cursor->legs[*--cursor->step]
-               : NULL;
+               : nullptr;
 }
 
 /* Each post has to come by here, */

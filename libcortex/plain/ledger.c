@@ -29,7 +29,7 @@ struct cx_account *cx_account_of(struct cx_ledger *ledger, struct cx_pattern pat
 
     for (int width = 0; account && !account->wider[CX_WIDTHS - 1]; width++)
         if (!(account->wider[width] = obtain(ledger, pattern, width)))
-            return NULL;
+            return nullptr;
     return account;
 }
 
@@ -156,18 +156,17 @@ static void count_cues(struct audit *audit, int rank, const struct cx_sheet *she
         else
             entry->spare += cue->kind == CX_SEND ? 1 : -1;
         if (tally->count == MOST_ENTRIES)
-            book(audit, rank, tally, NULL);
+            book(audit, rank, tally, nullptr);
     }
 }
 
-static void count_rank(int rank, int thread, void *user)
+static void count_rank(int rank, int, void *user)
 {
     struct audit *audit = user;
     struct cx_cue_reader reader = {.rank = rank};
-    struct cx_sheet sheet = {0};
+    struct cx_sheet sheet = {};
     struct tally tally;
 
-    (void)thread;
     memset(&tally, 0, offsetof(struct tally, entries));
     while (!sheet.is_last) {
         cx_read_sheet(audit->source, &reader, &sheet, SHEET_LENGTH);

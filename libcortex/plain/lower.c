@@ -50,7 +50,7 @@ void cx_lower(struct cx_handle *handle, const struct cx_call *call)
     lower(handle, call);
 }
 
-static CX_COLD void read_call_counts(struct cx_handle *handle)
+[[gnu::cold]] static void read_call_counts(struct cx_handle *handle)
 {
     int64_t *omitted = handle->plain.omissions.counts;
     dumpi_footer counts;
@@ -83,13 +83,13 @@ static bool hints_at_threads(const struct cx_plain *plain, const struct cx_call 
            (call->function == DUMPI_Init_thread && init->provided == DUMPI_THREAD_MULTIPLE);
 }
 
-static CX_COLD void end_overlapping_call(struct cx_handle *handle, const struct cx_call *call)
+[[gnu::cold]] static void end_overlapping_call(struct cx_handle *handle, const struct cx_call *call)
 {
     struct cx_plain *plain = &handle->plain;
 
     if (call->lane < plain->lanes.count)
         cx_emit_wait(handle, (struct cx_moment){call, DUMPI_COMM_WORLD, true},
-                     &plain->lanes.items[call->lane], NULL, true);
+                     &plain->lanes.items[call->lane], nullptr, true);
 }
 
 void cx_plain_record(struct cx_handle *handle, const struct cx_call *call,
@@ -120,8 +120,8 @@ void cx_plain_record(struct cx_handle *handle, const struct cx_call *call,
 
 void cx_plain_finish(struct cx_handle *handle)
 {
-    struct cx_call end =
-        cx_posted_call(DUMPI_Finalize, NULL, handle->plain.first_thread, NULL, NULL, NULL);
+    struct cx_call end = cx_posted_call(DUMPI_Finalize, nullptr, handle->plain.first_thread,
+                                        nullptr, nullptr, nullptr);
 
     cx_wait_for_the_rest(handle, &end);
     cx_report_omissions(handle);
@@ -141,5 +141,5 @@ void cx_plain_free(struct cx_plain *plain)
     free(plain->statuses.items);
     free(plain->batch.items);
     free(plain->deferred.items);
-    *plain = (struct cx_plain){0};
+    *plain = (struct cx_plain){};
 }

@@ -53,7 +53,7 @@ static void mark_changed(struct matcher *matcher, int rank)
 static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_offer *offer)
 {
     struct mailbox *mailbox = &matcher->mailboxes[recv->rank];
-    struct cx_op *send = offer ? offer->send : NULL;
+    struct cx_op *send = offer ? offer->send : nullptr;
 
     if (cx_is_open(recv))
         recv->account->demand--;
@@ -157,7 +157,7 @@ static bool give_up_a_receive(struct matcher *matcher)
 
     if (rank < 0)
         return false;
-    conclude(matcher, cx_obstacle(&matcher->runner, rank), NULL);
+    conclude(matcher, cx_obstacle(&matcher->runner, rank), nullptr);
     mark_changed(matcher, rank);
     return true;
 }
@@ -273,7 +273,7 @@ static char *run(struct matcher *matcher, struct cx_job *job)
 
 char *cx_match_open_receives(struct cx_job *job)
 {
-    struct matcher matcher = {0};
+    struct matcher matcher = {};
     char *failure = make_room(&matcher, job) ? run(&matcher, job) : cx_text("out of memory");
 
     if (!failure && matcher.guesses > 0)

@@ -38,7 +38,7 @@ static bool resolve(struct cx_handle *handle, struct cx_message *message, dumpi_
                     struct cx_route *route)
 {
     const struct cx_comm *comm =
-        has_null_peer(message) ? NULL : cx_comm_get(handle, &handle->comms, number);
+        has_null_peer(message) ? nullptr : cx_comm_get(handle, &handle->comms, number);
 
     if (!comm)
         return false;
@@ -121,8 +121,8 @@ static bool address(struct cx_handle *handle, struct cx_message *message,
 }
 
 /* Most messages need none of the care above. This takes them the short way, and tells so. */
-static CX_INLINE bool is_ordinary(struct cx_handle *handle, struct cx_message *message,
-                                  dumpi_comm number, bool nonblocking)
+CX_INLINE bool is_ordinary(struct cx_handle *handle, struct cx_message *message, dumpi_comm number,
+                           bool nonblocking)
 {
     const struct cx_comm *comm = cx_comm_if_ready(&handle->comms, number);
     int64_t size = cx_size_if_live(&handle->datatypes, message->datatype);
@@ -141,9 +141,8 @@ static CX_INLINE bool is_ordinary(struct cx_handle *handle, struct cx_message *m
 }
 
 /* The long way. False if there is no message. */
-static CX_INLINE bool make_plain(struct cx_handle *handle, struct cx_message *message,
-                                 dumpi_comm number, const dumpi_status *status,
-                                 struct cx_request *request)
+CX_INLINE bool make_plain(struct cx_handle *handle, struct cx_message *message, dumpi_comm number,
+                          const dumpi_status *status, struct cx_request *request)
 {
     struct cx_route route;
 
@@ -163,12 +162,12 @@ static inline bool is_only_counted(struct cx_handle *handle, const struct cx_mes
     return true;
 }
 
-static CX_INLINE bool is_emitted(struct cx_handle *handle, struct cx_message *message,
-                                 dumpi_comm comm, const dumpi_status *status)
+CX_INLINE bool is_emitted(struct cx_handle *handle, struct cx_message *message, dumpi_comm comm,
+                          const dumpi_status *status)
 {
     return is_ordinary(handle, message, comm, false)
                ? !is_only_counted(handle, message)
-               : make_plain(handle, message, comm, status, NULL);
+               : make_plain(handle, message, comm, status, nullptr);
 }
 
 static inline struct cx_moment moment_of(const struct cx_call *call, bool last)
@@ -177,14 +176,14 @@ static inline struct cx_moment moment_of(const struct cx_call *call, bool last)
 }
 
 /* Either message may be NULL. */
-static CX_INLINE void exchange(struct cx_handle *handle, const struct cx_call *call,
-                               dumpi_comm comm, struct cx_message *send, struct cx_message *recv,
-                               const dumpi_status *status)
+CX_INLINE void exchange(struct cx_handle *handle, const struct cx_call *call, dumpi_comm comm,
+                        struct cx_message *send, struct cx_message *recv,
+                        const dumpi_status *status)
 {
-    if (send && !is_emitted(handle, send, comm, NULL))
-        send = NULL;
+    if (send && !is_emitted(handle, send, comm, nullptr))
+        send = nullptr;
     if (recv && !is_emitted(handle, recv, comm, status))
-        recv = NULL;
+        recv = nullptr;
     if (send && send->buffered)
         cx_keep_request(handle, &handle->plain.deferred,
                         cx_emit_nonblocking(handle, moment_of(call, true), send));
@@ -200,13 +199,12 @@ static void abandon(struct cx_handle *handle, struct cx_request *request)
     if (request->active && request->fresh)
         cx_keep_request(handle, &handle->plain.deferred, request->fresh);
     if (request->active && request->note && handle->plain.purpose == CX_FORESEE)
-        cx_foresee_end(handle, request, NULL);
+        cx_foresee_end(handle, request, nullptr);
     cx_request_remove(&handle->plain.requests, request);
 }
 
-static CX_INLINE struct cx_request *open_request(struct cx_handle *handle,
-                                                 const struct cx_call *call, dumpi_request number,
-                                                 bool exclusive)
+CX_INLINE struct cx_request *open_request(struct cx_handle *handle, const struct cx_call *call,
+                                          dumpi_request number, bool exclusive)
 {
     struct cx_requests *table = &handle->plain.requests;
     struct cx_request *request = cx_request_find(table, number, call->thread);
@@ -218,7 +216,7 @@ static CX_INLINE struct cx_request *open_request(struct cx_handle *handle,
     request = cx_request_add(table, number, call->thread);
     if (!request) {
         cx_out_of_memory(handle);
-        return NULL;
+        return nullptr;
     }
     request->exclusive = exclusive;
     return request;
@@ -232,8 +230,8 @@ static inline void activate(struct cx_request *request)
     request->note = 0;
 }
 
-static CX_INLINE void launch(struct cx_handle *handle, struct cx_moment moment,
-                             struct cx_request *request, const struct cx_message *message)
+CX_INLINE void launch(struct cx_handle *handle, struct cx_moment moment, struct cx_request *request,
+                      const struct cx_message *message)
 {
     dumpi_request fresh = cx_emit_nonblocking(handle, moment, message);
 
@@ -254,8 +252,8 @@ void cx_expect_request(struct cx_handle *handle, const struct cx_call *call, dum
         activate(request);
 }
 
-static CX_INLINE void begin(struct cx_handle *handle, const struct cx_call *call,
-                            struct cx_message message, dumpi_comm comm, dumpi_request number)
+CX_INLINE void begin(struct cx_handle *handle, const struct cx_call *call,
+                     struct cx_message message, dumpi_comm comm, dumpi_request number)
 {
     bool ordinary = is_ordinary(handle, &message, comm, true);
 
@@ -266,7 +264,7 @@ static CX_INLINE void begin(struct cx_handle *handle, const struct cx_call *call
     if (!request)
         return;
     activate(request);
-    if (ordinary || make_plain(handle, &message, comm, NULL, request))
+    if (ordinary || make_plain(handle, &message, comm, nullptr, request))
         launch(handle, moment_of(call, true), request, &message);
 }
 
@@ -274,7 +272,7 @@ static void make_persistent(struct cx_handle *handle, const struct cx_call *call
                             struct cx_message message, dumpi_comm comm, dumpi_request number)
 {
     struct cx_request *request = open_request(handle, call, number, !has_null_peer(&message));
-    struct cx_persistent *kept = request ? calloc(1, sizeof *kept) : NULL;
+    struct cx_persistent *kept = request ? calloc(1, sizeof *kept) : nullptr;
 
     if (!kept) {
         cx_out_of_memory(handle);
@@ -314,7 +312,7 @@ static void start(struct cx_handle *handle, const struct cx_call *call,
         if ((uint16_t)message.datatype >= DUMPI_FIRST_USER_DATATYPE) /* it may have been freed */
             cx_measure_in_bytes(handle, &message, message.bytes);
         activate(request);
-        if (kept->exists && address(handle, &message, &kept->route, NULL, request, i))
+        if (kept->exists && address(handle, &message, &kept->route, nullptr, request, i))
             launch(handle, moment_of(call, i == count - 1), request, &message);
     }
 }
@@ -342,7 +340,7 @@ static inline void complete(struct cx_handle *handle, const struct cx_call *call
         cx_foresee_end(handle, request, status);
     if (request->fresh && status)
         plain->statuses.items[plain->completed.count] =
-            request->sending ? (dumpi_status){0}
+            request->sending ? (dumpi_status){}
                              : (dumpi_status){.bytes = status->bytes,
                                               .source = request->peer,
                                               .tag = request->tag};
@@ -378,10 +376,10 @@ static void wait_for(struct cx_handle *handle, const struct cx_call *call, struc
     for (int i = 0; i < c.done; i++) {
         int index = c.indices ? c.indices[i] : i;
         if (index >= 0 && index < c.count)
-            complete(handle, call, c.requests[index], c.statuses ? &c.statuses[i] : NULL);
+            complete(handle, call, c.requests[index], c.statuses ? &c.statuses[i] : nullptr);
     }
     cx_emit_wait(handle, moment_of(call, true), &plain->completed,
-                 c.statuses ? plain->statuses.items : NULL, c.singly);
+                 c.statuses ? plain->statuses.items : nullptr, c.singly);
 }
 
 static int ascending(const void *a, const void *b)
@@ -400,7 +398,7 @@ void cx_wait_for_the_rest(struct cx_handle *handle, const struct cx_call *at)
     }
     if (plain->deferred.count > 1)
         qsort(plain->deferred.items, plain->deferred.count, sizeof(dumpi_request), ascending);
-    cx_emit_wait(handle, moment_of(at, false), &plain->deferred, NULL, false);
+    cx_emit_wait(handle, moment_of(at, false), &plain->deferred, nullptr, false);
 }
 
 /* ---- The calls ---- */
@@ -415,7 +413,7 @@ void cx_wait_for_the_rest(struct cx_handle *handle, const struct cx_call *at)
 #define SENT in_mode(sent(a->count, a->datatype, a->dest, a->tag), call->function)
 #define RECEIVED received(a->count, a->datatype, a->source, a->tag)
 #define SEND(function, type) \
-    CALL(function, type, send = SENT; exchange(handle, call, a->comm, &send, NULL, NULL))
+    CALL(function, type, send = SENT; exchange(handle, call, a->comm, &send, nullptr, nullptr))
 #define BEGIN(function, type, message) \
     CALL(function, type, begin(handle, call, message, a->comm, a->request))
 #define PERSIST(function, type, message) \
@@ -428,7 +426,7 @@ void cx_lower_message(struct cx_handle *handle, const struct cx_call *call)
     struct cx_message send, recv;
     struct cx_request *request;
 
-    handle->origin.public.algorithm = NULL;
+    handle->origin.public.algorithm = nullptr;
     handle->origin.doubt.note = 0;
     switch (call->function) {
         SEND(DUMPI_Send, dumpi_send)
@@ -436,7 +434,7 @@ void cx_lower_message(struct cx_handle *handle, const struct cx_call *call)
         SEND(DUMPI_Ssend, dumpi_ssend)
         SEND(DUMPI_Rsend, dumpi_rsend)
         CALL(DUMPI_Recv, dumpi_recv, recv = RECEIVED;
-             exchange(handle, call, a->comm, NULL, &recv, a->status))
+             exchange(handle, call, a->comm, nullptr, &recv, a->status))
         CALL(DUMPI_Sendrecv, dumpi_sendrecv,
              send = sent(a->sendcount, a->sendtype, a->dest, a->sendtag);
              recv = received(a->recvcount, a->recvtype, a->source, a->recvtag);
@@ -462,14 +460,14 @@ void cx_lower_message(struct cx_handle *handle, const struct cx_call *call)
         CALL(DUMPI_Request_free, dumpi_request_free, request = find(handle, call, a->request);
              if (request) abandon(handle, request))
 
-        WAIT(DUMPI_Wait, dumpi_wait, 1, &a->request, 1, NULL, a->status, true)
-        WAIT(DUMPI_Test, dumpi_test, 1, &a->request, a->flag != 0, NULL, a->status, true)
+        WAIT(DUMPI_Wait, dumpi_wait, 1, &a->request, 1, nullptr, a->status, true)
+        WAIT(DUMPI_Test, dumpi_test, 1, &a->request, a->flag != 0, nullptr, a->status, true)
         WAIT(DUMPI_Waitany, dumpi_waitany, a->count, a->requests, 1, &a->index, a->status, true)
         WAIT(DUMPI_Testany, dumpi_testany, a->count, a->requests, a->flag != 0, &a->index,
              a->status, true)
-        WAIT(DUMPI_Waitall, dumpi_waitall, a->count, a->requests, a->count, NULL, a->statuses,
+        WAIT(DUMPI_Waitall, dumpi_waitall, a->count, a->requests, a->count, nullptr, a->statuses,
              false)
-        WAIT(DUMPI_Testall, dumpi_testall, a->count, a->requests, a->flag ? a->count : 0, NULL,
+        WAIT(DUMPI_Testall, dumpi_testall, a->count, a->requests, a->flag ? a->count : 0, nullptr,
              a->statuses, false)
         WAIT(DUMPI_Waitsome, dumpi_waitsome, a->count, a->requests, a->outcount, a->indices,
              a->statuses, false)

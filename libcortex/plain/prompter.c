@@ -97,7 +97,7 @@ static void *help(void *argument)
         }
     }
     pthread_mutex_unlock(&prompter->lock);
-    return NULL;
+    return nullptr;
 }
 
 struct cx_sheet *cx_next_sheet(struct cx_prompter *prompter, int rank)
@@ -135,7 +135,7 @@ struct cx_prompter *cx_prompter_start(const struct cx_cue_source *source, struct
         calloc(1, sizeof *prompter + (size_t)job->size * sizeof *prompter->parts);
 
     if (!prompter)
-        return NULL;
+        return nullptr;
     *prompter = (struct cx_prompter){source,
                                      job,
                                      0,
@@ -173,7 +173,7 @@ void cx_prompter_end(struct cx_prompter *prompter)
     pthread_cond_broadcast(&prompter->has_work);
     pthread_mutex_unlock(&prompter->lock);
     for (int i = 0; i < prompter->helper_count; i++)
-        pthread_join(prompter->helpers[i], NULL);
+        pthread_join(prompter->helpers[i], nullptr);
     for (int rank = 0; rank < prompter->job->size; rank++) {
         cx_handle_close(prompter->parts[rank].reader.handle);
         close_side(prompter, rank, &prompter->parts[rank].ahead);

@@ -11,14 +11,13 @@ struct proof {
     atomic_bool cannot_record;
 };
 
-static void record_rank(int place, int thread, void *user)
+static void record_rank(int place, int, void *user)
 {
     struct proof *proof = user;
     struct cx_itineraries *all = &proof->source->itineraries;
     struct cx_itinerary *itinerary = &all->ranks[place];
-    char *error = NULL;
+    char *error = nullptr;
 
-    (void)thread;
     if (itinerary->last_page || proof->cannot_record)
         return;
     struct cx_handle *handle =
@@ -27,7 +26,7 @@ static void record_rank(int place, int thread, void *user)
         handle->folds_repeats = true;
         handle->plain.recorder = cx_recorder_new(all, handle->public.rank);
         cx_use_tables(handle, &proof->tables);
-        while (cx_deliver_records(handle, INT32_MAX, NULL))
+        while (cx_deliver_records(handle, INT32_MAX, nullptr))
             continue;
     }
     if (!itinerary->last_page)
@@ -41,7 +40,7 @@ static bool record_ranks(struct proof *proof, const libundumpi_callbacks *transl
     struct cx_job *job = proof->source->job;
     struct cx_itineraries *all = &proof->source->itineraries;
 
-    cx_fill_tables(&proof->tables, NULL, translation);
+    cx_fill_tables(&proof->tables, nullptr, translation);
     if (!proof->tables.plain || job->size == 0 ||
         ((!all->ranks || all->translation != translation) &&
          !cx_itineraries_start(all, job, translation)))

@@ -54,7 +54,7 @@ struct cx_player {
 static inline struct cx_player *player_of(const struct cx_rehearsal *rehearsal, int rank)
 {
     unsigned place = (unsigned)(rank - rehearsal->first_rank);
-    return place < (unsigned)rehearsal->ranks_here ? &rehearsal->players[place] : NULL;
+    return place < (unsigned)rehearsal->ranks_here ? &rehearsal->players[place] : nullptr;
 }
 
 static inline void let_run(struct cx_rehearsal *rehearsal, struct cx_player *player)
@@ -68,8 +68,8 @@ static inline void let_run(struct cx_rehearsal *rehearsal, struct cx_player *pla
 /* ---- Meeting ---- */
 
 /* Valid until the next is queued. */
-static CX_INLINE const struct unmet *take_partner(struct cx_rehearsal *rehearsal,
-                                                  struct cx_link **place, bool sending)
+CX_INLINE const struct unmet *take_partner(struct cx_rehearsal *rehearsal, struct cx_link **place,
+                                           bool sending)
 {
     struct cx_posting *posting = cx_take_partner(&rehearsal->channels, place, sending);
 
@@ -81,8 +81,8 @@ static CX_INLINE const struct unmet *take_partner(struct cx_rehearsal *rehearsal
 }
 
 /* NULL when memory runs out. */
-static CX_INLINE struct unmet *queue_up(struct cx_rehearsal *rehearsal, struct cx_link **place,
-                                        struct cx_key channel, bool sending)
+CX_INLINE struct unmet *queue_up(struct cx_rehearsal *rehearsal, struct cx_link **place,
+                                 struct cx_key channel, bool sending)
 {
     struct cx_posting *posting = rehearsal->spare;
 
@@ -98,17 +98,16 @@ static CX_INLINE struct unmet *queue_up(struct cx_rehearsal *rehearsal, struct c
 }
 
 /* `running` is the player whose turn it is, which may have posted to itself. */
-static CX_INLINE void clear_obstacle(struct cx_rehearsal *rehearsal, struct cx_player *player,
-                                     const struct cx_player *running)
+CX_INLINE void clear_obstacle(struct cx_rehearsal *rehearsal, struct cx_player *player,
+                              const struct cx_player *running)
 {
     if (--player->obstacles == 0 && player != running)
         let_run(rehearsal, player);
 }
 
-static CX_INLINE const struct offer *meet_in_index(struct cx_rehearsal *rehearsal,
-                                                   const struct cx_player *player,
-                                                   struct cx_player *peer, struct cx_link **place,
-                                                   bool sending)
+CX_INLINE const struct offer *meet_in_index(struct cx_rehearsal *rehearsal,
+                                            const struct cx_player *player, struct cx_player *peer,
+                                            struct cx_link **place, bool sending)
 {
     const struct unmet *other = take_partner(rehearsal, place, sending);
 
@@ -118,26 +117,26 @@ static CX_INLINE const struct offer *meet_in_index(struct cx_rehearsal *rehearsa
         if (other->request >= peer->first_awaited && other->request < peer->end_of_awaited)
             clear_obstacle(rehearsal, peer, player);
     }
-    return other ? &other->offer : NULL;
+    return other ? &other->offer : nullptr;
 }
 
-static CX_INLINE const struct offer *meet_in_seat(struct cx_rehearsal *rehearsal,
-                                                  const struct cx_player *player,
-                                                  struct cx_player *peer, struct cx_post post)
+CX_INLINE const struct offer *meet_in_seat(struct cx_rehearsal *rehearsal,
+                                           const struct cx_player *player, struct cx_player *peer,
+                                           struct cx_post post)
 {
     struct seat *seat = &peer->seats[!post.sending];
     const struct cx_aim *aim = &peer->cursor.at.last[!post.sending];
 
     if (!seat->is_taken || aim->peer != post.rank || aim->tag != post.tag)
-        return NULL;
+        return nullptr;
     seat->is_taken = false;
     rehearsal->seats_taken--;
     clear_obstacle(rehearsal, peer, player);
     return &seat->offer;
 }
 
-static CX_INLINE void hold_request(struct cx_rehearsal *rehearsal, struct cx_player *player,
-                                   struct unmet *unmet)
+CX_INLINE void hold_request(struct cx_rehearsal *rehearsal, struct cx_player *player,
+                            struct unmet *unmet)
 {
     unmet->request = player->requests_made;
     player->indexed++;
@@ -155,23 +154,24 @@ static void note_difference(struct cx_rehearsal *rehearsal, bool sending, int pe
 }
 
 /* `player` is NULL for an arrival. */
-static CX_INLINE void post_message(struct cx_rehearsal *rehearsal, struct cx_player *player,
-                                   struct cx_post post, bool blocks)
+CX_INLINE void post_message(struct cx_rehearsal *rehearsal, struct cx_player *player,
+                            struct cx_post post, bool blocks)
 {
     struct cx_player *peer = player_of(rehearsal, post.peer);
     struct cx_key channel = cx_channel(post.sending, post.rank, post.peer, 0, post.tag);
-    struct cx_link **place =
-        !blocks || !peer || peer->indexed > 0 ? cx_index_find(&rehearsal->channels, channel) : NULL;
+    struct cx_link **place = !blocks || !peer || peer->indexed > 0
+                                 ? cx_index_find(&rehearsal->channels, channel)
+                                 : nullptr;
     const struct offer *other =
-        place ? meet_in_index(rehearsal, player, peer, place, post.sending) : NULL;
+        place ? meet_in_index(rehearsal, player, peer, place, post.sending) : nullptr;
     struct offer own = {post.terms.bytes, 0};
     struct unmet *unmet;
 
     if (!other && peer)
         other = meet_in_seat(rehearsal, player, peer, post);
     if (!post.sending && player && rehearsal->sizes)
-        own.size_note =
-            cx_note_receive(rehearsal->sizes, post.rank, own.bytes, other ? &other->bytes : NULL);
+        own.size_note = cx_note_receive(rehearsal->sizes, post.rank, own.bytes,
+                                        other ? &other->bytes : nullptr);
     if (other) {
         if (own.bytes != other->bytes)
             note_difference(rehearsal, post.sending, post.peer, own.bytes, other);
@@ -196,7 +196,7 @@ static void show_terms(struct cx_rehearsal *rehearsal, const struct cx_post *pos
     struct cx_key channel = cx_channel(post->sending, post->rank, post->peer, 1, post->tag);
     struct cx_link **place = cx_index_find(&rehearsal->channels, channel);
     const struct unmet *other = take_partner(rehearsal, place, post->sending);
-    struct unmet *own = other ? NULL : queue_up(rehearsal, place, channel, post->sending);
+    struct unmet *own = other ? nullptr : queue_up(rehearsal, place, channel, post->sending);
 
     if (other)
         rehearsal->in_doubt |= !cx_agree(&post->terms, &other->terms);
@@ -211,13 +211,13 @@ void cx_rehearse_arrival(struct cx_rehearsal *rehearsal, const struct cx_post *p
     if (post->shows_terms)
         show_terms(rehearsal, post);
     else
-        post_message(rehearsal, NULL, *post, false);
+        post_message(rehearsal, nullptr, *post, false);
 }
 
 /* ---- Legs ---- */
 
-static CX_INLINE void post_last(struct cx_rehearsal *rehearsal, struct cx_player *player,
-                                bool sending, bool blocks)
+CX_INLINE void post_last(struct cx_rehearsal *rehearsal, struct cx_player *player, bool sending,
+                         bool blocks)
 {
     const struct cx_aim *aim = &player->cursor.at.last[sending];
 
@@ -229,7 +229,7 @@ static CX_INLINE void post_last(struct cx_rehearsal *rehearsal, struct cx_player
     player->requests_made += !blocks;
 }
 
-static CX_INLINE void aim(struct cx_player *player, bool sending, const struct cx_leg *leg)
+CX_INLINE void aim(struct cx_player *player, bool sending, const struct cx_leg *leg)
 {
     cx_take_aim(&player->cursor, sending, leg);
     player->seats[sending].offer.bytes = leg->bytes;
@@ -243,8 +243,8 @@ static void enter(struct cx_rehearsal *rehearsal, const struct cx_player *player
                    &(struct cx_post){player->rank, neighbour, comm, sending, true, player->terms});
 }
 
-static CX_INLINE void take_leg(struct cx_rehearsal *rehearsal, struct cx_player *player,
-                               const struct cx_leg *leg)
+CX_INLINE void take_leg(struct cx_rehearsal *rehearsal, struct cx_player *player,
+                        const struct cx_leg *leg)
 {
     switch (leg->kind) {
     case CX_LEG_ISEND:
@@ -331,7 +331,7 @@ static void begin_wave(struct cx_rehearsal *rehearsal)
         rehearsal->is_woken[*place] = false;
 }
 
-static CX_INLINE void fetch_ahead(const struct cx_player *players, const int *next)
+CX_INLINE void fetch_ahead(const struct cx_player *players, const int *next)
 {
     const struct cx_cursor *soon = &players[next[AHEAD]].cursor,
                            *later = &players[next[AHEAD + AHEAD]].cursor;

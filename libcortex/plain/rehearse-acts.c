@@ -27,13 +27,12 @@ static int64_t first_scene_of(const struct play *play, int act)
     return act < play->act_count ? scenes * act / play->act_count : INT64_MAX;
 }
 
-static void rehearse_act(int act, int thread, void *user)
+static void rehearse_act(int act, int, void *user)
 {
     const struct play *play = user;
     struct cx_rehearsal rehearsal = {.itineraries = &play->source->itineraries,
                                      .sizes = play->sizes};
 
-    (void)thread;
     cx_rehearsal_start(&rehearsal, 0, play->source->job->size, first_scene_of(play, act));
     for (int next = act + 1; next <= play->act_count && !rehearsal.in_doubt; next++) {
         cx_rehearse(&rehearsal, first_scene_of(play, next));
@@ -49,7 +48,7 @@ static void rehearse_act(int act, int thread, void *user)
 static struct act rehearse(cortex_source *source, struct cx_sent_sizes *sizes, int act_count)
 {
     struct play play = {source, sizes, act_count, calloc((size_t)act_count, sizeof *play.acts)};
-    struct act whole = {0};
+    struct act whole = {};
 
     if (!play.acts)
         return whole;
@@ -76,7 +75,7 @@ int cx_most_acts(const cortex_source *source)
 /* Sizes are noted in the order of each rank's receives, which takes a rehearsal of one act. */
 enum cx_outcome cx_rehearse_in_acts(cortex_source *source, int acts, int64_t *messages)
 {
-    struct act whole = rehearse(source, NULL, acts);
+    struct act whole = rehearse(source, nullptr, acts);
 
     if (whole.successor > 0 && whole.has_slack && source->keeps_sent_sizes)
         whole = rehearse(source, &source->sent_sizes, 1);

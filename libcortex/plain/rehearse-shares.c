@@ -44,7 +44,7 @@ static void begin_round(struct share *share, struct cx_bytes *outboxes)
     share->has_news = false;
     for (int i = 0; i < share->team->size; i++) {
         outboxes[i].count = 0;
-        cx_put(&outboxes[i], &(struct standing){0}, sizeof(struct standing));
+        cx_put(&outboxes[i], &(struct standing){}, sizeof(struct standing));
     }
 }
 
@@ -58,7 +58,7 @@ static void send_outboxes(const struct share *share, struct standing *own)
     for (int i = 0; !own->in_doubt && i < team->size; i++)
         own->in_doubt = share->outboxes[i].exhausted;
     for (int i = 0; i < team->size; i++) {
-        struct cx_bytes *box = own->in_doubt ? NULL : &share->outboxes[i];
+        struct cx_bytes *box = own->in_doubt ? nullptr : &share->outboxes[i];
         team->out[i] = box ? (cortex_parcel){memcpy(box->items, own, sizeof *own), box->count}
                            : (cortex_parcel){own, sizeof *own};
     }
@@ -98,7 +98,7 @@ static void rehearse_share(cortex_team *team, void *user)
     int ranks = source->job->size;
     bool are_threads = !source->job->team;
     struct share share = {{.itineraries = &source->itineraries,
-                           .sizes = source->keeps_sent_sizes ? &source->sent_sizes : NULL,
+                           .sizes = source->keeps_sent_sizes ? &source->sent_sizes : nullptr,
                            .cross = tell_owner_of_peer},
                           team,
                           .world_size = ranks};
@@ -121,7 +121,7 @@ static void rehearse_share(cortex_team *team, void *user)
             break;
         take_arrivals(&share);
     }
-    cortex_tell_all(team, NULL, 0); /* nobody reads the last round's any more */
+    cortex_tell_all(team, nullptr, 0); /* nobody reads the last round's any more */
     if (team->member == 0 || !are_threads) {
         play->messages = total.messages;
         play->outcome = total.in_doubt       ? CX_IN_DOUBT

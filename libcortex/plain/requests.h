@@ -64,7 +64,7 @@ static inline struct cx_request *cx_request_add(struct cx_requests *table, dumpi
                                                 uint16_t thread)
 {
     if (!table->free && !cx_requests_grow(table))
-        return NULL;
+        return nullptr;
     uint32_t slot = table->free;
     struct cx_request *request = &table->slots.items[slot];
     table->free = request->next;
@@ -79,7 +79,7 @@ static inline struct cx_request *cx_request_add(struct cx_requests *table, dumpi
 static inline struct cx_request *cx_request_find(const struct cx_requests *table,
                                                  dumpi_request number, uint16_t thread)
 {
-    struct cx_request *other = NULL;
+    struct cx_request *other = nullptr;
 
     for (uint32_t slot = table->buckets ? cx_bucket_of(table, number)->first : 0; slot;) {
         struct cx_request *request = &table->slots.items[slot];
@@ -101,7 +101,7 @@ static inline void cx_request_remove(struct cx_requests *table, struct cx_reques
     *(request->next ? &slots[request->next].previous : &bucket->last) = request->previous;
     if (request->persistent)
         free(request->persistent);
-    request->persistent = NULL;
+    request->persistent = nullptr;
     request->active = false;
     request->next = table->free;
     table->free = (uint32_t)(request - slots);

@@ -12,7 +12,7 @@ void cx_runner_out_of_memory(struct cx_runner *runner)
 
 void cx_append_op(struct cx_op_list *list, struct cx_op *op)
 {
-    op->next = NULL;
+    op->next = nullptr;
     op->previous = list->last;
     *(list->last ? &list->last->next : &list->first) = op;
     list->last = op;
@@ -50,14 +50,14 @@ void cx_settle(struct cx_runner *runner, struct cx_op *op)
 struct cx_op *cx_obstacle(const struct cx_runner *runner, int rank)
 {
     const struct cx_running_rank *running = &runner->ranks[rank];
-    return running->ended ? NULL : running->awaited.items[running->arrived];
+    return running->ended ? nullptr : running->awaited.items[running->arrived];
 }
 
 static void note_sizes(struct cx_sent_sizes *sizes, struct cx_op *op, const struct cx_op *other)
 {
     if (op->cue.kind == CX_RECV)
         op->size_note =
-            cx_note_receive(sizes, op->rank, op->cue.bytes, other ? &other->cue.bytes : NULL);
+            cx_note_receive(sizes, op->rank, op->cue.bytes, other ? &other->cue.bytes : nullptr);
     else if (other && other->cue.bytes != op->cue.bytes)
         cx_note_sent_size(sizes, other->rank, other->size_note, op->cue.bytes);
 }
@@ -88,7 +88,7 @@ static inline struct cx_op *new_op(struct cx_runner *runner, int rank, const str
         op = cx_arena_take(&runner->memory, sizeof *op);
     if (!op) {
         cx_runner_out_of_memory(runner);
-        return NULL;
+        return nullptr;
     }
     op->rank = rank;
     op->finished = op->settled = op->blocking = op->dropped = false;
@@ -173,7 +173,7 @@ static inline void take_call(struct cx_runner *runner, struct cx_running_rank *r
 
     do {
         cue = &sheet->cues.items[running->cues_taken++];
-        struct cx_op *op = cue->kind == CX_WAIT ? NULL : new_op(runner, running->rank, cue);
+        struct cx_op *op = cue->kind == CX_WAIT ? nullptr : new_op(runner, running->rank, cue);
         if (cue->kind == CX_WAIT)
             await_request(runner, running->rank, cue);
         else if (op && cue->kind == CX_COLLECTIVE)
@@ -202,7 +202,7 @@ static bool is_blocked(struct cx_runner *runner, struct cx_running_rank *running
 static void end(struct cx_runner *runner, struct cx_running_rank *running)
 {
     runner->failure = running->sheet->failure;
-    running->sheet->failure = NULL;
+    running->sheet->failure = nullptr;
     runner->ranks_left--;
     cx_sheet_free(running->sheet);
     free(running->awaited.items);
@@ -254,7 +254,7 @@ void cx_run(struct cx_runner *runner)
         runner->policy->stopped(runner, rank);
     }
     cx_prompter_end(runner->prompter);
-    runner->prompter = NULL;
+    runner->prompter = nullptr;
 }
 
 void cx_runner_free(struct cx_runner *runner)

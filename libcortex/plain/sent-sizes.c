@@ -20,7 +20,7 @@ void cx_sent_sizes_free(struct cx_sent_sizes *sizes)
         cx_spool_free(&sizes->ranks[rank].notes);
     free(sizes->ranks);
     cx_spool_file_close(&sizes->file);
-    *sizes = (struct cx_sent_sizes){0};
+    *sizes = (struct cx_sent_sizes){};
 }
 
 bool cx_restart_sent_sizes(cortex_source *source)
@@ -35,7 +35,7 @@ bool cx_restart_sent_sizes(cortex_source *source)
     for (; sizes->ranks && sizes->rank_count < rank_count; sizes->rank_count++)
         sizes->ranks[sizes->rank_count].notes =
             cx_spool_for(&sizes->file, sizeof(struct note), rank_count);
-    return sizes->ranks != NULL;
+    return sizes->ranks != nullptr;
 }
 
 uint64_t cx_note_receive(struct cx_sent_sizes *sizes, int rank, int64_t room, const int64_t *sent)
@@ -61,7 +61,7 @@ void cx_note_sent_size(struct cx_sent_sizes *sizes, int rank, uint64_t key, int6
 static struct cx_spool *notes_of(int rank, void *user)
 {
     struct cx_receiver *receiver = &((struct cx_sent_sizes *)user)->ranks[rank];
-    return receiver->any_differs ? &receiver->notes : NULL;
+    return receiver->any_differs ? &receiver->notes : nullptr;
 }
 
 void cx_hand_out_sent_sizes(struct cx_job *job, struct cx_sent_sizes *sizes)

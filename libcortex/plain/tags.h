@@ -18,7 +18,7 @@ enum {
 int cx_unusual_tag(struct cx_handle *handle, int context, int tag);
 
 /* A `tag` below -1 is a collective's. */
-static CX_INLINE int cx_plain_tag(struct cx_handle *handle, int context, int tag)
+CX_INLINE int cx_plain_tag(struct cx_handle *handle, int context, int tag)
 {
     if (context < 0 || tag == DUMPI_ANY_TAG)
         return CORTEX_UNKNOWN;

@@ -9,11 +9,11 @@ struct cx_comm *cx_comm_entered(struct cx_handle *handle)
 
     if ((role != CORTEX_ROLE_COLLECTIVE && role != CORTEX_ROLE_CONSTRUCTOR) ||
         call->phase == CX_END || handle->error)
-        return NULL;
+        return nullptr;
     struct cx_comm *comm = cx_comm_get(
         handle, &handle->comms, cx_recorded_collective(call->function, call->arguments).comm);
-    const cortex_comm *facts = comm ? &comm->facts.public : NULL;
-    return facts && facts->members && facts->size + facts->remote_size > 1 ? comm : NULL;
+    const cortex_comm *facts = comm ? &comm->facts.public : nullptr;
+    return facts && facts->members && facts->size + facts->remote_size > 1 ? comm : nullptr;
 }
 
 static int64_t agreed_bytes(const cortex_collective *call)

@@ -10,9 +10,8 @@ struct naming {
     int tag;
 };
 
-static CX_INLINE struct cx_message message_of(struct cx_handle *handle,
-                                              const cortex_transfer *transfer, struct naming naming,
-                                              bool sending)
+CX_INLINE struct cx_message message_of(struct cx_handle *handle, const cortex_transfer *transfer,
+                                       struct naming naming, bool sending)
 {
     int peer = sending ? transfer->dest : transfer->source;
     struct cx_message message = {.sending = sending,
@@ -27,9 +26,8 @@ static CX_INLINE struct cx_message message_of(struct cx_handle *handle,
     return message;
 }
 
-static CX_INLINE void post_one_way(struct cx_handle *handle, struct cx_moment moment,
-                                   const cortex_transfer *transfer, struct naming naming,
-                                   bool sending)
+CX_INLINE void post_one_way(struct cx_handle *handle, struct cx_moment moment,
+                            const cortex_transfer *transfer, struct naming naming, bool sending)
 {
     struct cx_message message = message_of(handle, transfer, naming, sending);
 
@@ -37,8 +35,8 @@ static CX_INLINE void post_one_way(struct cx_handle *handle, struct cx_moment mo
         cx_keep_request(handle, &handle->plain.batch,
                         cx_emit_nonblocking(handle, moment, &message));
     else
-        cx_emit_blocking(handle, moment, sending ? &message : NULL, sending ? NULL : &message,
-                         NULL);
+        cx_emit_blocking(handle, moment, sending ? &message : nullptr, sending ? nullptr : &message,
+                         nullptr);
 }
 
 static inline bool is_valid(int peer, int64_t bytes, struct naming naming)
@@ -51,11 +49,11 @@ int cortex_post_transfer(cortex_dumpi_profile *profile, const cortex_transfer *t
                          const dumpi_perfinfo *perf)
 {
     struct cx_handle *handle = cx_handle_of(profile);
-    struct cx_call at = cx_posted_call(DUMPI_Send, NULL, thread, cpu, wall, perf);
+    struct cx_call at = cx_posted_call(DUMPI_Send, nullptr, thread, cpu, wall, perf);
     struct cx_moment moment = {&at, DUMPI_COMM_WORLD, transfer->last};
 
     if (transfer->posting == CORTEX_WAIT_ALL) {
-        cx_emit_wait(handle, moment, &handle->plain.batch, NULL, false);
+        cx_emit_wait(handle, moment, &handle->plain.batch, nullptr, false);
         return !handle->error;
     }
     const struct cx_comm *own = (const struct cx_comm *)transfer->comm;
@@ -81,7 +79,7 @@ int cortex_post_transfer(cortex_dumpi_profile *profile, const cortex_transfer *t
     if (sends && receives && transfer->posting != CORTEX_NONBLOCKING) {
         struct cx_message send = message_of(handle, transfer, naming, true),
                           recv = message_of(handle, transfer, naming, false);
-        cx_emit_blocking(handle, moment, &send, &recv, NULL);
+        cx_emit_blocking(handle, moment, &send, &recv, nullptr);
         return !handle->error;
     }
     if (sends)

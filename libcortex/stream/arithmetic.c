@@ -4,18 +4,16 @@
 #include <math.h>
 #include <stddef.h>
 
-#define OPERATION(name, statement)                                                              \
-    static void name(const cortex_arithmetic *self, cortex_word *sum, const cortex_word *value) \
-    {                                                                                           \
-        (void)self;                                                                             \
-        statement;                                                                              \
+#define OPERATION(name, statement)                                                          \
+    static void name(const cortex_arithmetic *, cortex_word *sum, const cortex_word *value) \
+    {                                                                                       \
+        statement;                                                                          \
     }
 
-#define NUMBER(name, expression)                                                \
-    static double name(const cortex_arithmetic *self, const cortex_word *value) \
-    {                                                                           \
-        (void)self;                                                             \
-        return expression;                                                      \
+#define NUMBER(name, expression)                                                                 \
+    static double name([[maybe_unused]] const cortex_arithmetic *self, const cortex_word *value) \
+    {                                                                                            \
+        return expression;                                                                       \
     }
 
 OPERATION(add_real, sum->real += value->real)
@@ -35,9 +33,10 @@ NUMBER(mean, value[1].real > 0 ? value[0].real / value[1].real : NAN)
 
 static const cortex_word highest = {.real = INFINITY}, lowest = {.real = -INFINITY};
 
-const cortex_arithmetic cortex_real_sum = {1, NULL, add_real, subtract_real, real};
-const cortex_arithmetic cortex_integer_sum = {1, NULL, add_integer, subtract_integer, integer};
-const cortex_arithmetic cortex_nanosecond_sum = {1, NULL, add_integer, subtract_integer, seconds};
-const cortex_arithmetic cortex_real_minimum = {1, &highest, keep_lower, NULL, extreme};
-const cortex_arithmetic cortex_real_maximum = {1, &lowest, keep_higher, NULL, extreme};
-const cortex_arithmetic cortex_real_mean = {2, NULL, add_pair, NULL, mean};
+const cortex_arithmetic cortex_real_sum = {1, nullptr, add_real, subtract_real, real};
+const cortex_arithmetic cortex_integer_sum = {1, nullptr, add_integer, subtract_integer, integer};
+const cortex_arithmetic cortex_nanosecond_sum = {1, nullptr, add_integer, subtract_integer,
+                                                 seconds};
+const cortex_arithmetic cortex_real_minimum = {1, &highest, keep_lower, nullptr, extreme};
+const cortex_arithmetic cortex_real_maximum = {1, &lowest, keep_higher, nullptr, extreme};
+const cortex_arithmetic cortex_real_mean = {2, nullptr, add_pair, nullptr, mean};

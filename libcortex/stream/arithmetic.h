@@ -13,15 +13,16 @@ typedef void cx_operation(const cortex_arithmetic *self, cortex_word *sum,
 
 static inline void cx_clear_value(const cortex_arithmetic *arithmetic, cortex_word *value)
 {
-    value[0] = arithmetic->empty ? arithmetic->empty[0] : (cortex_word){0};
+    value[0] = arithmetic->empty ? arithmetic->empty[0] : (cortex_word){};
     for (int i = 1; i < arithmetic->words; i++)
-        value[i] = arithmetic->empty ? arithmetic->empty[i] : (cortex_word){0};
+        value[i] = arithmetic->empty ? arithmetic->empty[i] : (cortex_word){};
 }
 
 /* Applies `operate` along `count` values: to as many sums, or all to one. */
-static inline __attribute__((always_inline)) void
-cx_combine(const cortex_arithmetic *arithmetic, cx_operation *operate, cortex_word *restrict sums,
-           bool into_one, const cortex_word *restrict values, int count)
+[[gnu::always_inline]] static inline void cx_combine(const cortex_arithmetic *arithmetic,
+                                                     cx_operation *operate,
+                                                     cortex_word *restrict sums, bool into_one,
+                                                     const cortex_word *restrict values, int count)
 {
     size_t words = (size_t)arithmetic->words, step = !into_one;
 

@@ -3,4 +3,4 @@
  * Libtool does not export weak variables. */
 #include <cortex/topology.h>
 
-cortex_topology dragonfly_dally_cortex_topology = {0};
+cortex_topology dragonfly_dally_cortex_topology = {};

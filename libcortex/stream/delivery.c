@@ -17,7 +17,7 @@ struct cx_stepper {
 };
 
 /* makecontext cannot pass a pointer. */
-static _Thread_local struct cx_profile *starting;
+static thread_local struct cx_profile *starting;
 
 bool cx_asks_for_profile(const cortex_callbacks *c)
 {
@@ -54,9 +54,9 @@ static bool resume(struct cx_profile *profile)
     struct cx_stepper *stepper = profile->stepper;
 
     starting = profile;
-    stepper->callout = NULL;
+    stepper->callout = nullptr;
     swapcontext(&stepper->program, &stepper->reader);
-    return stepper->callout != NULL;
+    return stepper->callout != nullptr;
 }
 
 static bool add_stepper(struct cx_profile *profile)
@@ -83,7 +83,7 @@ static int conclude(const struct cx_profile *profile, bool with_notice)
 
 bool cortex_has_rank_profiles(const cortex_source *source)
 {
-    return source->job->run->methods->read_rank_profile != NULL;
+    return source->job->run->methods->read_rank_profile != nullptr;
 }
 
 int cortex_read_rank_profile(cortex_source *source, int rank, const cortex_callbacks *callbacks,
@@ -125,7 +125,7 @@ int cx_deliver_profile(struct cx_profile **under_way, cortex_source *source,
     }
     int result = conclude(profile, true);
     cx_profile_free(profile);
-    *under_way = NULL;
+    *under_way = nullptr;
     return result;
 }
 

@@ -25,8 +25,7 @@ typedef void cx_callout(struct cx_profile *profile, const void *event);
 
 void cx_pause(struct cx_profile *profile, cx_callout *callout, const void *event);
 
-static CX_INLINE void cx_call_out(struct cx_profile *profile, cx_callout *callout,
-                                  const void *event)
+CX_INLINE void cx_call_out(struct cx_profile *profile, cx_callout *callout, const void *event)
 {
     if (profile->stepper)
         cx_pause(profile, callout, event);

@@ -27,7 +27,7 @@ static void track(struct cx_handle *handle, const struct cx_call *call)
         cx_track_comm(handle, call);
 }
 
-static CX_COLD void end_of_records(struct cx_handle *handle)
+[[gnu::cold]] static void end_of_records(struct cx_handle *handle)
 {
     const char *error = handle->calls->error;
 
@@ -42,13 +42,13 @@ static CX_COLD void end_of_records(struct cx_handle *handle)
     handle->public.active = 0;
 }
 
-static CX_INLINE const struct cx_call *next_record(struct cx_handle *handle)
+CX_INLINE const struct cx_call *next_record(struct cx_handle *handle)
 {
     const struct cx_call *call = handle->calls->next(handle->calls);
 
     if (!call) {
         end_of_records(handle);
-        return NULL;
+        return nullptr;
     }
     handle->call = call;
     if (is_tracked(call->function))
@@ -59,16 +59,16 @@ static CX_INLINE const struct cx_call *next_record(struct cx_handle *handle)
 const struct cx_call *cx_next_record(struct cx_handle *handle)
 {
     handle->started = true;
-    return handle->public.active ? next_record(handle) : NULL;
+    return handle->public.active ? next_record(handle) : nullptr;
 }
 
-static CX_INLINE void advance(struct cx_handle *handle, const libundumpi_cbpair *translation)
+CX_INLINE void advance(struct cx_handle *handle, const libundumpi_cbpair *translation)
 {
     const struct cx_call *call = next_record(handle);
 
     if (!call)
         return;
-    libundumpi_unsafe_fun translator = translation ? translation[call->function].callout : NULL;
+    libundumpi_unsafe_fun translator = translation ? translation[call->function].callout : nullptr;
     if (handle->plain.on)
         cx_plain_record(handle, call, translator);
     else if (!translation || translator == cx_default_translators[call->function])
@@ -129,7 +129,7 @@ bool cortex_is_plain(const cortex_dumpi_profile *profile)
 
 int cortex_has_operation(cortex_dumpi_profile *profile)
 {
-    return cx_handle_of(profile)->queue.first != NULL;
+    return cx_handle_of(profile)->queue.first != nullptr;
 }
 
 int cortex_exec(cortex_dumpi_profile *profile, libundumpi_cbpair *callbacks, void *uarg,
@@ -179,8 +179,8 @@ static bool has_more(const struct cx_handle *handle)
     return handle->public.active || handle->queue.first;
 }
 
-static CX_INLINE bool deliver_one(struct cx_handle *handle, const libundumpi_cbpair *callbacks,
-                                  const libundumpi_cbpair *translation, void *user, int *finalized)
+CX_INLINE bool deliver_one(struct cx_handle *handle, const libundumpi_cbpair *callbacks,
+                           const libundumpi_cbpair *translation, void *user, int *finalized)
 {
     handle->sink = (struct cx_sink){.callbacks = callbacks, .user = user};
     handle->sink.finalized = finalized;
@@ -265,7 +265,8 @@ bool cx_deliver_records(struct cx_handle *handle, int count, void *user)
 
 bool cx_deliver_one(struct cx_handle *handle, void *user)
 {
-    return deliver_one(handle, handle->tables->callbacks, handle->tables->translators, user, NULL);
+    return deliver_one(handle, handle->tables->callbacks, handle->tables->translators, user,
+                       nullptr);
 }
 
 int cortex_undumpi_read_stream_full(cortex_dumpi_profile *profile,

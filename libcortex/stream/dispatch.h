@@ -35,9 +35,9 @@ void cx_enqueue(struct cx_handle *handle, dumpi_function function, const void *a
                 const dumpi_perfinfo *perf);
 
 /* Hands a finished call to the program: now if it has asked for one, else later. */
-static CX_INLINE void cx_hand_over(struct cx_handle *handle, dumpi_function function,
-                                   const void *arguments, uint16_t thread, const dumpi_time *cpu,
-                                   const dumpi_time *wall, const dumpi_perfinfo *perf)
+CX_INLINE void cx_hand_over(struct cx_handle *handle, dumpi_function function,
+                            const void *arguments, uint16_t thread, const dumpi_time *cpu,
+                            const dumpi_time *wall, const dumpi_perfinfo *perf)
 {
     struct cx_sink *sink = &handle->sink;
     enum cx_appetite appetite = sink->appetite;
@@ -58,7 +58,7 @@ static CX_INLINE void cx_hand_over(struct cx_handle *handle, dumpi_function func
         appetite == CX_ALL && !handle->queue.first && !handle->error ? CX_ALL : CX_NONE;
 }
 
-static CX_INLINE void cx_deliver(struct cx_handle *handle, const struct cx_call *call)
+CX_INLINE void cx_deliver(struct cx_handle *handle, const struct cx_call *call)
 {
     cx_hand_over(handle, call->function, call->arguments, call->thread, call->cpu, call->wall,
                  call->perf);

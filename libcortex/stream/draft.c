@@ -83,7 +83,7 @@ static struct cx_draft_sum *new_sum(struct cx_draft *draft, int metric, int loca
 
     if (!sum || !CX_APPEND(draft->sums, sum)) {
         cx_profile_out_of_memory(&draft->profile);
-        return NULL;
+        return nullptr;
     }
     *sum = (struct cx_draft_sum){.metric = metric, .location = location, .node = node};
     if (metric == TALLY)
@@ -153,7 +153,7 @@ void cx_end_draft(struct cx_draft *draft)
     draft->time = draft->profile.timing ? cx_measure_visits(&draft->profile) : CORTEX_NONE;
     cx_profile_clear(&draft->profile);
     free(draft->index.buckets);
-    draft->index = (struct cx_index){0};
+    draft->index = (struct cx_index){};
 }
 
 static void define_all(struct cx_draft *draft, struct cx_profile *whole)

@@ -6,9 +6,8 @@
 
 #include <inttypes.h>
 
-static void print_to_stderr(cortex_log_level level, const char *message, void *user)
+static void print_to_stderr(cortex_log_level level, const char *message, void *)
 {
-    (void)user;
     fprintf(stderr, "cortex: %s%s\n", level == CORTEX_LOG_NOTICE ? "note: " : "", message);
 }
 
@@ -46,7 +45,7 @@ void cx_log_error(char *message)
 
 const char *cortex_error(const cortex_dumpi_profile *profile)
 {
-    return profile ? cx_handle_of(profile)->error : NULL;
+    return profile ? cx_handle_of(profile)->error : nullptr;
 }
 
 static char *CORTEX_PRINTF(2, 0)

@@ -32,5 +32,5 @@ bool cx_has_file(struct cx_files *files, const struct stat *wanted)
     if (!files->sorted)
         qsort(files->items, files->count, sizeof key, by_identity);
     files->sorted = true;
-    return bsearch(&key, files->items, files->count, sizeof key, by_identity) != NULL;
+    return bsearch(&key, files->items, files->count, sizeof key, by_identity) != nullptr;
 }

@@ -11,7 +11,7 @@ struct cx_files {
     struct cx_file_identity {
         dev_t device;
         ino_t inode;
-    } * items;
+    } *items;
     size_t count, room;
     bool sorted;
     bool exhausted; /* memory ran out, so any file may be among them */

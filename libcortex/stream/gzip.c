@@ -70,11 +70,11 @@ static void leave(struct store *store)
     free(store);
 }
 
-static void __attribute__((destructor)) retire(void)
+[[gnu::destructor]] static void retire(void)
 {
     if (current)
         leave(current);
-    current = NULL;
+    current = nullptr;
 }
 
 static struct store *new_store(void)
@@ -87,7 +87,7 @@ static struct store *new_store(void)
         return store;
     }
     free(store);
-    return NULL;
+    return nullptr;
 }
 
 /* On failure gives NULL and sets errno. */
@@ -96,12 +96,12 @@ static struct copy *hold(const struct identity *identity)
     if (current && current->writer != getpid())
         retire();
     if (!current && !(current = new_store()))
-        return NULL;
+        return nullptr;
     struct copy *copy = cx_table_obtain(&current->copies, identity, sizeof *identity, sizeof *copy);
     if (!copy)
-        return NULL;
+        return nullptr;
     if (!copy->store)
-        pthread_mutex_init(&copy->filling, NULL);
+        pthread_mutex_init(&copy->filling, nullptr);
     copy->store = current;
     current->users++;
     if (copy->users++ == 0)
@@ -162,8 +162,8 @@ static bool append_all(struct copy *copy, gzFile file, char *block)
 static int fill(struct copy *copy, int descriptor)
 {
     int own = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-    gzFile file = own < 0 ? NULL : gzdopen(own, "r");
-    char *block = file ? malloc(BLOCK) : NULL;
+    gzFile file = own < 0 ? nullptr : gzdopen(own, "r");
+    char *block = file ? malloc(BLOCK) : nullptr;
 
     copy->content.size = 0;
     copy->blocks.count = 0;
@@ -179,7 +179,7 @@ static int fill(struct copy *copy, int descriptor)
 
 static const char *system_failure(int error)
 {
-    static _Thread_local char text[128];
+    static thread_local char text[128];
 
     snprintf(text, sizeof text, "it cannot be inflated into a temporary file in TMPDIR: %s",
              strerror(error));
@@ -193,10 +193,10 @@ static struct cx_inflated *open_copy(int descriptor, const struct stat *status, 
 
     pthread_mutex_lock(&lock);
     struct copy *copy = hold(&identity);
-    *cause = copy ? NULL : system_failure(errno);
+    *cause = copy ? nullptr : system_failure(errno);
     pthread_mutex_unlock(&lock);
     if (!copy)
-        return NULL;
+        return nullptr;
 
     pthread_mutex_lock(&copy->filling);
     int error = copy->filled ? 0 : fill(copy, descriptor);
@@ -208,7 +208,7 @@ static struct cx_inflated *open_copy(int descriptor, const struct stat *status, 
     pthread_mutex_lock(&lock);
     release(copy, error != 0);
     pthread_mutex_unlock(&lock);
-    return NULL;
+    return nullptr;
 }
 
 static ssize_t read_copy(const struct cx_inflated *file, void *data, size_t size, int64_t offset)
@@ -235,7 +235,8 @@ const struct cx_gzip_methods cx_gzip = {.open = open_copy, .read = read_copy, .c
 int cx_peek(const char *path, char *start, size_t size)
 {
     struct stat status;
-    gzFile file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? gzopen(path, "re") : NULL;
+    gzFile file =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? gzopen(path, "re") : nullptr;
 
     memset(start, 0, size);
     if (!file)

@@ -5,7 +5,6 @@
 #ifndef CX_STREAM_GZIP_H
 #define CX_STREAM_GZIP_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/stat.h>

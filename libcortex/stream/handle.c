@@ -26,10 +26,10 @@ struct cx_handle *cx_handle_new(struct cx_job *job, int rank, struct cx_reader *
     if (!handle) {
         if (file)
             file->methods->close(file);
-        return NULL;
+        return nullptr;
     }
-    handle->public = (cortex_dumpi_profile){.dumpi = file ? file->dumpi : NULL,
-                                            .active = file != NULL,
+    handle->public = (cortex_dumpi_profile){.dumpi = file ? file->dumpi : nullptr,
+                                            .active = file != nullptr,
                                             .nprocs = (size_t)job->size,
                                             .rank = rank,
                                             .placement = job->own_nodes};
@@ -43,10 +43,10 @@ struct cx_handle *cx_handle_open(struct cx_job *job, int rank, char **error)
 {
     if (!job->run) {
         *error = cx_text("there is no file for rank %d", rank);
-        return NULL;
+        return nullptr;
     }
     struct cx_reader *file = job->run->methods->open_rank(job->run, rank, error);
-    struct cx_handle *handle = file ? cx_handle_new(job, rank, file) : NULL;
+    struct cx_handle *handle = file ? cx_handle_new(job, rank, file) : nullptr;
     if (file && !handle)
         *error = cx_text("out of memory");
     return handle;
@@ -63,7 +63,7 @@ struct cx_handle *cx_handle_scout(struct cx_job *job, int rank, char **error)
 
 char *cx_scout_failure(const struct cx_handle *scout)
 {
-    return scout->error ? cx_text("%s", scout->error) : NULL;
+    return scout->error ? cx_text("%s", scout->error) : nullptr;
 }
 
 /* Drops all that was learnt from the records. */
@@ -74,9 +74,9 @@ static void forget(struct cx_handle *handle)
     handle->calls = handle->file;
     handle->call = &cx_no_call;
     handle->started = false;
-    handle->inspected = NULL;
+    handle->inspected = nullptr;
     cx_text_free(handle->error);
-    handle->error = NULL;
+    handle->error = nullptr;
     cx_queue_free(&handle->queue);
     cx_comms_free(&handle->comms);
     cx_datatypes_free(&handle->datatypes);
@@ -118,8 +118,8 @@ void cortex_undumpi_close(cortex_dumpi_profile *profile)
 
 char *cortex_host_of(cortex_dumpi_profile *profile)
 {
-    struct cx_reader *file = profile && profile->dumpi ? cx_handle_of(profile)->file : NULL;
-    char *host = NULL;
+    struct cx_reader *file = profile && profile->dumpi ? cx_handle_of(profile)->file : nullptr;
+    char *host = nullptr;
 
     errno = 0;
     if (file && !file->methods->host(file, &host) && errno == ENOMEM)

@@ -60,7 +60,7 @@ static const char *begin_opening(struct cx_input *input, const char *path, struc
     input->large = atomic_fetch_add(&large_inputs, 1) < MOST_LARGE;
     if (!input->large)
         atomic_fetch_sub(&large_inputs, 1);
-    return NULL;
+    return nullptr;
 }
 
 static const char *end_opening(struct cx_input *input, const char *path, const char *error)
@@ -69,7 +69,7 @@ static const char *end_opening(struct cx_input *input, const char *path, const c
 
     if (!error && !input->large && !input->inflated) {
         input->path = strdup(cx_anchor(path, absolute));
-        error = input->path ? NULL : strerror(ENOMEM);
+        error = input->path ? nullptr : strerror(ENOMEM);
     }
     if (input->path) {
         drop_descriptor(input);
@@ -103,7 +103,7 @@ static const char *read_head(struct cx_input *input)
 
 static const char *inflate_file(struct cx_input *input, const struct stat *status)
 {
-    const char *error = NULL;
+    const char *error = nullptr;
 
     if (!&cx_gzip)
         return "it is gzipped, and this program is linked without zlib; gunzip it first";
@@ -145,7 +145,7 @@ void cx_input_close(struct cx_input *input)
 static const char *read_file(const struct cx_input *input, int64_t offset, char *data, size_t size)
 {
     int descriptor = input->path ? open_for_reading(input->path) : input->descriptor;
-    const char *error = input->path && descriptor < 0 ? strerror(errno) : NULL;
+    const char *error = input->path && descriptor < 0 ? strerror(errno) : nullptr;
 
     while (!error && size > 0) {
         ssize_t got = input->inflated ? cx_gzip.read(input->inflated, data, size, offset)
@@ -170,7 +170,7 @@ const char *cx_input_read(const struct cx_input *input, int64_t offset, void *da
     if (!input->head || size > input->head_size || (uint64_t)offset > input->head_size - size)
         return read_file(input, offset, data, size);
     memcpy(data, input->head + offset, size);
-    return NULL;
+    return nullptr;
 }
 
 void cx_input_select(struct cx_input *input, int64_t start, int64_t limit)
@@ -207,7 +207,7 @@ const char *cx_input_fill(struct cx_input *input, size_t wanted)
     input->at = input->buffer;
     input->end = input->buffer + size;
     input->next = start + (int64_t)size;
-    return NULL;
+    return nullptr;
 }
 
 const char *cx_input_view(struct cx_input *input, size_t wanted)
@@ -217,7 +217,7 @@ const char *cx_input_view(struct cx_input *input, size_t wanted)
     input->at = input->head + cx_input_offset(input);
     input->end = input->head + input->limit;
     input->next = input->limit;
-    return NULL;
+    return nullptr;
 }
 
 const char *cx_anchor(const char *path, char absolute[PATH_MAX])

@@ -6,7 +6,6 @@
 #define CX_STREAM_INPUT_H
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -22,7 +22,7 @@ static struct cx_kept_remark *on_topic(struct cx_journal *journal, const char *t
     CX_EACH (kept, journal->remarks)
         if (!kept->remark.topic || strcmp(kept->remark.topic, topic) == 0)
             return kept;
-    return NULL;
+    return nullptr;
 }
 
 bool cx_journal_lacks(struct cx_journal *journal, const char *topic, int rank)
@@ -37,7 +37,7 @@ bool cx_journal_lacks(struct cx_journal *journal, const char *topic, int rank)
 
 static void keep(struct cx_journal *journal, struct cx_remark remark)
 {
-    struct cx_kept_remark *place = remark.topic ? on_topic(journal, remark.topic) : NULL,
+    struct cx_kept_remark *place = remark.topic ? on_topic(journal, remark.topic) : nullptr,
                           *end = journal->remarks.items + journal->remarks.count;
 
     if (place && place->remark.topic) {
@@ -48,7 +48,7 @@ static void keep(struct cx_journal *journal, struct cx_remark remark)
         place = place ? place : end;
         journal->remarks.count++;
     }
-    remark.topic = remark.topic ? cx_text("%s", remark.topic) : NULL;
+    remark.topic = remark.topic ? cx_text("%s", remark.topic) : nullptr;
     *place = (struct cx_kept_remark){remark, journal->serials++};
 }
 
@@ -117,7 +117,7 @@ void cx_journal_say(struct cx_journal *journal)
 void cx_journal_gather(struct cx_journal *journal)
 {
     cortex_team *team = journal->job->team;
-    struct cx_bytes bytes = {0};
+    struct cx_bytes bytes = {};
 
     sort(journal);
     cx_put(&bytes, &journal->omissions, sizeof journal->omissions);
@@ -127,7 +127,7 @@ void cx_journal_gather(struct cx_journal *journal)
         cx_put_text(&bytes, kept->remark.text);
     }
     forget_all(journal);
-    journal->omissions = (struct cx_omissions){0};
+    journal->omissions = (struct cx_omissions){};
     cx_send(team, 0, &bytes);
     for (int member = 0; team->member == 0 && member < team->size; member++) {
         cortex_parcel parcel = team->in[member];

@@ -71,7 +71,7 @@ static int64_t next_event(const struct lane *lane)
 
 static struct lane *earliest(struct lanes *lanes)
 {
-    struct lane *best = NULL;
+    struct lane *best = nullptr;
 
     for (struct lane *lane = lanes->lanes; lane < lanes->lanes + lanes->count; lane++)
         if (lane->call &&
@@ -87,11 +87,11 @@ static const struct cx_call *next(struct cx_reader *reader)
 
     if (lanes->spent)
         refill(lanes, lanes->spent);
-    struct lane *lane = lanes->spent = reader->error ? NULL : earliest(lanes);
+    struct lane *lane = lanes->spent = reader->error ? nullptr : earliest(lanes);
     if (!lane) {
         for (int i = 0; i < lanes->count && !reader->error; i++)
             reader->error = lanes->lanes[i].file->error;
-        return NULL;
+        return nullptr;
     }
     lanes->call = *lane->call;
     lanes->call.lane = (uint8_t)(lane - lanes->lanes);
@@ -101,7 +101,7 @@ static const struct cx_call *next(struct cx_reader *reader)
     }
     lane->begun = true;
     if (earliest(lanes) != lane) {
-        lanes->spent = NULL;
+        lanes->spent = nullptr;
         lanes->cpu = (dumpi_time){lane->call->cpu->start, lane->call->cpu->start};
         lanes->wall = (dumpi_time){lane->call->wall->start, lane->call->wall->start};
         lanes->call.cpu = &lanes->cpu;
@@ -129,7 +129,7 @@ static double progress(const struct cx_reader *reader)
 static struct cx_reader *open_again(struct cx_handle *handle)
 {
     struct cx_run *run = handle->job->run;
-    char *error = NULL;
+    char *error = nullptr;
     struct cx_reader *file = run->methods->open_rank(run, handle->public.rank, &error);
 
     if (!file)
@@ -140,7 +140,7 @@ static struct cx_reader *open_again(struct cx_handle *handle)
 static int count_lanes(struct cx_handle *handle)
 {
     struct cx_reader *file = open_again(handle);
-    struct dealer dealer = {0};
+    struct dealer dealer = {};
 
     if (!file)
         return 0;

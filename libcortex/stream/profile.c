@@ -96,7 +96,7 @@ int cx_define_timed_metric(struct cx_profile *profile, cortex_metric metric)
     metric.description = text(metric.description);
     metric.unavailable = text(metric.unavailable);
     metric.arithmetic = metric.arithmetic ? metric.arithmetic : &cortex_real_sum;
-    if (!CX_APPEND(profile->wanted, profile->callbacks->on_values != NULL) ||
+    if (!CX_APPEND(profile->wanted, profile->callbacks->on_values != nullptr) ||
         !CX_APPEND(profile->words, metric.arithmetic->words))
         cx_profile_out_of_memory(profile);
     if (profile->callbacks->on_metric && !profile->over)
@@ -123,7 +123,7 @@ int cx_define_location(struct cx_profile *profile, cortex_location location)
     location.host = text(location.host);
     location.selected = location.rank < 0 || cortex_is_selected(profile->source, location.rank);
     profile->unselected += !location.selected;
-    if (!CX_APPEND(profile->tracks, ((struct cx_track){location.selected, INT64_MIN, {0}})))
+    if (!CX_APPEND(profile->tracks, ((struct cx_track){location.selected, INT64_MIN, {}})))
         cx_profile_out_of_memory(profile);
     deliver_location(profile, &location);
     return location.id;

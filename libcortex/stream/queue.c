@@ -25,7 +25,7 @@ static const struct cx_setting *setting_for(struct cx_queue *queue, const struct
                                      ? cx_arena_copy(&queue->memory, call->perf, sizeof *call->perf)
                                      : &cx_no_counters;
     if (!setting || !perf)
-        return NULL;
+        return nullptr;
     *setting = (struct cx_setting){*origin, *call->cpu, *call->wall, perf, call->thread};
     return setting;
 }
@@ -55,5 +55,5 @@ bool cx_queue_push(struct cx_queue *queue, const struct cx_call *call,
 void cx_queue_free(struct cx_queue *queue)
 {
     cx_arena_free(&queue->memory);
-    queue->first = NULL;
+    queue->first = nullptr;
 }

@@ -41,7 +41,7 @@ struct cx_queued {
     unsigned function : 9;
 };
 
-_Static_assert(DUMPI_END_OF_STREAM < 1 << 9 && CX_MOST_RANKS < 1 << 23, "both fit");
+static_assert(DUMPI_END_OF_STREAM < 1 << 9 && CX_MOST_RANKS < 1 << 23, "both fit");
 
 /* A zeroed queue is empty. */
 struct cx_queue {

@@ -9,7 +9,7 @@
 #include <cortex/stream.h>
 
 /* For the few functions that every record passes through. */
-#define CX_INLINE inline __attribute__((always_inline))
+#define CX_INLINE [[gnu::always_inline]] static inline
 
 enum { CX_MOST_RANKS = 1 << 22, CX_MOST_DECLARED_COMMS = 2044 };
 

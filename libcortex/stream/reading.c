@@ -22,7 +22,7 @@ static struct cx_handle *begin_rank(cortex_source *source, int rank,
                                     const cortex_callbacks *callbacks,
                                     const libundumpi_callbacks *translation, void *user)
 {
-    char *error = NULL;
+    char *error = nullptr;
     struct cx_handle *handle = cx_source_open_rank(source, rank, &error);
     bool tolerated = source->partial && cortex_has_calls(source);
 
@@ -30,7 +30,7 @@ static struct cx_handle *begin_rank(cortex_source *source, int rank,
         cx_journal_add(&source->journal,
                        (struct cx_remark){rank, tolerated ? CORTEX_LOG_NOTICE : CORTEX_LOG_ERROR,
                                           .ends_rank = true, .text = error});
-        return NULL;
+        return nullptr;
     }
     handle->journal = &source->journal;
     handle->folds_repeats = source->folds_repeats;
@@ -72,7 +72,7 @@ int cortex_end_ranks(cortex_source *source, bool quietly)
 
 static int end_reading(cortex_source *source)
 {
-    source->reading = (struct cx_reading){0};
+    source->reading = (struct cx_reading){};
     return cx_journal_close(&source->journal, false) ? 0 : -1;
 }
 
@@ -112,7 +112,7 @@ static int deliver_profile(cortex_source *source, const cortex_callbacks *callba
     reading->at_calls = result == 0 && cortex_has_calls(source) && asks_for_calls(callbacks);
     if (result > 0 || reading->at_calls)
         return 1;
-    *reading = (struct cx_reading){0};
+    *reading = (struct cx_reading){};
     return result;
 }
 
@@ -133,7 +133,7 @@ static int proceed(cortex_source *source, const cortex_callbacks *callbacks,
         reading->handle = begin_rank(source, reading->rank, callbacks, translation, user);
     } else if (!handle->public.active && !handle->queue.first) {
         end_rank(handle, callbacks, user);
-        reading->handle = NULL;
+        reading->handle = nullptr;
     } else if (singly) {
         cx_deliver_one(handle, user);
     } else {

@@ -113,14 +113,15 @@ static char *find_windows(const struct finding *finding, const cx_window_list **
              : finding->has_calls ? &finding->calls
                                   : &finding->numbered;
     if (!finding->numbered_name)
-        return is_known ? NULL : cx_text("there is no region or function '%s'", finding->rule.name);
+        return is_known ? nullptr
+                        : cx_text("there is no region or function '%s'", finding->rule.name);
     if (is_known)
         return cx_text("the filter file gives '%s' the number %d, which is that of '%s' in this "
                        "run: correct the number, or leave it out",
                        finding->rule.name, finding->rule.number, finding->numbered_name);
     cortex_log(CORTEX_LOG_NOTICE, "there is no region '%s', so number %d is taken, which is '%s'",
                finding->rule.name, finding->rule.number, finding->numbered_name);
-    return NULL;
+    return nullptr;
 }
 
 static char *make_filter(const struct search *search, struct cx_filter *filter)
@@ -142,7 +143,7 @@ static char *make_filter(const struct search *search, struct cx_filter *filter)
                 return cx_text("out of memory");
     }
     cx_filter_complete(filter);
-    return NULL;
+    return nullptr;
 }
 
 static void end_search(struct search *search)
@@ -168,13 +169,13 @@ int cortex_select_regions(cortex_source *source, const cortex_region_choice *cho
                                                .on_enter = on_enter,
                                                .on_leave = on_leave,
                                                .on_range = on_range};
-    struct search search = {0};
+    struct search search = {};
     struct cx_filter *filter = calloc(1, sizeof *filter);
     char *error = cx_gather_rules(&search.rules, choice);
 
     CX_EACH (rule, search.rules.list)
         search.out_of_memory |= !CX_APPEND(search.findings, ((struct finding){.rule = *rule}));
-    bool made = !error && cortex_read(source, &callbacks, NULL, &search) == 0 &&
+    bool made = !error && cortex_read(source, &callbacks, nullptr, &search) == 0 &&
                 !(error = make_filter(&search, filter));
     end_search(&search);
     if (error)

@@ -13,7 +13,7 @@ static char *add_rule(struct cx_rules *rules, const char *name, int number, bool
     struct cx_rule rule = {strdup(name), excludes, number};
 
     if (rule.name && CX_APPEND(rules->list, rule))
-        return NULL;
+        return nullptr;
     free(rule.name);
     return cx_text("out of memory");
 }
@@ -50,7 +50,7 @@ static char *take_line(char *line, void *context)
         return cx_text(
             "expected __IncludeAll__, __IncludeNone__, or one of + - : and a quoted name");
     }
-    return NULL;
+    return nullptr;
 }
 
 /* As in AMReX, a file includes all unless its last word on that says otherwise. */
@@ -74,7 +74,7 @@ static char *read_file(struct cx_rules *rules, const char *path)
 
 char *cx_gather_rules(struct cx_rules *rules, const cortex_region_choice *choice)
 {
-    char *error = choice->file ? read_file(rules, choice->file) : NULL;
+    char *error = choice->file ? read_file(rules, choice->file) : nullptr;
 
     for (int i = 0; !error && i < choice->included_count; i++)
         error = add_rule(rules, choice->included[i], CORTEX_NONE, false);

@@ -64,7 +64,7 @@ static char *append_ranges(cortex_source *source, const char *list)
         if (!CX_APPEND(source->selected, range))
             return cx_text("out of memory");
         if (!*text)
-            return NULL;
+            return nullptr;
     }
 }
 

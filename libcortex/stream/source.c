@@ -13,7 +13,7 @@
 cortex_source *cx_source_new(struct cx_run *run, int only_rank)
 {
     struct cx_job *job = cx_job_new(run, run->size);
-    cortex_source *source = job ? calloc(1, sizeof *source) : NULL;
+    cortex_source *source = job ? calloc(1, sizeof *source) : nullptr;
     struct cx_rank_range all = {only_rank, only_rank};
 
     if (source) {
@@ -27,7 +27,7 @@ cortex_source *cx_source_new(struct cx_run *run, int only_rank)
     free(source);
     cx_job_release(job);
     cortex_log(CORTEX_LOG_ERROR, "out of memory");
-    return NULL;
+    return nullptr;
 }
 
 void cortex_close(cortex_source *source)
@@ -52,7 +52,7 @@ const char *cortex_format_name(const cortex_source *source)
 
 bool cortex_has_calls(const cortex_source *source)
 {
-    return source->job->run->methods->open_rank != NULL;
+    return source->job->run->methods->open_rank != nullptr;
 }
 
 char *cx_lack_of_calls(const cortex_source *source)
@@ -84,7 +84,7 @@ const char *cortex_part_path(const cortex_source *source, int index)
 {
     const struct cx_run *run = source->job->run;
 
-    return run->methods->part_path ? run->methods->part_path(run, (size_t)index) : NULL;
+    return run->methods->part_path ? run->methods->part_path(run, (size_t)index) : nullptr;
 }
 
 bool cortex_join(cortex_source *source, const cortex_source *other)
@@ -140,7 +140,7 @@ bool cortex_is_own(const cortex_source *source, int rank)
 
 int cortex_place_ranks(cortex_source *source, int ranks_per_node, const char *nodes)
 {
-    char *error = NULL;
+    char *error = nullptr;
 
     source->placement =
         cx_shared_placement(source->job, source->job->team, ranks_per_node, nodes, &error);
@@ -159,7 +159,7 @@ struct cx_handle *cx_source_open_rank(cortex_source *source, int rank, char **er
 {
     if (!cortex_has_calls(source)) {
         *error = cx_lack_of_calls(source);
-        return NULL;
+        return nullptr;
     }
     struct cx_handle *handle = cx_handle_open(source->job, rank, error);
     if (handle) {
@@ -184,8 +184,8 @@ struct cx_handle *cx_open_for_check(cortex_source *source, int rank, struct cx_j
 
 cortex_dumpi_profile *cortex_open_rank(cortex_source *source, int rank)
 {
-    struct cx_handle *handle = NULL;
-    char *error = NULL;
+    struct cx_handle *handle = nullptr;
+    char *error = nullptr;
 
     if (rank != source->only_rank && (rank < 0 || rank >= source->job->size))
         error = cx_text("the trace has no rank %d", rank);
@@ -193,5 +193,5 @@ cortex_dumpi_profile *cortex_open_rank(cortex_source *source, int rank)
         handle = cx_source_open_rank(source, rank, &error);
     if (error)
         cx_log_error(error);
-    return handle ? &handle->public : NULL;
+    return handle ? &handle->public : nullptr;
 }

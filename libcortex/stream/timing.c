@@ -120,7 +120,7 @@ static inline void count_visit(struct cx_profile *profile, int location, struct 
 /* NULL once the reading is over. */
 static inline struct cx_track *move_on(struct cx_profile *profile, int location, int64_t time)
 {
-    struct cx_track *track = profile->over ? NULL : &profile->tracks.items[location];
+    struct cx_track *track = profile->over ? nullptr : &profile->tracks.items[location];
 
     if (track && time > track->now)
         track->now = time;
@@ -158,7 +158,7 @@ void cx_leave(struct cx_profile *profile, int location, int64_t time)
 
 int cx_current_node(const struct cx_profile *profile, int location)
 {
-    const struct cx_track *track = profile->over ? NULL : &profile->tracks.items[location];
+    const struct cx_track *track = profile->over ? nullptr : &profile->tracks.items[location];
     return track && track->open.count ? track->open.items[track->open.count - 1].node : CORTEX_NONE;
 }
 
@@ -183,7 +183,7 @@ void cx_finish_timing(struct cx_profile *profile)
 
     if (failure && !profile->stopped) {
         profile->over = false;
-        profile->error = NULL;
+        profile->error = nullptr;
     }
     for (int location = 0; (size_t)location < profile->tracks.count; location++)
         while (cx_current_node(profile, location) != CORTEX_NONE)

@@ -54,7 +54,7 @@ static void *help(void *argument)
         if (!prepare_one(ahead))
             pthread_cond_wait(&ahead->has_room, &ahead->lock);
     pthread_mutex_unlock(&ahead->lock);
-    return NULL;
+    return nullptr;
 }
 
 struct cx_ahead *cx_ahead_start(int threads, struct cx_pieces pieces)
@@ -70,7 +70,7 @@ struct cx_ahead *cx_ahead_start(int threads, struct cx_pieces pieces)
         free(ahead);
         free(slots);
         free(ready);
-        return NULL;
+        return nullptr;
     }
     *ahead = (struct cx_ahead){pieces,
                                ring,
@@ -91,7 +91,7 @@ void *cx_ahead_next(struct cx_ahead *ahead)
     bool *ready = &ahead->ready[ahead->taken % ahead->ring];
 
     if (ahead->taken == ahead->pieces.count)
-        return NULL;
+        return nullptr;
     pthread_mutex_lock(&ahead->lock);
     ahead->released = ahead->taken;
     if (4 * (ahead->begun - ahead->released) <= 3 * ahead->ring)
@@ -114,7 +114,7 @@ void cx_ahead_end(struct cx_ahead *ahead)
     pthread_cond_broadcast(&ahead->has_room);
     pthread_mutex_unlock(&ahead->lock);
     for (int i = 0; i < ahead->helper_count; i++)
-        pthread_join(ahead->helpers[i], NULL);
+        pthread_join(ahead->helpers[i], nullptr);
     for (size_t i = 0; i < ahead->ring; i++)
         ahead->pieces.clear(slot_of(ahead, i));
     free(ahead->slots);

@@ -20,7 +20,7 @@ void *cx_arena_grow(struct cx_arena *arena, size_t size)
     struct cx_chunk *chunk = malloc(sizeof *chunk + room);
 
     if (!chunk)
-        return NULL;
+        return nullptr;
     chunk->older = arena->newest;
     arena->newest = chunk;
     arena->start = (char *)chunk->data;
@@ -34,7 +34,7 @@ void *cx_arena_grow(struct cx_arena *arena, size_t size)
 void *cx_arena_copy(struct cx_arena *arena, const void *data, size_t size)
 {
     void *copy = cx_arena_take(arena, size);
-    return copy ? memcpy(copy, data, size) : NULL;
+    return copy ? memcpy(copy, data, size) : nullptr;
 }
 
 static void free_chunks(struct cx_chunk *chunk)
@@ -48,11 +48,11 @@ static void free_chunks(struct cx_chunk *chunk)
 void cx_arena_drop_older(struct cx_arena *arena)
 {
     free_chunks(arena->newest->older);
-    arena->newest->older = NULL;
+    arena->newest->older = nullptr;
 }
 
 void cx_arena_free(struct cx_arena *arena)
 {
     free_chunks(arena->newest);
-    *arena = (struct cx_arena){0};
+    *arena = (struct cx_arena){};
 }

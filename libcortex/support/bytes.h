@@ -46,7 +46,7 @@ static inline const void *cx_get(cortex_parcel *parcel, size_t size)
 static inline const char *cx_get_text(cortex_parcel *parcel)
 {
     const char *text = cx_get(parcel, strlen(parcel->data) + 1);
-    return *text ? text : NULL;
+    return *text ? text : nullptr;
 }
 
 #endif

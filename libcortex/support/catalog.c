@@ -13,7 +13,7 @@ void *cx_catalog_find_high(const struct cx_catalog *catalog, uint64_t number)
 {
     const struct high *high = cx_table_find(&catalog->high, &number, sizeof number);
 
-    return high ? high->thing : NULL;
+    return high ? high->thing : nullptr;
 }
 
 bool cx_catalog_put(struct cx_catalog *catalog, uint64_t number, void *thing)

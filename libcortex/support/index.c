@@ -6,7 +6,7 @@ enum { FIRST_ROOM = 1024 };
 
 bool cx_index_grow(struct cx_index *index)
 {
-    struct cx_index larger = {NULL, index->count, index->room ? 2 * index->room : FIRST_ROOM};
+    struct cx_index larger = {nullptr, index->count, index->room ? 2 * index->room : FIRST_ROOM};
 
     larger.buckets = cx_zeroed(larger.room, sizeof(struct cx_link *));
     if (!larger.buckets)

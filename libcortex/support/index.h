@@ -3,7 +3,6 @@
 #ifndef CX_SUPPORT_INDEX_H
 #define CX_SUPPORT_INDEX_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

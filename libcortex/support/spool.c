@@ -138,14 +138,14 @@ void *cx_spool_find(struct cx_spool *spool, uint64_t key, bool change)
         size_t page = count_up_to(key, spool->pages.items, spool->pages.count,
                                   sizeof *spool->pages.items, spool->loaded_page);
         if (page == 0 || (page != spool->loaded_page && !load(spool, page)))
-            return NULL;
+            return nullptr;
         records = spool->loaded;
         spool->changed |= change;
     }
     size_t reached = count_up_to(key, records, count, size, spool->hint);
     char *record = records + (reached - 1) * size;
     spool->hint = reached;
-    return key_at(record) == key ? record : NULL;
+    return key_at(record) == key ? record : nullptr;
 }
 
 const void *cx_spool_at(struct cx_spool *spool, size_t position)
@@ -155,7 +155,8 @@ const void *cx_spool_at(struct cx_spool *spool, size_t position)
 
     if (page > spool->pages.count)
         return spool->tail.items + offset;
-    return page == spool->loaded_page || load(spool, page) ? (char *)spool->loaded + offset : NULL;
+    return page == spool->loaded_page || load(spool, page) ? (char *)spool->loaded + offset
+                                                           : nullptr;
 }
 
 void cx_spool_clear(struct cx_spool *spool)

@@ -75,7 +75,7 @@ static bool grow(struct cx_table *table)
 void *cx_table_find(const struct cx_table *table, const void *key, size_t length)
 {
     return table->count ? table->slots[slot_of(table, hash_of(key, length), key, length)].entry
-                        : NULL;
+                        : nullptr;
 }
 
 bool cx_table_add(struct cx_table *table, void *element, const void *key, size_t length)
@@ -102,7 +102,7 @@ void *cx_table_obtain(struct cx_table *table, const void *key, size_t length, si
     if (entry && cx_table_add(table, entry, memcpy(entry + 1, key, length), length))
         return entry;
     free(entry);
-    return NULL;
+    return nullptr;
 }
 
 /* The elements behind it may have passed over its slot, so they are put in anew. */
@@ -111,15 +111,15 @@ void cx_table_remove(struct cx_table *table, void *element)
     struct cx_entry *entry = element;
     size_t at = slot_of(table, hash_of(entry->key, entry->length), entry->key, entry->length);
 
-    table->slots[at].entry = NULL;
+    table->slots[at].entry = nullptr;
     while (table->slots[at = wrapped(table, at + 1)].entry) {
         struct cx_table_slot slot = table->slots[at];
-        table->slots[at].entry = NULL;
+        table->slots[at].entry = nullptr;
         put(table, slot);
     }
     DL_DELETE(table->first, entry);
     if (--table->count == 0)
-        cx_table_clear(table, NULL);
+        cx_table_clear(table, nullptr);
 }
 
 void cx_table_clear(struct cx_table *table, void (*release)(void *element))
@@ -127,7 +127,7 @@ void cx_table_clear(struct cx_table *table, void (*release)(void *element))
     void *element = table->first;
 
     free(table->slots);
-    *table = (struct cx_table){0};
+    *table = (struct cx_table){};
     while (element && release) {
         void *next = cx_table_next(element);
         release(element);

@@ -3,7 +3,6 @@
 #ifndef CX_SUPPORT_TABLE_H
 #define CX_SUPPORT_TABLE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>

@@ -60,7 +60,7 @@ bool cx_keep_first(char **error, char *message)
 
 char *cx_exact(char *text)
 {
-    return text == out_of_memory ? NULL : text;
+    return text == out_of_memory ? nullptr : text;
 }
 
 char *cx_trim(char *text)
@@ -108,12 +108,12 @@ static char *take_line(FILE *file, cx_line_reader *take, void *context)
     if (!read_line(file, line))
         return cx_text("this is not a line of ASCII or UTF-8 text under %d bytes", LONGEST_LINE);
     char *text = cx_trim(line + cx_byte_order_mark(line));
-    return *text && *text != '#' ? take(text, context) : NULL;
+    return *text && *text != '#' ? take(text, context) : nullptr;
 }
 
 char *cx_take_lines(FILE *file, const char *path, cx_line_reader *take, void *context)
 {
-    char *error = NULL;
+    char *error = nullptr;
 
     if (!file)
         return cx_text("%s: %s", path, strerror(errno));

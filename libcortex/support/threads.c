@@ -117,7 +117,7 @@ static void *join_in(void *argument)
                                  .in = member->parcels + 2 * (size_t)crew->size,
                                  .exchange = exchange};
     crew->work(&member->team, crew->user);
-    return NULL;
+    return nullptr;
 }
 
 /* Where threads or memory are short, the team is smaller. */
@@ -140,7 +140,7 @@ void cx_as_team(int threads, void (*work)(cortex_team *team, void *user), void *
     end_round(&crew);
     join_in(crew.members);
     for (int i = 1; i < crew.size; i++)
-        pthread_join(crew.members[i].thread, NULL);
+        pthread_join(crew.members[i].thread, nullptr);
     free(parcels);
     free(members);
 }

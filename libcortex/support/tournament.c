@@ -9,10 +9,11 @@ bool cx_tournament_start(struct cx_tournament *tournament, int places)
 
     while (leaves < (size_t)places)
         leaves *= 2;
-    *tournament = (struct cx_tournament){reallocarray(NULL, 2 * leaves, sizeof(int64_t)), leaves};
+    *tournament =
+        (struct cx_tournament){reallocarray(nullptr, 2 * leaves, sizeof(int64_t)), leaves};
     for (size_t i = 0; tournament->scores && i < 2 * leaves; i++)
         tournament->scores[i] = CX_NO_SCORE;
-    return tournament->scores != NULL;
+    return tournament->scores != nullptr;
 }
 
 void cx_set_score(struct cx_tournament *tournament, int place, int64_t score)

@@ -2,7 +2,6 @@
 #ifndef CX_SUPPORT_TOURNAMENT_H
 #define CX_SUPPORT_TOURNAMENT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

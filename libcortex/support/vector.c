@@ -28,7 +28,7 @@ bool cx_grow(void *items, size_t *room, size_t wanted, size_t element_size)
 
 void *cx_zeroed(size_t count, size_t size)
 {
-    void *memory = reallocarray(NULL, count, size);
+    void *memory = reallocarray(nullptr, count, size);
 
-    return memory ? memset(memory, 0, count * size) : NULL;
+    return memory ? memset(memory, 0, count * size) : nullptr;
 }

@@ -2,7 +2,6 @@
 #ifndef CX_SUPPORT_VECTOR_H
 #define CX_SUPPORT_VECTOR_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +15,7 @@
 /* The first three give false when memory runs out. */
 #define CX_RESERVE(vector, wanted) \
     ((wanted) <= (vector).room ||  \
-     cx_grow(&(vector).items, &(vector).room, (wanted), sizeof(__typeof__(*(vector).items))))
+     cx_grow(&(vector).items, &(vector).room, (wanted), sizeof(typeof(*(vector).items))))
 
 #define CX_APPEND(vector, value) \
     (CX_RESERVE(vector, (vector).count + 1) && ((vector).items[(vector).count++] = (value), true))
@@ -30,13 +29,13 @@
  * memory. */
 #define CX_MAKE_ROOM(vector, wanted) \
     ((wanted) <= (vector).room ||    \
-     cx_enlarge(&(vector).items, &(vector).room, (wanted), sizeof(__typeof__(*(vector).items))))
+     cx_enlarge(&(vector).items, &(vector).room, (wanted), sizeof(typeof(*(vector).items))))
 
-#define CX_EACH(item, vector)                                  \
-    for (__typeof__(*(vector).items) *(item) = (vector).items; \
+#define CX_EACH(item, vector)                              \
+    for (typeof(*(vector).items) *(item) = (vector).items; \
          (vector).count && (item) < (vector).items + (vector).count; (item)++)
 
-#define CX_COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
+#define CX_COUNT(array) (sizeof(array) / sizeof(typeof(*(array))))
 
 /* As calloc, for memory that is read before it is written. Such a page of calloc's faults twice,
  * and the second time interrupts all other threads. */

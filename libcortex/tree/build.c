@@ -194,7 +194,7 @@ cortex_tree *cortex_tree_new(const cortex_tree_options *options)
     if (!tree || !CX_APPEND(tree->links, unlinked)) {
         cortex_log(CORTEX_LOG_ERROR, "out of memory");
         free(tree);
-        return NULL;
+        return nullptr;
     }
     if (options)
         tree->options = *options;
@@ -237,7 +237,7 @@ int cortex_tree_add(cortex_tree *tree, cortex_source *source)
 cortex_event cortex_tree_event(const cortex_tree *tree, int source, const cortex_event *event)
 {
     const struct cx_part *part =
-        (size_t)source < tree->parts.count ? &tree->parts.items[source] : NULL;
+        (size_t)source < tree->parts.count ? &tree->parts.items[source] : nullptr;
 
     if (!part || (size_t)event->node >= part->nodes.count ||
         event->location >= part->location_count)

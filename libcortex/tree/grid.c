@@ -17,7 +17,7 @@ struct cx_grid_page {
 /* ---- Making rows on threads ---- */
 
 struct worker {
-    _Alignas(CACHE_LINE) struct cx_merger merger;
+    alignas(CACHE_LINE) struct cx_merger merger;
 };
 
 struct making {
@@ -60,7 +60,7 @@ bool cx_grid_make(struct cx_grid *grid, int threads, struct cx_grid_work work)
     for (size_t i = 0; i < count; i++) {
         struct cx_merger *merger = &making.workers[i].merger;
         grid->arenas.items[grid->arenas.count++] = merger->rows;
-        merger->rows = (struct cx_arena){0};
+        merger->rows = (struct cx_arena){};
         cx_merger_free(merger);
     }
     free(making.workers);
@@ -94,9 +94,9 @@ static bool settle_block(size_t block, struct cx_merger *merger, void *user)
     struct cx_grid *grid = user;
     const struct cx_backlog *backlog = &grid->backlogs.items[block];
     struct cx_row *rows = grid->rows.items + block * CX_BLOCK_NODES;
-    size_t ends[CX_BLOCK_NODES] = {0}, words = (size_t)merger->arithmetic->words, total = 0;
+    size_t ends[CX_BLOCK_NODES] = {}, words = (size_t)merger->arithmetic->words, total = 0;
 
-    sort_runs(backlog, words, ends, NULL);
+    sort_runs(backlog, words, ends, nullptr);
     for (int node = 0; node < CX_BLOCK_NODES; node++) {
         size_t runs = ends[node];
         ends[node] = ++total;
@@ -140,7 +140,7 @@ static bool turn_page(struct cx_grid *grid, struct cx_backlog *backlog, size_t r
 
     if (!page)
         return false;
-    page->next = NULL;
+    page->next = nullptr;
     if (backlog->last)
         *backlog->last = (struct cx_grid_page){page, backlog->free};
     *backlog = (struct cx_backlog){page->words, room, backlog->last ? backlog->first : page, page};
@@ -164,7 +164,7 @@ static bool begin_row(struct cx_grid *grid, const cortex_arithmetic *arithmetic,
     struct cx_merger merger = {arithmetic, .rows = grid->arenas.items[0]};
     bool fits =
         cx_merge_rows(&merger, &(struct cx_row){values.words, values.count, values.first_location},
-                      1, NULL, &grid->rows.items[values.node]);
+                      1, nullptr, &grid->rows.items[values.node]);
 
     grid->arenas.items[0] = merger.rows;
     grid->size += (size_t)values.count;
@@ -213,5 +213,5 @@ void cx_grid_clear(struct cx_grid *grid)
     free(grid->rows.items);
     free(grid->arenas.items);
     free(grid->backlogs.items);
-    *grid = (struct cx_grid){0};
+    *grid = (struct cx_grid){};
 }

@@ -85,7 +85,7 @@ bool cx_grid_make(struct cx_grid *grid, int threads, struct cx_grid_work work);
 
 static inline struct cx_row cx_grid_row(const struct cx_grid *grid, int node)
 {
-    return (size_t)node < grid->rows.count ? grid->rows.items[node] : (struct cx_row){0};
+    return (size_t)node < grid->rows.count ? grid->rows.items[node] : (struct cx_row){};
 }
 
 void cx_grid_clear(struct cx_grid *grid);

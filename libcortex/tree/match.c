@@ -44,7 +44,7 @@ static struct lookalikes *lookalikes_of(cortex_tree *tree, enum kind kind, int64
         return found;
     free(found);
     cx_tree_exhausted(tree);
-    return NULL;
+    return nullptr;
 }
 
 static int current_part(const cortex_tree *tree)
@@ -56,7 +56,7 @@ static int match(cortex_tree *tree, enum kind kind, int64_t first, uint64_t seco
                  const char *const texts[3], int fresh)
 {
     struct lookalikes *alike =
-        tree->parts.count > 1 ? lookalikes_of(tree, kind, first, second, texts) : NULL;
+        tree->parts.count > 1 ? lookalikes_of(tree, kind, first, second, texts) : nullptr;
 
     if (!alike)
         return fresh;
@@ -99,7 +99,7 @@ int cx_match_region(cortex_tree *tree, const cortex_region *region, int fresh)
     if (id == fresh && tree->parts.count > 1) {
         int look =
             look_of(tree, LOOK, region->address ? region->line : 0, region->address,
-                    (const char *[3]){region->name, region->address ? region->module : NULL});
+                    (const char *[3]){region->name, region->address ? region->module : nullptr});
         (void)CX_TREE_ADD(tree, tree->region_looks, look);
     }
     return id;
@@ -115,7 +115,7 @@ struct far_child {
 static struct far_child *far_child(cortex_tree *tree, struct cx_key key, int fresh)
 {
     if (!tree->far_children.room && !cx_index_grow(&tree->far_children))
-        return NULL;
+        return nullptr;
     struct cx_link **place = cx_index_find(&tree->far_children, key);
     struct far_child *child = (struct far_child *)*place;
 

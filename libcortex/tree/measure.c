@@ -107,7 +107,7 @@ static void clear_plane(struct cx_plane *plane)
 {
     free(plane->totals.items);
     cx_grid_clear(&plane->grid);
-    *plane = (struct cx_plane){0};
+    *plane = (struct cx_plane){};
 }
 
 bool cx_measure_complete(struct cx_measure *measure, const cortex_metric *metric,

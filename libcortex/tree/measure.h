@@ -39,7 +39,7 @@ static inline const struct cx_total *cx_total_of(const struct cx_plane *plane,
     size_t at = cx_total_at(arithmetic, node);
     bool has = node >= 0 && at < plane->totals.count && plane->totals.items[at].integer > 0;
 
-    return has ? (const struct cx_total *)&plane->totals.items[at] : NULL;
+    return has ? (const struct cx_total *)&plane->totals.items[at] : nullptr;
 }
 
 /* Readies a total, for which there is room, to take values of locations below `end`. */
@@ -56,8 +56,8 @@ static inline cortex_word *cx_open_total(struct cx_plane *plane,
 
 /* These give false when memory runs out. */
 
-static CX_INLINE bool cx_measure_add(struct cx_measure *measure, const cortex_metric *metric,
-                                     cortex_values values, bool per_location)
+CX_INLINE bool cx_measure_add(struct cx_measure *measure, const cortex_metric *metric,
+                              cortex_values values, bool per_location)
 {
     struct cx_plane *plane = &measure->views[metric->stored];
     const cortex_arithmetic *arithmetic = metric->arithmetic;

@@ -29,14 +29,14 @@ static int search(const int *locations, int count, int location)
 const cortex_word *cx_row_find(struct cx_row row, const cortex_arithmetic *arithmetic, int location)
 {
     if (location < 0)
-        return NULL;
+        return nullptr;
     int slot = row.first == CX_SCATTERED
                    ? search(listed_locations(row, arithmetic), row.count, location)
                    : location - row.first;
 
     return slot >= 0 && slot < row.count && location_at(row, arithmetic, slot) == location
                ? row.words + (size_t)slot * (size_t)arithmetic->words
-               : NULL;
+               : nullptr;
 }
 
 int cx_row_list(struct cx_row row, const cortex_arithmetic *arithmetic, int *locations,
@@ -180,7 +180,7 @@ bool cx_merge_rows(struct cx_merger *merger, const struct cx_row *pieces, size_t
     if (!list_locations(&merging))
         return false;
     if (merging.count == 0) {
-        *merged = (struct cx_row){0};
+        *merged = (struct cx_row){};
         return true;
     }
     size_t words = (size_t)arithmetic->words, length = (size_t)merging.count * words,

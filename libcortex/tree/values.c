@@ -19,7 +19,7 @@ void cx_tree_exhausted(cortex_tree *tree)
         cortex_stop(tree->current->source);
 }
 
-static CX_INLINE void add_values(cortex_tree *tree, const cortex_values *values)
+CX_INLINE void add_values(cortex_tree *tree, const cortex_values *values)
 {
     if (!cx_measure_add(&tree->measures.items[values->metric], &tree->metrics.items[values->metric],
                         *values, tree->options.per_location))
@@ -102,10 +102,10 @@ int cx_tree_read(cortex_tree *tree, struct cx_part *part, cortex_callbacks callb
     tree->current = part;
     part->source->totals_suffice = !tree->options.per_location;
     part->source->on_column = on_column;
-    int result = tree->exhausted ? -1 : cortex_read(part->source, &callbacks, NULL, tree);
+    int result = tree->exhausted ? -1 : cortex_read(part->source, &callbacks, nullptr, tree);
     part->source->totals_suffice = false;
-    part->source->on_column = NULL;
-    tree->current = NULL;
+    part->source->on_column = nullptr;
+    tree->current = nullptr;
     return tree->exhausted ? out_of_memory() : result;
 }
 
@@ -174,7 +174,7 @@ static const char *mark(cortex_tree *tree, int id, int depth)
         return "its formula uses a metric that is missing";
     const cortex_metric *metric = &tree->metrics.items[id];
     struct cx_measure *measure = &tree->measures.items[id];
-    const char *obstacle = *metric->unavailable ? metric->unavailable : NULL;
+    const char *obstacle = *metric->unavailable ? metric->unavailable : nullptr;
 
     if (obstacle || measure->loaded || measure->reading)
         return obstacle;
@@ -255,13 +255,14 @@ static inline const cortex_word *words_of(const cortex_tree *tree, int metric, i
     if (location != CORTEX_ALL)
         return cx_row_find(cx_grid_row(&plane->grid, node), arithmetic, location);
     const struct cx_total *total = cx_total_of(plane, arithmetic, node);
-    return total ? total->sum : NULL;
+    return total ? total->sum : nullptr;
 }
 
 const cortex_word *cortex_tree_words(const cortex_tree *tree, int metric, int node, int location,
                                      cortex_view view)
 {
-    return is_loaded(tree, metric, location) ? words_of(tree, metric, node, location, view) : NULL;
+    return is_loaded(tree, metric, location) ? words_of(tree, metric, node, location, view)
+                                             : nullptr;
 }
 
 /* A formula knows nodes and locations by the ids of its own source. */
@@ -282,7 +283,7 @@ static double evaluate(const cortex_tree *tree, int metric, const int *nodes, in
     return formula->evaluate(formula, own_node ? part->own_nodes.items[*nodes] - 1 : CORTEX_NONE,
                              location >= 0 && location < part->location_count ? location
                                                                               : CORTEX_ALL,
-                             view, (const double(*)[2])values);
+                             view, (const double (*)[2])values);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): see evaluate */
@@ -365,9 +366,9 @@ void cortex_tree_prefetch(const cortex_tree *tree, int metric, const int *nodes,
         __builtin_prefetch(&tree->nodes.items[node].parameters);
         __builtin_prefetch(&tree->links.items[node + 1]);
         for (const struct cx_plane *plane = views; plane < views + 2; plane++) {
-            __builtin_prefetch(at < plane->totals.count ? &plane->totals.items[at] : NULL);
+            __builtin_prefetch(at < plane->totals.count ? &plane->totals.items[at] : nullptr);
             __builtin_prefetch(node < plane->grid.rows.count ? &plane->grid.rows.items[node]
-                                                             : NULL);
+                                                             : nullptr);
         }
     }
     for (int i = 0; i < count; i++) {

@@ -134,7 +134,7 @@ static void finish_rank(struct trace *trace, struct cx_bl_walk *walk, struct cx_
 static void tally_ranks(struct trace *trace, struct cx_profile *profile)
 {
     int threads = trace->span.alone ? 1 : cortex_threads(profile->source);
-    struct cx_ahead *ahead = NULL;
+    struct cx_ahead *ahead = nullptr;
 
     if (plan_parts(trace, threads))
         ahead =
@@ -150,7 +150,7 @@ static void tally_ranks(struct trace *trace, struct cx_profile *profile)
         while (trace->parts.items[i].end != CX_BL_ALL)
             add_part(&walk, &trace->parts.items[++i], cx_ahead_next(ahead));
         if (!walk.exhausted) {
-            cx_bl_end_calls(&walk, NULL);
+            cx_bl_end_calls(&walk, nullptr);
             deliver_tallies(&walk, &trace->nodes);
         }
         finish_rank(trace, &walk, profile);

@@ -83,7 +83,7 @@ static char *set_offsets(struct cx_bl_folder *folder, const int64_t *low, const 
     }
     for (int rank = 0; rank < folder->run.size; rank++)
         folder->ranks[rank].clock_offset = ((low[rank] - high[rank]) >> 1) - earliest;
-    return NULL;
+    return nullptr;
 }
 
 static char *align(struct cx_bl_folder *folder, struct cx_bl_evidence *evidence)
@@ -123,7 +123,7 @@ bool cx_bl_align_clocks(struct cx_bl_folder *folder)
                    "other communicators than the world, and some peers and collectives are wrong",
                    folder->path, common);
     errno = 0; /* the readers that gather evidence pass over all failures */
-    char *failure = folder->run.size > 1 ? align(folder, &evidence) : NULL;
+    char *failure = folder->run.size > 1 ? align(folder, &evidence) : nullptr;
     bool had_memory = errno != ENOMEM;
     if (failure && had_memory)
         cortex_log(CORTEX_LOG_NOTICE, "%s, so the clocks are not aligned", failure);

@@ -72,7 +72,7 @@ char *cx_bl_add_barriers(const struct cx_bl_folder *folder, struct cx_bl_evidenc
            first = MIN(common, BARRIERS_AT_EACH_END),
            last = cx_bl_common_barriers(folder, true, first),
            count = first + MIN(last, BARRIERS_AT_EACH_END);
-    char *error = NULL;
+    char *error = nullptr;
 
     for (int rank = 0; !error && rank < folder->run.size; rank++) {
         struct cx_bl_cursor cursor = cx_bl_start(folder, rank, CX_BL_MESSAGES);
@@ -281,5 +281,5 @@ char *cx_bl_add_traffic(struct cx_bl_folder *folder, struct cx_bl_evidence *evid
     free(all.receives.items);
     free(all.stays.items);
     free(all.is_receive.items);
-    return fits ? NULL : cx_text("%s: out of memory", folder->path);
+    return fits ? nullptr : cx_text("%s: out of memory", folder->path);
 }

@@ -36,7 +36,7 @@ static char *locate(const char *path, bool has[CX_BL_FAMILIES])
     if (any)
         return folder;
     free(folder);
-    return NULL;
+    return nullptr;
 }
 
 static int bid(const char *path)
@@ -66,7 +66,7 @@ static void close_folder(struct cx_run *run)
     free(folder->attributes.items);
     free(folder->path);
     cx_table_clear(&folder->strings, free);
-    cx_table_clear(&folder->functions, NULL);
+    cx_table_clear(&folder->functions, nullptr);
     cx_arena_free(&folder->arena);
     pthread_mutex_destroy(&folder->lock);
     free(folder);
@@ -107,11 +107,11 @@ static struct cx_run *open_folder(const char *path, int *only_rank, char **error
     *only_rank = -1;
     if (!folder) {
         *error = cx_text("out of memory");
-        return NULL;
+        return nullptr;
     }
-    pthread_mutex_init(&folder->lock, NULL);
+    pthread_mutex_init(&folder->lock, nullptr);
     folder->path = locate(path, folder->has);
-    *error = folder->path ? NULL : cx_text("%s: it is not a bl_prof folder", path);
+    *error = folder->path ? nullptr : cx_text("%s: it is not a bl_prof folder", path);
     for (int family = 0; !*error && family < CX_BL_FAMILIES; family++) {
         if (folder->has[family])
             *error = cx_bl_read_headers(folder, family);
@@ -119,7 +119,7 @@ static struct cx_run *open_folder(const char *path, int *only_rank, char **error
     }
     if (*error || (*error = cx_bl_infer_layout(folder))) {
         close_folder(&folder->run);
-        return NULL;
+        return nullptr;
     }
     folder->run.methods = folder->has[CX_BL_COMM] ? &with_calls : &without_calls;
     return &folder->run;

@@ -39,7 +39,7 @@ static const char *keep(struct parser *parser, const char *text)
     struct cx_entry *entry =
         cx_table_obtain(&parser->folder->strings, text, size, sizeof *entry + size);
 
-    return allocated(parser, entry) ? (const char *)(entry + 1) : NULL;
+    return allocated(parser, entry) ? (const char *)(entry + 1) : nullptr;
 }
 
 static bool take_number(struct parser *parser, int word, int64_t highest, int64_t *value)
@@ -68,7 +68,7 @@ static bool take_file(struct parser *parser, const char *name, const char **path
     if (!*name || strchr(name, '/'))
         return refuse(parser, cx_text("'%s' is not the name of a file in this folder", name));
     char *joined = cx_text("%s/%s", parser->folder->path, name);
-    *path = allocated(parser, cx_exact(joined)) ? keep(parser, joined) : NULL;
+    *path = allocated(parser, cx_exact(joined)) ? keep(parser, joined) : nullptr;
     cx_text_free(joined);
     return *path && allocated(parser, CX_APPEND(parser->folder->files, *path));
 }
@@ -125,8 +125,8 @@ static bool on_attribute(struct parser *parser)
 {
     char *value = cx_text("%s %s %s %s", parser->words[1], parser->words[2], parser->words[3],
                           parser->words[4]);
-    const char *kept = allocated(parser, cx_exact(value)) ? keep(parser, cx_trim(value)) : NULL,
-               *name = kept ? keep(parser, parser->words[0]) : NULL;
+    const char *kept = allocated(parser, cx_exact(value)) ? keep(parser, cx_trim(value)) : nullptr,
+               *name = kept ? keep(parser, parser->words[0]) : nullptr;
 
     cx_text_free(value);
     return name && allocated(parser, CX_APPEND(parser->folder->attributes, name) &&
@@ -169,7 +169,7 @@ static bool on_base_block(struct parser *parser)
 
 static bool on_trace_block(struct parser *parser)
 {
-    struct cx_bl_block block = {0};
+    struct cx_bl_block block = {};
 
     return take_number(parser, 3, largest_count, &block.region_events) &&
            take_number(parser, 5, largest_count, &block.records) && add_block(parser, 6, block);
@@ -177,7 +177,7 @@ static bool on_trace_block(struct parser *parser)
 
 static bool on_comm_block(struct parser *parser)
 {
-    struct cx_bl_block block = {0};
+    struct cx_bl_block block = {};
     const char *host = parser->words[8];
 
     if (!take_number(parser, 3, largest_count, &block.records) || !add_block(parser, 4, block))
@@ -207,17 +207,17 @@ static bool take_name_number(struct parser *parser, size_t entries, size_t *numb
 static const struct cx_bl_function *obtain_function(struct parser *parser)
 {
     struct cx_bl_folder *folder = parser->folder;
-    struct cx_bl_function *function = parser->function ? cx_table_next(parser->function) : NULL;
+    struct cx_bl_function *function = parser->function ? cx_table_next(parser->function) : nullptr;
     size_t size = strlen(parser->name) + 1;
 
     if ((function && strcmp(function->name, parser->name) == 0) ||
         (function = cx_table_find(&folder->functions, parser->name, size)))
         return function;
     if (!(function = cx_arena_take(&folder->arena, sizeof *function + size)))
-        return NULL;
+        return nullptr;
     function->serial = parser->function_count++;
     memcpy(function->name, parser->name, size);
-    return cx_table_add(&folder->functions, function, function->name, size) ? function : NULL;
+    return cx_table_add(&folder->functions, function, function->name, size) ? function : nullptr;
 }
 
 static bool on_function(struct parser *parser)
@@ -274,7 +274,7 @@ static int split_words(struct parser *parser, int count, char *text)
     char *rest;
 
     for (char *word = strtok_r(text, " \t", &rest); word && count < MOST_WORDS;
-         word = strtok_r(NULL, " \t", &rest))
+         word = strtok_r(nullptr, " \t", &rest))
         parser->words[count++] = word;
     return count;
 }
@@ -284,7 +284,7 @@ static void split_line(struct parser *parser, char *line)
 {
     char *open = strchr(line, '"'), *close = strrchr(line, '"');
 
-    parser->name = open == close ? NULL : open + 1;
+    parser->name = open == close ? nullptr : open + 1;
     if (parser->name)
         *open = *close = '\0';
     int count = split_words(parser, 0, line);
@@ -301,8 +301,8 @@ static char *take_line(char *line, void *context)
     split_line(parser, line);
     for (const struct keyword *key = keywords; key < keywords + CX_COUNT(keywords); key++)
         if (key->families >> parser->family & 1 && strcmp(key->word, parser->words[0]) == 0)
-            return key->take(parser) ? NULL : parser->error;
-    return NULL;
+            return key->take(parser) ? nullptr : parser->error;
+    return nullptr;
 }
 
 static char *read_header(struct parser *parser, const char *path)
@@ -314,7 +314,7 @@ static char *read_header(struct parser *parser, const char *path)
     if (!S_ISREG(status.st_mode))
         return cx_text("%s: not a regular file", path);
     parser->numbers_left += status.st_size;
-    parser->rank = NULL;
+    parser->rank = nullptr;
     return cx_read_lines(path, take_line, parser);
 }
 
@@ -326,13 +326,13 @@ static char *find_missing_rank(const struct cx_bl_folder *folder, enum cx_bl_fam
         if (folder->ranks[rank].blocks[family].count == 0)
             return cx_text("%s/%s: rank %d of %d has no block", folder->path,
                            cx_bl_top_headers[family], rank, folder->run.size);
-    return NULL;
+    return nullptr;
 }
 
 char *cx_bl_read_headers(struct cx_bl_folder *folder, enum cx_bl_family family)
 {
     struct parser parser = {.folder = folder, .family = family};
-    char *error = add_header(&parser, cx_bl_top_headers[family]) ? NULL : parser.error;
+    char *error = add_header(&parser, cx_bl_top_headers[family]) ? nullptr : parser.error;
 
     for (size_t i = 0; !error && i < parser.headers.count; i++)
         error = read_header(&parser, parser.headers.items[i]);

@@ -45,7 +45,7 @@ static int function_of(int type)
 static const struct cx_bl_message *peek(struct reader *reader)
 {
     reader->has_ahead = reader->has_ahead || cx_bl_next_message(&reader->cursor, &reader->ahead);
-    return reader->has_ahead ? &reader->ahead : NULL;
+    return reader->has_ahead ? &reader->ahead : nullptr;
 }
 
 static struct cx_bl_message take(struct reader *reader)
@@ -223,7 +223,7 @@ static const struct cx_call *next_call(struct cx_reader *base)
             return &reader->call;
     if (reader->cursor.error && !base->error)
         base->error = cx_text("%s", reader->cursor.error);
-    return NULL;
+    return nullptr;
 }
 
 static void release(struct reader *reader)
@@ -238,9 +238,9 @@ static void rewind_reader(struct cx_reader *base)
     struct reader *reader = (struct reader *)base;
 
     release(reader);
-    base->error = NULL;
+    base->error = nullptr;
     reader->cursor = cx_bl_start(reader->folder, reader->cursor.rank, CX_BL_MESSAGES);
-    reader->requests = (struct cx_bl_requests){0};
+    reader->requests = (struct cx_bl_requests){};
     reader->has_ahead = false;
     reader->taken = 0;
 }
@@ -258,15 +258,13 @@ static double progress(const struct cx_reader *base)
     return reader->total > 0 ? (double)reader->taken / reader->total : 1;
 }
 
-static bool count_calls(struct cx_reader *base, dumpi_footer *counts)
+static bool count_calls(struct cx_reader *, dumpi_footer *)
 {
-    (void)base, (void)counts;
     return false;
 }
 
-static bool type_sizes(struct cx_reader *base, dumpi_sizeof *sizes)
+static bool type_sizes(struct cx_reader *, dumpi_sizeof *)
 {
-    (void)base, (void)sizes;
     return false;
 }
 
@@ -275,8 +273,8 @@ static bool host(struct cx_reader *base, char **name)
     const struct reader *reader = (const struct reader *)base;
     const char *recorded = reader->folder->ranks[reader->cursor.rank].host;
 
-    *name = recorded ? strdup(recorded) : NULL;
-    return *name != NULL;
+    *name = recorded ? strdup(recorded) : nullptr;
+    return *name != nullptr;
 }
 
 static void prepare(struct cx_bl_folder *folder)
@@ -304,14 +302,15 @@ struct cx_reader *cx_bl_new_reader(struct cx_bl_folder *folder, int rank, bool i
     struct reader *reader = calloc(1, sizeof *reader);
 
     if (!reader)
-        return NULL;
+        return nullptr;
     reader->base.next = next_call;
     reader->base.methods = &methods;
     reader->base.path = folder->ranks[rank].blocks[CX_BL_COMM].items->path;
     reader->folder = folder;
     reader->is_silent = is_silent;
     reader->cursor = cx_bl_start(folder, rank, CX_BL_MESSAGES);
-    reader->call = cx_posted_call(DUMPI_Barrier, &reader->arguments, 0, NULL, &reader->wall, NULL);
+    reader->call =
+        cx_posted_call(DUMPI_Barrier, &reader->arguments, 0, nullptr, &reader->wall, nullptr);
     CX_EACH (block, folder->ranks[rank].blocks[CX_BL_COMM])
         reader->total += (double)block->records;
     return &reader->base;
@@ -323,10 +322,10 @@ struct cx_reader *cx_bl_open_rank(struct cx_run *run, int rank, char **error)
 
     if (rank < 0 || rank >= run->size) {
         *error = cx_text("%s: there is no rank %d", folder->path, rank);
-        return NULL;
+        return nullptr;
     }
     prepare(folder);
-    struct cx_reader *reader = folder->exhausted ? NULL : cx_bl_new_reader(folder, rank, false);
+    struct cx_reader *reader = folder->exhausted ? nullptr : cx_bl_new_reader(folder, rank, false);
     if (!reader)
         *error = cx_text("out of memory");
     return reader;

@@ -191,7 +191,7 @@ static int compare_byte_orders(const struct cx_bl_folder *folder, enum cx_bl_kin
     int order = 0;
 
     for (const uint8_t *record; !order && (record = cx_bl_next(&cursor));) {
-        uint8_t bytes[8] = {0};
+        uint8_t bytes[8] = {};
         size_t width = kind == CX_BL_MESSAGES ? 4 : 8;
         memcpy(bytes, record + (kind == CX_BL_CALLS ? 8 : 0), width);
         uint64_t as_is = (uint64_t)cx_bl_long(bytes);
@@ -235,7 +235,7 @@ char *cx_bl_infer_layout(struct cx_bl_folder *folder)
 
     char *error = try_region_layout(folder, false);
     if (!error)
-        return NULL;
+        return nullptr;
     cx_text_free(error);
     return try_region_layout(folder, true);
 }

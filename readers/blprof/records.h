@@ -59,7 +59,7 @@ static inline bool cx_bl_has_record(struct cx_bl_cursor *cursor)
 static inline const uint8_t *cx_bl_next(struct cx_bl_cursor *cursor)
 {
     if (!cx_bl_has_record(cursor))
-        return NULL;
+        return nullptr;
     cursor->input.at += cursor->size;
     return cursor->input.at - cursor->size;
 }
@@ -105,7 +105,7 @@ static inline int64_t cx_bl_nanoseconds(double seconds)
 }
 
 /* Reads seconds as nanoseconds. Refuses NaN, and more than 15 years, so that sums stay in range. */
-static CX_INLINE bool cx_bl_time(struct cx_bl_cursor *cursor, const uint8_t *field, int64_t *time)
+CX_INLINE bool cx_bl_time(struct cx_bl_cursor *cursor, const uint8_t *field, int64_t *time)
 {
     double seconds = cx_bl_real(field, (size_t)cursor->folder->real_size);
 

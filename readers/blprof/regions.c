@@ -44,7 +44,7 @@ static void deliver_range(const struct cx_bl_cursor *cursor, struct cx_profile *
 {
     const struct cx_bl_folder *folder = cursor->folder;
     size_t number = (size_t)region->number;
-    const char *name = number < folder->regions.count ? folder->regions.items[number] : NULL;
+    const char *name = number < folder->regions.count ? folder->regions.items[number] : nullptr;
     char unnamed[32];
 
     if (!name)
@@ -58,7 +58,7 @@ static int64_t deliver_rank(const struct cx_bl_folder *folder, struct cx_profile
                             int location)
 {
     struct cx_bl_cursor cursor = cx_bl_start(folder, rank, CX_BL_REGION_EVENTS);
-    struct cx_table regions = {0};
+    struct cx_table regions = {};
     struct event event;
     int64_t open = 0;
 

@@ -48,7 +48,7 @@ bool cx_bl_complete(struct cx_bl_requests *all, const struct cx_bl_message *stat
             return complete(all, request, status);
     CX_EACH (request, all->pending)
         if (!may_be_stale && request->is_send != is_empty)
-            return complete(all, request, NULL);
+            return complete(all, request, nullptr);
     return true;
 }
 
@@ -61,7 +61,7 @@ bool cx_bl_complete_exchange(struct cx_bl_requests *all, int64_t sends)
         if (request->is_send ? sends-- <= 0 : request->tag != tag)
             continue;
         tag = request->tag;
-        if (!complete(all, request, NULL))
+        if (!complete(all, request, nullptr))
             return false;
     }
     return true;

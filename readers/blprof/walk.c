@@ -13,11 +13,11 @@ enum { FUNCTION = 4, COUNT = 8, TIMES = 16 }; /* where the fields are, after the
 /* A stretch has to fill the stack up to its depth. */
 enum { DEEPEST_STRETCH = 4096 };
 
-struct cx_bl_parent {
+struct [[gnu::aligned(16)]] cx_bl_parent { /* for a size that is a power of two */
     struct cx_bl_call call;
     int64_t limit; /* the time by which its children have to end */
     int64_t in_children;
-} __attribute__((aligned(16))); /* for a size that is a power of two */
+};
 
 /* Only inlined functions see it, so it can live in registers. */
 struct reading {
@@ -50,11 +50,11 @@ static struct cx_bl_path *obtain_path(struct cx_bl_walk *walk, struct cx_bl_path
     if (!path || !CX_RESERVE(walk->stack, (size_t)cx_bl_int(record) + 2) ||
         !CX_APPEND(walk->paths, path)) {
         walk->exhausted = true;
-        return NULL;
+        return nullptr;
     }
     *path =
         (struct cx_bl_path){.tally = CX_NO_CALLS,
-                            .parent = parent == walk->root ? NULL : parent,
+                            .parent = parent == walk->root ? nullptr : parent,
                             .function = walk->folder->ranks[walk->rank].functions.items[function],
                             .head = cx_bl_long(record)};
     path->tally.location = walk->location;
@@ -63,22 +63,22 @@ static struct cx_bl_path *obtain_path(struct cx_bl_walk *walk, struct cx_bl_path
     return path;
 }
 
-static CX_INLINE struct cx_bl_path **child_slot(struct cx_bl_path *parent, const uint8_t *record)
+CX_INLINE struct cx_bl_path **child_slot(struct cx_bl_path *parent, const uint8_t *record)
 {
     return &parent->children[(uint32_t)cx_bl_int(record + FUNCTION) % CX_BL_LATEST_CHILDREN];
 }
 
-static CX_INLINE bool is_path_of(const struct cx_bl_path *path, const uint8_t *record)
+CX_INLINE bool is_path_of(const struct cx_bl_path *path, const uint8_t *record)
 {
     return path && path->head == cx_bl_long(record);
 }
 
 /* The path of a record that comes after a call of `latest`. NULL on failure, and at the end of a
  * stretch. */
-static __attribute__((noinline)) struct cx_bl_path *find_path(struct cx_bl_walk *walk,
-                                                              struct cx_bl_cursor *cursor,
-                                                              struct cx_bl_path *latest,
-                                                              size_t open, const uint8_t *record)
+[[gnu::noinline]] static struct cx_bl_path *find_path(struct cx_bl_walk *walk,
+                                                      struct cx_bl_cursor *cursor,
+                                                      struct cx_bl_path *latest, size_t open,
+                                                      const uint8_t *record)
 {
     const struct cx_bl_rank *rank = &walk->folder->ranks[walk->rank];
     size_t depth = (size_t)cx_bl_int(record), function = (size_t)cx_bl_int(record + FUNCTION);
@@ -89,7 +89,7 @@ static __attribute__((noinline)) struct cx_bl_path *find_path(struct cx_bl_walk 
     else if (function >= rank->functions.count || !rank->functions.items[function])
         cx_bl_refuse(cursor, cx_text("function %zu has no name", function));
     if (cursor->error || depth < walk->depth)
-        return NULL;
+        return nullptr;
     struct cx_bl_path *parent = walk->stack.items[depth].call.path;
     return latest->follower = *child_slot(parent, record) = obtain_path(walk, parent, record);
 }
@@ -99,9 +99,8 @@ static __attribute__((noinline)) struct cx_bl_path *find_path(struct cx_bl_walk 
 /* A call that returns also writes its times into the newest record, if that is of the same
  * function. The true time of that leaf is what its parent's times leave over. The calls from
  * `first` to `parent` are about to end with it. */
-static CX_INLINE int64_t true_duration(const struct cx_bl_call *leaf,
-                                       const struct cx_bl_parent *first,
-                                       const struct cx_bl_parent *parent)
+CX_INLINE int64_t true_duration(const struct cx_bl_call *leaf, const struct cx_bl_parent *first,
+                                const struct cx_bl_parent *parent)
 {
     const struct cx_bl_times *own = &leaf->recorded, *parents = &parent->call.recorded;
 
@@ -115,9 +114,8 @@ static CX_INLINE int64_t true_duration(const struct cx_bl_call *leaf,
 
 /* A call without times ends with its last child. One is crossed if it outlives its parent, or
  * reaches into the next call, by more than rounding explains. */
-static CX_INLINE void leave(struct reading *reading, const struct cx_bl_call *call,
-                            int64_t duration, int64_t in_children, struct cx_bl_parent *parent,
-                            int64_t next_start)
+CX_INLINE void leave(struct reading *reading, const struct cx_bl_call *call, int64_t duration,
+                     int64_t in_children, struct cx_bl_parent *parent, int64_t next_start)
 {
     struct cx_bl_position *at = &reading->at;
     int64_t end = call->recorded.start + duration, stop = MIN(end, MIN(parent->limit, next_start));
@@ -136,7 +134,7 @@ static CX_INLINE void leave(struct reading *reading, const struct cx_bl_call *ca
 }
 
 /* Ends the calls from `depth` on. */
-static CX_INLINE void leave_calls(struct reading *reading, size_t depth, int64_t next_start)
+CX_INLINE void leave_calls(struct reading *reading, size_t depth, int64_t next_start)
 {
     struct cx_bl_position *at = &reading->at;
     struct cx_bl_parent *stack = reading->walk->stack.items, *last = &stack[at->open - 1];
@@ -148,7 +146,7 @@ static CX_INLINE void leave_calls(struct reading *reading, size_t depth, int64_t
               next_start);
 }
 
-static CX_INLINE void push_latest(struct reading *reading)
+CX_INLINE void push_latest(struct reading *reading)
 {
     const struct cx_bl_position *at = &reading->at;
     const struct cx_bl_times *times = &at->latest.recorded;
@@ -160,14 +158,14 @@ static CX_INLINE void push_latest(struct reading *reading)
 }
 
 /* Whether a time is from 0 to 2^28 seconds. Such reals are ordered as their bits are. */
-static CX_INLINE bool is_usual(const uint8_t *field, size_t real_size)
+CX_INLINE bool is_usual(const uint8_t *field, size_t real_size)
 {
     return real_size == sizeof(double) ? (uint64_t)cx_bl_long(field) < (1023 + UINT64_C(28)) << 52
                                        : (uint32_t)cx_bl_int(field) < (127 + UINT32_C(28)) << 23;
 }
 
-static CX_INLINE bool read_times(struct cx_bl_cursor *cursor, const uint8_t *record,
-                                 size_t real_size, struct cx_bl_times *times)
+CX_INLINE bool read_times(struct cx_bl_cursor *cursor, const uint8_t *record, size_t real_size,
+                          struct cx_bl_times *times)
 {
     const uint8_t *inclusive = record + TIMES, *exclusive = inclusive + real_size,
                   *start = exclusive + real_size;
@@ -183,7 +181,7 @@ static CX_INLINE bool read_times(struct cx_bl_cursor *cursor, const uint8_t *rec
     return true;
 }
 
-static CX_INLINE bool take_record(struct reading *reading, const uint8_t *record, size_t real_size)
+CX_INLINE bool take_record(struct reading *reading, const uint8_t *record, size_t real_size)
 {
     struct cx_bl_position *at = &reading->at;
     struct cx_bl_parent *stack = reading->walk->stack.items;
@@ -192,7 +190,7 @@ static CX_INLINE bool take_record(struct reading *reading, const uint8_t *record
 
     stack[at->open].call.path = at->latest.path; /* so that finding the parent needs no branch */
     struct cx_bl_path *path =
-        depth <= at->open ? *child_slot(stack[depth].call.path, record) : NULL;
+        depth <= at->open ? *child_slot(stack[depth].call.path, record) : nullptr;
     if (SELDOM(!is_path_of(path, record)) &&
         !is_path_of(path = at->latest.path->follower, record)) {
         if (cx_bl_int(record + FUNCTION) < 0) /* the placeholder that starts each block */
@@ -222,7 +220,7 @@ static CX_INLINE bool take_record(struct reading *reading, const uint8_t *record
 /* ---- Walks ---- */
 
 /* Takes what is buffered, up to record `end`. False if it stops before that. */
-static CX_INLINE bool take_buffer(struct reading *reading, int64_t end, size_t real_size)
+CX_INLINE bool take_buffer(struct reading *reading, int64_t end, size_t real_size)
 {
     struct cx_input *input = &reading->cursor->input;
     const int64_t size = cx_bl_size_of(CX_BL_CALLS, (int)real_size);
@@ -259,7 +257,7 @@ static bool begin(struct cx_bl_walk *walk, struct cx_bl_cursor *cursor)
 {
     if (walk->first > 0 && !find_start(walk, cursor))
         return false;
-    walk->root = cx_arena_copy(&walk->arena, &(struct cx_bl_path){0}, sizeof *walk->root);
+    walk->root = cx_arena_copy(&walk->arena, &(struct cx_bl_path){}, sizeof *walk->root);
     walk->exhausted =
         !walk->root || !cx_index_grow(&walk->index) || !CX_RESERVE(walk->stack, walk->depth + 1);
     if (walk->exhausted)
@@ -270,8 +268,8 @@ static bool begin(struct cx_bl_walk *walk, struct cx_bl_cursor *cursor)
     return true;
 }
 
-static CX_INLINE void walk_calls(struct cx_bl_walk *walk, struct cx_bl_nodes *nodes, int64_t end,
-                                 size_t real_size)
+CX_INLINE void walk_calls(struct cx_bl_walk *walk, struct cx_bl_nodes *nodes, int64_t end,
+                          size_t real_size)
 {
     struct cx_bl_cursor cursor = cx_bl_start(walk->folder, walk->rank, CX_BL_CALLS);
     bool goes_on = cx_bl_skip(&cursor, walk->next) && (walk->root || begin(walk, &cursor));
@@ -294,9 +292,9 @@ void cx_bl_tally_calls(struct cx_bl_walk *walk, int64_t end)
     if (walk->next >= end)
         return;
     if (walk->folder->real_size == sizeof(double))
-        walk_calls(walk, NULL, end, sizeof(double));
+        walk_calls(walk, nullptr, end, sizeof(double));
     else
-        walk_calls(walk, NULL, end, sizeof(float));
+        walk_calls(walk, nullptr, end, sizeof(float));
 }
 
 void cx_bl_play_calls(struct cx_bl_walk *walk, struct cx_bl_nodes *nodes)
@@ -307,7 +305,7 @@ void cx_bl_play_calls(struct cx_bl_walk *walk, struct cx_bl_nodes *nodes)
 void cx_bl_end_calls(struct cx_bl_walk *walk, struct cx_bl_nodes *nodes)
 {
     if (walk->at.open > 0)
-        leave_calls(&(struct reading){walk, NULL, nodes, walk->at}, 0, INT64_MAX);
+        leave_calls(&(struct reading){walk, nullptr, nodes, walk->at}, 0, INT64_MAX);
 }
 
 void cx_bl_walk_free(struct cx_bl_walk *walk)

@@ -13,7 +13,7 @@ static inline char *parse_ids(char *at, struct cx_cali_ids *ids, const char **ca
         size_t length = cx_cali_digits(++at, &id);
         if (length == 0 || !CX_APPEND(*ids, id)) {
             *cause = length ? cx_cali_no_memory : "an id is not a number of 64 bits";
-            return NULL;
+            return nullptr;
         }
         at += length;
     }
@@ -43,7 +43,7 @@ static inline char *parse_data(struct cx_cali_batch *batch, char *at, char *sepa
 {
     for (*separator = *at; *separator == '=';) {
         if (!CX_RESERVE(batch->data, batch->data.count + 1))
-            return NULL;
+            return nullptr;
         struct cx_cali_datum *datum = &batch->data.items[batch->data.count++];
         datum->text = ++at;
         char *after_number = at + cx_cali_scan(datum), *end;
@@ -103,7 +103,7 @@ static const char *parse_fields(struct cx_cali_batch *batch, char *at, const cha
             return cause;
         separator = *at;
     }
-    return at - 1 == end ? NULL : "a field has stray bytes";
+    return at - 1 == end ? nullptr : "a field has stray bytes";
 }
 
 /* ---- Records. These give NULL, or a fault. ---- */
@@ -117,7 +117,7 @@ static const char *finish_node(struct cx_cali_batch *batch, struct cx_cali_line 
     batch->refs.count -= line->ref_count;
     line->ref_count = 2;
     return CX_APPEND(batch->refs, batch->id.items[0]) && CX_APPEND(batch->refs, parent)
-               ? NULL
+               ? nullptr
                : cx_cali_no_memory;
 }
 
@@ -137,7 +137,7 @@ static const char *add_record(struct cx_cali_batch *batch, char *start, const ch
     line.attr_count = (uint32_t)(batch->attrs.count - attrs);
     if (line.kind == CX_CALI_NODE && (fault = finish_node(batch, &line)))
         return fault;
-    return CX_APPEND(batch->lines, line) ? NULL : cx_cali_no_memory;
+    return CX_APPEND(batch->lines, line) ? nullptr : cx_cali_no_memory;
 }
 
 /* ---- Lines ---- */
@@ -175,7 +175,7 @@ void cx_cali_parse(struct cx_cali_batch *batch, char *text, char *limit, size_t 
 
     batch->lines.count = batch->refs.count = batch->attrs.count = batch->data.count = 0;
     batch->size = batch->line_count = 0;
-    batch->fault = NULL;
+    batch->fault = nullptr;
     if (!CX_RESERVE(batch->refs, 1) || !CX_RESERVE(batch->attrs, 1) ||
         !CX_RESERVE(batch->data, 1)) {
         batch->fault = cx_cali_no_memory;

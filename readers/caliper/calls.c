@@ -273,11 +273,11 @@ static void convert(struct rank_reader *reader)
         complete(at, &at->sends, 1);
     make_wait(at);
     if (function == DUMPI_Init || function == DUMPI_Init_thread)
-        make(at, DUMPI_Init, at->call.last_index, (cortex_arguments){.as_init = {0}});
+        make(at, DUMPI_Init, at->call.last_index, (cortex_arguments){.as_init = {}});
     if (function == DUMPI_Finalize)
-        make(at, DUMPI_Finalize, at->call.last_index, (cortex_arguments){.as_finalize = {0}});
+        make(at, DUMPI_Finalize, at->call.last_index, (cortex_arguments){.as_finalize = {}});
     if (at->made.count == 0) /* or its time would look like computation */
-        make(at, DUMPI_Wtime, at->call.last_index, (cortex_arguments){.as_wtime = {0}});
+        make(at, DUMPI_Wtime, at->call.last_index, (cortex_arguments){.as_wtime = {}});
 }
 
 /* Sends that nothing waited for complete at the end of the file. */
@@ -316,12 +316,12 @@ static const struct cx_call *next_call(struct cx_reader *base)
     struct progress *at = &reader->at;
 
     if (base->error || (at->next == at->made.count && !refill(reader)))
-        return NULL;
+        return nullptr;
     const struct made_call *made = &at->made.items[at->next++];
     reader->wall.start = clock_at(at->call.start);
     reader->wall.stop = clock_at(at->next == at->made.count ? at->call.stop : at->call.start);
     reader->delivered =
-        cx_posted_call(made->function, &made->arguments, 0, NULL, &reader->wall, NULL);
+        cx_posted_call(made->function, &made->arguments, 0, nullptr, &reader->wall, nullptr);
     reader->delivered.index = made->index;
     return &reader->delivered;
 }
@@ -349,7 +349,7 @@ static void stop(struct rank_reader *reader)
     free(at->completed.items);
     free(at->blocks.items);
     cx_text_free(reader->base.error);
-    reader->base.error = NULL;
+    reader->base.error = nullptr;
 }
 
 static void close_reader(struct cx_reader *base)
@@ -377,15 +377,13 @@ static bool count_calls(struct cx_reader *base, dumpi_footer *counts)
     return true;
 }
 
-static bool no_type_sizes(struct cx_reader *base, dumpi_sizeof *sizes)
+static bool no_type_sizes(struct cx_reader *, dumpi_sizeof *)
 {
-    (void)base, (void)sizes;
     return false;
 }
 
-static bool no_host(struct cx_reader *base, char **host)
+static bool no_host(struct cx_reader *, char **)
 {
-    (void)base, (void)host;
     return false;
 }
 
@@ -401,7 +399,7 @@ static bool declared_comm(struct cx_reader *base, dumpi_comm number, cortex_comm
                                .rank = position,
                                .size = comm->size,
                                .members = comm->members};
-    return comm != NULL;
+    return comm != nullptr;
 }
 
 static const struct cx_reader_methods methods = {.close = close_reader,
@@ -425,14 +423,14 @@ static const struct cx_cali_part *part_of(const struct cx_cali_run *run, int ran
 
     if (!part) {
         *error = cx_text("no .cali file beside %s holds rank %d", last->path, rank);
-        return NULL;
+        return nullptr;
     }
     part -= part > first && part[-1].rank == rank;
     if (part == last || part[1].rank != rank)
         return part;
     *error = cx_text("%s and %s both hold rank %d; keep each run in a folder of its own",
                      part->path, part[1].path, rank);
-    return NULL;
+    return nullptr;
 }
 
 struct cx_reader *cx_cali_open_rank(struct cx_run *base, int rank, char **error)
@@ -441,22 +439,22 @@ struct cx_reader *cx_cali_open_rank(struct cx_run *base, int rank, char **error)
     const struct cx_cali_part *part = part_of(run, rank, error);
 
     if (!part)
-        return NULL;
+        return nullptr;
     if (rank >= base->size) {
         *error = cx_text("%s: mpi.world.size is missing, or too small for rank %d; name the "
                          "folder of all ranks",
                          part->path, rank);
-        return NULL;
+        return nullptr;
     }
     pthread_mutex_lock(&run->lock);
     if (!run->survey && !run->survey_error)
         run->survey = cx_cali_survey_new(run, &run->survey_error);
     pthread_mutex_unlock(&run->lock);
 
-    struct rank_reader *reader = run->survey ? calloc(1, sizeof *reader) : NULL;
+    struct rank_reader *reader = run->survey ? calloc(1, sizeof *reader) : nullptr;
     if (!reader) {
         *error = cx_text("%s", run->survey ? "out of memory" : run->survey_error);
-        return NULL;
+        return nullptr;
     }
     reader->base = (struct cx_reader){.next = next_call, .methods = &methods, .path = part->path};
     reader->survey = run->survey;

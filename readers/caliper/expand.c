@@ -55,11 +55,11 @@ static cortex_record *finish(struct cx_cali_expander *expander, const struct cx_
 const cortex_record *cx_cali_expand(struct cx_cali_expander *expander, struct cx_cali_file *file)
 {
     if (!collect_backwards(expander, file))
-        return NULL;
+        return nullptr;
     size_t count = expander->values.count;
     if (!CX_RESERVE(expander->entries, count + 1) || !CX_RESERVE(expander->texts, 2 * count + 1)) {
         cx_cali_out_of_memory(file);
-        return NULL;
+        return nullptr;
     }
     const char **texts = expander->texts.items, **path = texts + count;
     int depth = 0;
@@ -89,13 +89,13 @@ const cortex_record *cx_cali_expand(struct cx_cali_expander *expander, struct cx
 
 const cortex_record *cx_cali_list_keys(struct cx_cali_expander *expander, struct cx_cali_file *file)
 {
-    void *cursor = NULL;
+    void *cursor = nullptr;
 
     expander->entries.count = 0;
     for (struct cx_cali_key *key; (key = cx_cali_next_key(file, &cursor));)
         if (!CX_APPEND(expander->entries, (cortex_entry){.key = &key->public}))
             cx_cali_out_of_memory(file);
-    return file->error ? NULL : finish(expander, file, CORTEX_RECORD_KEYS);
+    return file->error ? nullptr : finish(expander, file, CORTEX_RECORD_KEYS);
 }
 
 void cx_cali_expander_free(struct cx_cali_expander *expander)

@@ -103,7 +103,7 @@ static bool read_node(struct cx_cali_file *file)
 static bool describe(struct cx_cali_file *file, const struct cx_cali_node *node, cortex_key *key)
 {
     cortex_property properties[MOST_PROPERTIES];
-    const char *flags = NULL;
+    const char *flags = nullptr;
     int64_t bits = 0;
 
     *key = (cortex_key){.name = node->text};
@@ -147,19 +147,19 @@ static struct cx_cali_key *define_key(struct cx_cali_file *file, struct cx_cali_
 
 static inline struct cx_cali_key *key_of(struct cx_cali_file *file, struct cx_cali_node *node)
 {
-    return !node ? NULL : node->defines ? node->defines : define_key(file, node);
+    return !node ? nullptr : node->defines ? node->defines : define_key(file, node);
 }
 
 struct cx_cali_key *cx_cali_key_named(struct cx_cali_file *file, const char *name)
 {
     struct name *found = cx_table_find(&file->names, name, strlen(name));
-    return found ? key_of(file, found->node) : NULL;
+    return found ? key_of(file, found->node) : nullptr;
 }
 
 struct cx_cali_key *cx_cali_next_key(struct cx_cali_file *file, void **cursor)
 {
     struct name *name = *cursor = *cursor ? cx_table_next(*cursor) : file->names.first;
-    return name ? key_of(file, name->node) : NULL;
+    return name ? key_of(file, name->node) : nullptr;
 }
 
 /* ---- Snapshots ---- */
@@ -167,7 +167,7 @@ struct cx_cali_key *cx_cali_next_key(struct cx_cali_file *file, void **cursor)
 /* Its parent is linked already. */
 static bool link_node(struct cx_cali_file *file, struct cx_cali_node *node)
 {
-    struct cx_cali_key *key = NULL;
+    struct cx_cali_key *key = nullptr;
 
     if (node->key_id != CX_CALI_NO_ID && !(key = key_of(file, need_node(file, node->key_id))))
         return false;
@@ -316,7 +316,7 @@ void cx_cali_close(struct cx_cali_file *file)
 {
     cx_cali_lines_close(&file->lines);
     cx_catalog_free(&file->nodes);
-    cx_table_clear(&file->names, NULL);
+    cx_table_clear(&file->names, nullptr);
     cx_arena_free(&file->arena);
     cx_text_free(file->error);
     free(file->chains.items);

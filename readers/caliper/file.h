@@ -9,6 +9,8 @@
 #include "support/catalog.h"
 #include "support/text.h"
 
+#include <stdckdint.h>
+
 struct cx_cali_value {
     struct cx_cali_key *key;
     struct cx_cali_datum datum;
@@ -66,7 +68,7 @@ void cx_cali_close(struct cx_cali_file *file);
  * not pass over this: a failure that may not come again, such as a lack of memory. Or NULL. */
 static inline const char *cx_cali_mishap(const struct cx_cali_file *file)
 {
-    return file->lines.mishap ? file->error : NULL;
+    return file->lines.mishap ? file->error : nullptr;
 }
 
 /* Moves to the next snapshot or globals. False at the end, and on failure, which sets `error`. */
@@ -82,7 +84,7 @@ static inline const struct cx_cali_value *cx_cali_get(const struct cx_cali_file 
                                                       enum cx_cali_role role)
 {
     if (!(file->marks >> role & 1))
-        return NULL;
+        return nullptr;
     if (file->immediate_roles >> role & 1)
         return file->by_role[role];
     struct cx_cali_node *const *chain = file->chains.items;
@@ -100,7 +102,7 @@ enum { CX_CALI_EVENTS = 1 << CX_CALI_BEGIN | 1 << CX_CALI_FINISH | 1 << CX_CALI_
 static inline const struct cx_cali_value *cx_cali_event(const struct cx_cali_file *file)
 {
     uint32_t events = file->marks & CX_CALI_EVENTS;
-    return events ? cx_cali_get(file, __builtin_ctz(events)) : NULL;
+    return events ? cx_cali_get(file, __builtin_ctz(events)) : nullptr;
 }
 
 #define CX_CALI_LATEST_TIME INT64_C(2000000000000000000) /* nanoseconds; 63 years */
@@ -126,17 +128,16 @@ static inline bool cx_cali_get_int(struct cx_cali_file *file, enum cx_cali_role 
     return true;
 }
 
-static CX_INLINE bool cx_cali_get_time(struct cx_cali_file *file, enum cx_cali_role role,
-                                       int64_t *nanoseconds)
+CX_INLINE bool cx_cali_get_time(struct cx_cali_file *file, enum cx_cali_role role,
+                                int64_t *nanoseconds)
 {
     const struct cx_cali_value *found = cx_cali_get(file, role);
     int64_t time;
 
     if (!found)
         return true;
-    if (!cx_cali_as_integer(&found->datum, &time) ||
-        __builtin_mul_overflow(time, found->key->tick, &time) || time < 0 ||
-        time > CX_CALI_LATEST_TIME)
+    if (!cx_cali_as_integer(&found->datum, &time) || ckd_mul(&time, time, found->key->tick) ||
+        time < 0 || time > CX_CALI_LATEST_TIME)
         return cx_cali_real_time(file, found, nanoseconds);
     *nanoseconds = time;
     return true;

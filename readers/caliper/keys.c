@@ -41,19 +41,19 @@ static const struct operation {
     const cortex_arithmetic *arithmetic; /* NULL for a sum */
     bool inclusive;
 } operations[] = {
-    {"sum#", NULL, false},
-    {"scale#", NULL, false},
-    {"count", NULL, false},
-    {"scount", NULL, false},
-    {"scount#", NULL, false},
-    {"percent_total#", NULL, false},
-    {"time.duration", NULL, false},
-    {"time.duration.ns", NULL, false},
-    {"inclusive#", NULL, true},
-    {"iscale#", NULL, true},
-    {"ipercent_total#", NULL, true},
-    {"time.inclusive.duration", NULL, true},
-    {"time.inclusive.duration.ns", NULL, true},
+    {"sum#", nullptr, false},
+    {"scale#", nullptr, false},
+    {"count", nullptr, false},
+    {"scount", nullptr, false},
+    {"scount#", nullptr, false},
+    {"percent_total#", nullptr, false},
+    {"time.duration", nullptr, false},
+    {"time.duration.ns", nullptr, false},
+    {"inclusive#", nullptr, true},
+    {"iscale#", nullptr, true},
+    {"ipercent_total#", nullptr, true},
+    {"time.inclusive.duration", nullptr, true},
+    {"time.inclusive.duration.ns", nullptr, true},
     {"min#", &cortex_real_minimum, false},
     {"imin#", &cortex_real_minimum, true},
     {"max#", &cortex_real_maximum, false},
@@ -81,7 +81,7 @@ static const struct operation *operation_of(const char *name)
     for (size_t i = 0; i < CX_COUNT(operations); i++)
         if (matches(name, operations[i].name))
             return &operations[i];
-    return NULL;
+    return nullptr;
 }
 
 static const char *unit_of(const cortex_key *key)
@@ -162,7 +162,7 @@ cortex_metric cx_cali_metric(const struct cx_cali_key *key)
                             .name = name,
                             .title = cortex_key_property(&key->public, "attribute.alias"),
                             .unit = unit_of(&key->public),
-                            .arithmetic = outermost ? outermost->arithmetic : NULL};
+                            .arithmetic = outermost ? outermost->arithmetic : nullptr};
 
     for (const char *part = name; *part; part = strchrnul(part, '#')) {
         part += *part == '#';

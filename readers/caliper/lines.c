@@ -23,7 +23,7 @@ static const char *fill(struct cx_cali_lines *lines, size_t wanted)
     const char *cause = cx_input_fill(&lines->input, wanted);
     char *at = (char *)lines->input.at, *end = (char *)lines->input.end;
 
-    lines->mishap = cause != NULL;
+    lines->mishap = cause != nullptr;
     if (lines->ending == '\0' && memchr(at, '\n', (size_t)(end - at)))
         lines->ending = '\n';
     for (; lines->ending != '\n' && (at = memchr(at, '\r', (size_t)(end - at))); *at = '\n')
@@ -68,7 +68,7 @@ static const struct cx_cali_piece *coming_piece(struct cx_cali_lines *lines, siz
         lines->threads = 1;
     }
     return lines->pieces ? cx_cali_piece_from(lines->pieces, lines->offset + (int64_t)wanted)
-                         : NULL;
+                         : nullptr;
 }
 
 /* The buffer has no whole record. Takes a piece that threads have parsed, or reads on. */
@@ -85,7 +85,7 @@ static const char *get_more(struct cx_cali_lines *lines)
             lines->batch = &piece->batch;
             lines->own.padded = piece->batch.padded;
             cx_input_select(input, piece->start + piece->batch.size, input->size);
-            return NULL;
+            return nullptr;
         }
         piece = coming_piece(lines, 1);
     }
@@ -97,7 +97,7 @@ static const char *end_of_file(const struct cx_input *input)
 {
     return input->cut || strspn((const char *)input->at, " \t") < (size_t)(input->end - input->at)
                ? "the file is cut off inside this record, or has lost its last newline"
-               : NULL;
+               : nullptr;
 }
 
 const char *cx_cali_next_batch(struct cx_cali_lines *lines)
@@ -126,7 +126,7 @@ const char *cx_cali_next_batch(struct cx_cali_lines *lines)
     lines->refs = batch->refs.items;
     lines->attrs = batch->attrs.items;
     lines->data = batch->data.items;
-    return NULL;
+    return nullptr;
 }
 
 static bool starts(const char *text, const char *start)
@@ -155,7 +155,7 @@ static bool has_text(const struct cx_input *input, const char *text)
     for (const char *letter = text; *letter; letter++)
         if (!memchr(input->at, *letter, size))
             return false;
-    return memmem(input->at, size, text, strlen(text)) != NULL;
+    return memmem(input->at, size, text, strlen(text)) != nullptr;
 }
 
 bool cx_cali_mentions(const char *path, const char *text, const char **cause)

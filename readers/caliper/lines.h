@@ -37,7 +37,7 @@ static inline const char *cx_cali_next_line(struct cx_cali_lines *lines)
     lines->attrs += lines->line.attr_count;
     lines->data += lines->line.attr_count;
     lines->line = *lines->next++;
-    return NULL;
+    return nullptr;
 }
 
 void cx_cali_lines_close(struct cx_cali_lines *lines);

@@ -2,7 +2,6 @@
 #ifndef CX_CALIPER_NUMBERS_H
 #define CX_CALIPER_NUMBERS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@ enum { LAST_DATA_COLLECTIVE = 4 }; /* mpi.coll.type goes on with MPI_Init and MP
 
 void cx_cali_operations_open(struct cx_cali_operations *operations, const struct cx_cali_part *part)
 {
-    *operations = (struct cx_cali_operations){0};
+    *operations = (struct cx_cali_operations){};
     cx_cali_open(&operations->file, part->path, part->size);
 }
 
@@ -65,7 +65,7 @@ static bool add_message(struct cx_cali_operations *operations, enum cx_cali_way 
     struct cx_cali_file *file = &operations->file;
     const struct cx_cali_value *members = cx_cali_get(file, CX_CALI_MEMBERS);
     struct cx_cali_message message = {
-        .way = way, .members = members ? members->node : NULL, .index = file->index};
+        .way = way, .members = members ? members->node : nullptr, .index = file->index};
 
     if (!message.members && !cx_cali_get(file, CX_CALI_IS_WORLD))
         return cx_cali_fail(file, "the message record does not say who is in its communicator");

@@ -38,7 +38,7 @@ static void draft_part(size_t index, void *slot, void *user)
     drafted->whole = cx_goes_on(reading.profile);
     drafted->has_attributes = reading.has_attributes;
     drafted->columns = reading.columns;
-    reading.columns = (struct cx_table){0};
+    reading.columns = (struct cx_table){};
     cx_cali_end_reading(&reading);
     cx_end_draft(&drafted->draft);
 }
@@ -100,7 +100,7 @@ void cx_cali_read_profile(struct cx_run *base, struct cx_profile *profile)
     const struct cx_cali_run *run = (const struct cx_cali_run *)base;
     struct cx_cali_reading reading = cx_cali_begin_reading(profile);
     struct folder folder = {run, profile->source};
-    struct cx_ahead *ahead = NULL;
+    struct cx_ahead *ahead = nullptr;
 
     if (run->parts.count > 1 && !cx_needs_events(profile) && !profile->callbacks->on_sample &&
         !profile->callbacks->on_record)

@@ -53,7 +53,7 @@ static int place_chain(struct cx_cali_paths *paths, struct cx_cali_node *top, in
     enum cx_cali_stack stack = top->value.key->stack;
 
     paths->unplaced.count = 0;
-    for (; top && !(first && top->place); top = top->parent ? top->parent->top[stack] : NULL)
+    for (; top && !(first && top->place); top = top->parent ? top->parent->top[stack] : nullptr)
         if (!CX_APPEND(paths->unplaced, top))
             cx_profile_out_of_memory(paths->profile);
 

@@ -46,10 +46,10 @@ struct cx_cali_pieces *cx_cali_start_pieces(const struct cx_input *input, bool p
 {
     size_t count = (size_t)((input->size - input->next + PIECE - 1) / PIECE);
     struct cx_cali_pieces *pieces =
-        threads > 1 && count >= FEWEST_PIECES ? malloc(sizeof *pieces) : NULL;
+        threads > 1 && count >= FEWEST_PIECES ? malloc(sizeof *pieces) : nullptr;
 
     if (!pieces)
-        return NULL;
+        return nullptr;
     *pieces = (struct cx_cali_pieces){input, input->next, .padded = padded};
     pieces->ahead =
         cx_ahead_start(MIN(threads, MOST_THREADS),
@@ -58,7 +58,7 @@ struct cx_cali_pieces *cx_cali_start_pieces(const struct cx_input *input, bool p
     if (pieces->ahead)
         return pieces;
     free(pieces);
-    return NULL;
+    return nullptr;
 }
 
 const struct cx_cali_piece *cx_cali_piece_from(struct cx_cali_pieces *pieces, int64_t offset)

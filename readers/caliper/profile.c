@@ -23,7 +23,7 @@ struct cx_cali_column *cx_cali_column(struct cx_cali_reading *reading, const cha
         !cx_table_add(&reading->columns, column, memcpy(column->name, name, length), length)) {
         free(column);
         cx_profile_out_of_memory(reading->profile);
-        return NULL;
+        return nullptr;
     }
     column->arithmetic = like->arithmetic;
     column->inclusive = like->inclusive;
@@ -52,7 +52,7 @@ static int define_metric(struct cx_cali_reading *reading, const struct cx_cali_k
     metric.arithmetic = key->column->arithmetic;
     metric.preferred |= key == &reading->samples;
     if (tree == CX_CALI_BY_STACK) {
-        metric.title = NULL;
+        metric.title = nullptr;
         metric.description = "By sampled call stack, and not by region";
         metric.preferred = false;
     }
@@ -66,7 +66,7 @@ static void deliver(struct cx_cali_reading *reading, struct cx_cali_key *key,
                     int location)
 {
     struct cx_cali_column *column = key->column;
-    cortex_word words[2] = {{0}, {.real = 1}}; /* the second is the count of a mean */
+    cortex_word words[2] = {{}, {.real = 1}}; /* the second is the count of a mean */
 
     if (!column->metrics[tree])
         column->metrics[tree] = define_metric(reading, key, tree) + 1;
@@ -85,7 +85,7 @@ static inline bool has_column(struct cx_cali_reading *reading, struct cx_cali_ke
 {
     if (!key->column && key->is_metric)
         key->column = column_for(reading, key);
-    return key->column != NULL;
+    return key->column != nullptr;
 }
 
 static int region_or_outside(struct cx_cali_reading *reading, int node)
@@ -116,7 +116,7 @@ static bool changes_path(struct cx_cali_file *file, struct cx_cali_key *event, b
 {
     if (!event->subject)
         event->subject = cx_cali_key_named(file, event->subject_name);
-    *known = event->subject != NULL;
+    *known = event->subject != nullptr;
     return *known && event->subject->stack == CX_CALI_REGIONS;
 }
 

@@ -11,13 +11,13 @@ const cortex_entry *cortex_record_find(const cortex_record *record, const char *
     for (int i = 0; i < record->entry_count; i++)
         if (strcmp(record->entries[i].key->name, name) == 0)
             return &record->entries[i];
-    return NULL;
+    return nullptr;
 }
 
 const char *cortex_record_value(const cortex_record *record, const char *name)
 {
     const cortex_entry *entry = cortex_record_find(record, name);
-    return entry && entry->count > 0 ? entry->values[entry->count - 1] : NULL;
+    return entry && entry->count > 0 ? entry->values[entry->count - 1] : nullptr;
 }
 
 const char *cortex_key_property(const cortex_key *key, const char *name)
@@ -25,7 +25,7 @@ const char *cortex_key_property(const cortex_key *key, const char *name)
     for (int i = 0; i < key->property_count; i++)
         if (strcmp(key->properties[i].name, name) == 0)
             return key->properties[i].value;
-    return NULL;
+    return nullptr;
 }
 
 struct store {
@@ -48,7 +48,7 @@ struct kept_key {
 
 static void *keep(struct store *store, const void *data, size_t size)
 {
-    void *copy = size ? cx_arena_copy(&store->arena, data, size) : NULL;
+    void *copy = size ? cx_arena_copy(&store->arena, data, size) : nullptr;
 
     store->exhausted |= size && !copy;
     return copy;
@@ -90,7 +90,7 @@ static const cortex_key *keep_key(struct store *store, const cortex_key *key)
     store->exhausted |= !kept;
     if (kept && !kept->copy)
         kept->copy = copy_key(store, *key);
-    return kept ? kept->copy : NULL;
+    return kept ? kept->copy : nullptr;
 }
 
 static void keep_record(const cortex_record *record, void *user)
@@ -122,7 +122,7 @@ cortex_records *cortex_records_read(cortex_source *source)
     if (store) {
         store->source = source;
         int result =
-            cortex_read(source, &(cortex_callbacks){.on_record = keep_record}, NULL, store);
+            cortex_read(source, &(cortex_callbacks){.on_record = keep_record}, nullptr, store);
         cx_table_clear(&store->keys, free);
         store->public = (cortex_records){
             .snapshot_count = store->by_kind[CORTEX_RECORD_SNAPSHOT].count,
@@ -138,7 +138,7 @@ cortex_records *cortex_records_read(cortex_source *source)
         cortex_records_free(&store->public);
     }
     cortex_log(CORTEX_LOG_ERROR, "out of memory");
-    return NULL;
+    return nullptr;
 }
 
 void cortex_records_free(cortex_records *records)

@@ -66,7 +66,7 @@ static void forget_parts(struct cx_cali_run *run)
 
 static int bid(const char *path)
 {
-    struct cx_cali_run run = {0};
+    struct cx_cali_run run = {};
     bool found = false;
 
     find_parts(&run, path);
@@ -97,7 +97,7 @@ static char *glance(struct cx_cali_run *run, struct cx_cali_part *part)
         with_rank += rank >= 0 && is_trace;
     }
 
-    char *mishap = cx_cali_mishap(&file) ? cx_text("%s", file.error) : NULL;
+    char *mishap = cx_cali_mishap(&file) ? cx_text("%s", file.error) : nullptr;
     cx_cali_close(&file);
     part->is_trace = is_trace && !several;
     part->rank = part->is_trace ? rank : CORTEX_NONE;
@@ -139,7 +139,7 @@ static const struct cx_run_methods without_calls = {PROFILE_METHODS},
 /* Only message records refer to a communicator. */
 static bool has_messages(const struct cx_cali_run *run, char **error)
 {
-    const char *cause = NULL;
+    const char *cause = nullptr;
 
     CX_EACH (part, run->parts) {
         if (part->rank >= 0 && cx_cali_mentions(part->path, "data=mpi.comm.size", &cause))
@@ -157,12 +157,12 @@ static struct cx_run *open_run(const char *path, int *only_rank, char **error)
     struct cx_cali_run *run = calloc(1, sizeof *run);
 
     if (run)
-        pthread_mutex_init(&run->lock, NULL);
+        pthread_mutex_init(&run->lock, nullptr);
     if (!run || !find_parts(run, path) || run->parts.count == 0) {
         *error = cx_text("%s: out of memory, or the files have gone", path);
         if (run)
             close_run(&run->base);
-        return NULL;
+        return nullptr;
     }
     for (size_t i = 0; i < run->parts.count && !*error; i++)
         *error = glance(run, &run->parts.items[i]);
@@ -172,7 +172,7 @@ static struct cx_run *open_run(const char *path, int *only_rank, char **error)
     run->base.methods = !*error && has_messages(run, error) ? &with_calls : &without_calls;
     if (*error) {
         close_run(&run->base);
-        return NULL;
+        return nullptr;
     }
     if (run->base.methods == &with_calls && strcmp(last->path, path) == 0)
         *only_rank = last->rank;

@@ -87,10 +87,10 @@ static struct cx_cali_comm *add_comm(struct cx_cali_survey *survey, struct cx_ca
     }
     if (survey->finished || comm->number - DUMPI_FIRST_USER_COMM >= CX_MOST_DECLARED_COMMS) {
         free(comm);
-        return NULL;
+        return nullptr;
     }
     if (!enter_comm(survey, comm))
-        return NULL;
+        return nullptr;
     for (int i = 0; i < comm->size; i++)
         survey->exhausted |=
             !CX_APPEND(survey->ranks[comm->members[i]].seats, ((struct seat){comm, i}));
@@ -102,7 +102,7 @@ static struct cx_cali_comm *comm_listed(struct cx_cali_survey *survey, struct cx
 {
     if (list->meaning)
         return survey->by_index.items[list->meaning - 1];
-    struct cx_cali_comm *made = new_comm(strlen(list->text) / 8 + 1), *comm = NULL;
+    struct cx_cali_comm *made = new_comm(strlen(list->text) / 8 + 1), *comm = nullptr;
 
     if (!made) {
         cx_cali_out_of_memory(file);
@@ -110,7 +110,7 @@ static struct cx_cali_comm *comm_listed(struct cx_cali_survey *survey, struct cx
         cx_cali_fail(file, "mpi.comm.list is not a list of ranks below %d", survey->size);
     } else if (!(comm = cx_table_find(&survey->comms, made->members, key_length(made)))) {
         comm = add_comm(survey, made);
-        made = NULL;
+        made = nullptr;
     }
     free(made);
     if (comm)
@@ -131,7 +131,7 @@ const struct cx_cali_comm *cx_cali_comm_of(const struct cx_cali_survey *survey, 
             *position = seat->position;
             return seat->comm;
         }
-    return NULL;
+    return nullptr;
 }
 
 struct cx_cali_membership *cx_cali_join(struct cx_cali_survey *survey,
@@ -143,16 +143,16 @@ struct cx_cali_membership *cx_cali_join(struct cx_cali_survey *survey,
     struct cx_cali_membership *membership =
         comm && CX_REACH(member->by_number, (size_t)comm->number)
             ? member->by_number.items + comm->number
-            : NULL;
+            : nullptr;
 
     if (!membership) {
         cx_cali_out_of_memory(file);
-        return NULL;
+        return nullptr;
     }
     if (membership->comm != comm &&
         cx_cali_comm_of(survey, member->rank, comm->number, &membership->position) != comm) {
         cx_cali_fail(file, "rank %d is not in the communicator of its message", member->rank);
-        return NULL;
+        return nullptr;
     }
     membership->comm = comm;
     return membership;
@@ -226,7 +226,7 @@ static char *survey_part(struct cx_cali_survey *survey, const struct cx_cali_par
         }
     }
 
-    char *mishap = cx_cali_mishap(&call.file) ? cx_text("%s", call.file.error) : NULL;
+    char *mishap = cx_cali_mishap(&call.file) ? cx_text("%s", call.file.error) : nullptr;
     cx_cali_operations_close(&call);
     free(member.by_number.items);
     return mishap;
@@ -234,7 +234,7 @@ static char *survey_part(struct cx_cali_survey *survey, const struct cx_cali_par
 
 void cx_cali_count_untraced(const struct cx_cali_survey *survey, size_t part, dumpi_footer *counts)
 {
-    *counts = (dumpi_footer){0};
+    *counts = (dumpi_footer){};
     for (int function = 0; function < DUMPI_ALL_FUNCTIONS; function++)
         counts->call_count[function] = counts->ignored_count[function] =
             survey->untraced[part][function];
@@ -278,7 +278,7 @@ struct cx_cali_survey *cx_cali_survey_new(const struct cx_cali_run *run, char **
 
     if (!survey) {
         *error = cx_text("out of memory");
-        return NULL;
+        return nullptr;
     }
     survey->size = run->base.size;
     survey->ranks = calloc((size_t)survey->size, sizeof *survey->ranks);
@@ -292,7 +292,7 @@ struct cx_cali_survey *cx_cali_survey_new(const struct cx_cali_run *run, char **
         *error = cx_text("out of memory");
     if (*error) {
         cx_cali_survey_free(survey);
-        return NULL;
+        return nullptr;
     }
     say_gaps(survey, run->parts.count);
     return survey;
@@ -302,7 +302,7 @@ void cx_cali_survey_free(struct cx_cali_survey *survey)
 {
     if (!survey)
         return;
-    cx_table_clear(&survey->comms, NULL);
+    cx_table_clear(&survey->comms, nullptr);
     CX_EACH (comm, survey->by_index) {
         free((*comm)->sizes.items);
         free(*comm);

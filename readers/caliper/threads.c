@@ -2,6 +2,8 @@
 
 #include "readers/caliper/numbers.h"
 
+#include <stdckdint.h>
+
 struct rank {
     struct cx_entry entry;
     int64_t rank;
@@ -64,12 +66,12 @@ struct cx_cali_thread *cx_cali_thread_of(struct cx_cali_threads *threads, struct
     if (!cx_cali_get_int(file, CX_CALI_RANK, 0, threads->last_rank, &rank) ||
         !cx_cali_get_time(file, CX_CALI_OFFSET, &offset) ||
         (traced && !cx_cali_get_time(file, CX_CALI_DURATION, &duration)))
-        return NULL;
+        return nullptr;
 
     struct cx_cali_identity identity = {rank, 0};
     if (id && !cx_cali_as_integer(&id->datum, &identity.id)) {
         cx_cali_fail(file, "pthread.id is '%.40s', and not a number", id->datum.text);
-        return NULL;
+        return nullptr;
     }
     struct cx_cali_thread *thread = threads->current;
     if (!thread || thread->identity.rank != rank || thread->identity.id != identity.id)
@@ -77,19 +79,19 @@ struct cx_cali_thread *cx_cali_thread_of(struct cx_cali_threads *threads, struct
             cx_table_obtain(&threads->threads, &identity, sizeof identity, sizeof *thread);
     if (!thread) {
         cx_cali_out_of_memory(file);
-        return NULL;
+        return nullptr;
     }
     if ((!thread->defined || (offset >= 0 && starts_anew(thread, file, offset, duration))) &&
         !define(threads, file, thread, traced || id))
-        return NULL;
+        return nullptr;
 
     thread->timed = offset >= 0 || duration >= 0;
     thread->before = thread->now;
     if (offset >= 0) {
         thread->now = offset;
-    } else if (duration >= 0 && __builtin_add_overflow(thread->now, duration, &thread->now)) {
+    } else if (duration >= 0 && ckd_add(&thread->now, thread->now, duration)) {
         cx_cali_fail(file, "the durations add up to more than 2^63 nanoseconds");
-        return NULL;
+        return nullptr;
     }
     return thread;
 }

@@ -202,7 +202,7 @@ static struct open_element begin_node(struct anchor *anchor, struct open_element
 static struct open_element begin_place(struct cube_xml *xml, enum element element,
                                        struct open_element parent)
 {
-    __typeof__(xml->cube->groups) *places =
+    typeof(xml->cube->groups) *places =
         element == GROUP ? &xml->cube->groups : &xml->cube->locations;
     struct cube_place place = {.rank = CORTEX_NONE, .parent = index_if(parent, GROUP)};
 

@@ -22,7 +22,7 @@ const struct cube_extent *cx_cube_find_member(const struct cube *cube, const cha
 {
     const struct member *member = cx_table_find(&cube->members, name, strlen(name));
 
-    return member ? &member->extent : NULL;
+    return member ? &member->extent : nullptr;
 }
 
 static bool read_bytes(struct cube *cube, int64_t offset, void *data, size_t size)
@@ -35,7 +35,7 @@ static bool read_bytes(struct cube *cube, int64_t offset, void *data, size_t siz
 /* Negative if it is not a number. */
 static int64_t size_in(const char *header)
 {
-    char digits[SIZE_LENGTH + 1] = {0}, *end;
+    char digits[SIZE_LENGTH + 1] = {}, *end;
 
     memcpy(digits, header + SIZE_AT, SIZE_LENGTH);
     int64_t size = strtoll(digits, &end, 8);
@@ -45,14 +45,14 @@ static int64_t size_in(const char *header)
 /* A member of 8 GiB or more has its size in a member before it. */
 static bool read_pax_size(struct cube *cube, struct cube_extent extent, int64_t *size)
 {
-    char records[LONGEST_PAX_HEADER + 1] = {0};
+    char records[LONGEST_PAX_HEADER + 1] = {};
 
     if (!read_bytes(cube, extent.start, records,
                     extent.size < LONGEST_PAX_HEADER ? (size_t)extent.size : LONGEST_PAX_HEADER))
         return false;
     const char *record = strstr(records, " size=");
     if (record)
-        *size = strtoll(record + strlen(" size="), NULL, 10);
+        *size = strtoll(record + strlen(" size="), nullptr, 10);
     return true;
 }
 

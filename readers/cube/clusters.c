@@ -128,7 +128,7 @@ static bool number_parameters(struct expansion *expansion)
 {
     struct cube *cube = expansion->cube;
     struct path *entries = calloc((size_t)cube->stored_nodes, sizeof *entries);
-    struct cx_table texts = {0};
+    struct cx_table texts = {};
     bool numbered = entries;
 
     for (int node = 0; numbered && node < cube->stored_nodes; node++) {
@@ -138,7 +138,7 @@ static bool number_parameters(struct expansion *expansion)
         expansion->parameters[node] = first ? (int)(first - entries) : node;
         numbered = first || cx_table_add(&texts, &entries[node], text, strlen(text));
     }
-    cx_table_clear(&texts, NULL);
+    cx_table_clear(&texts, nullptr);
     free(entries);
     return numbered || cx_cube_out_of_memory(cube);
 }
@@ -198,7 +198,7 @@ static bool add_iteration(struct expansion *expansion, int iteration, int *last_
             continue;
         last_used[cluster] = iteration + 1;
         for (int node = top; node < expansion->tops[cluster + 1]; node++)
-            if (!add_part(expansion, (struct cube_part){NULL, node, cluster, clusters_of},
+            if (!add_part(expansion, (struct cube_part){nullptr, node, cluster, clusters_of},
                           node == top ? (int)cube->regions.count - 1 : nodes[node].region))
                 return false;
     }
@@ -213,7 +213,7 @@ static bool draft_nodes(struct expansion *expansion)
 
     for (int node = 0; node < cube->stored_nodes && !cube->error;
          node = node == expansion->loop ? after_loop : node + 1)
-        add_part(expansion, (struct cube_part){NULL, node, CORTEX_NONE, NULL},
+        add_part(expansion, (struct cube_part){nullptr, node, CORTEX_NONE, nullptr},
                  cube->nodes.items[node].region);
     for (int i = 0; i < expansion->iterations && !cube->error; i++)
         add_iteration(expansion, i, last_used);
@@ -240,7 +240,7 @@ static bool replace_nodes(struct expansion *expansion)
         }
     }
     CX_EACH (draft, expansion->drafts) {
-        struct draft *parent = draft->node.parent < 0 ? NULL : &drafts[draft->node.parent];
+        struct draft *parent = draft->node.parent < 0 ? nullptr : &drafts[draft->node.parent];
         int *position = parent ? &parent->next_position : &next_root;
 
         draft->node.id = *position;

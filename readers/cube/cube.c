@@ -16,9 +16,10 @@ enum content { FOREIGN, ARCHIVE, ZIPPED_ARCHIVE, XML };
 
 static enum content content_of(const char *path)
 {
-    char start[2 * CUBE_TAR_BLOCK] = {0};
+    char start[2 * CUBE_TAR_BLOCK] = {};
     struct stat status;
-    gzFile file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? gzopen(path, "re") : NULL;
+    gzFile file =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? gzopen(path, "re") : nullptr;
 
     if (!file)
         return FOREIGN;
@@ -116,7 +117,7 @@ static void read_profile(struct cx_run *run, struct cx_profile *profile)
         cx_cube_deliver_severity(cube, profile);
     if (cube->error)
         cx_profile_fail(profile, cube->error);
-    cube->error = NULL;
+    cube->error = nullptr;
 }
 
 static void list_files(const struct cx_run *run, struct cx_files *files)
@@ -133,7 +134,7 @@ static void close_cube(struct cx_run *run)
     cx_table_clear(&cube->members, free);
     for (int kind = 0; kind < CUBE_KINDS; kind++)
         cx_catalog_free(&cube->ids[kind]);
-    cx_table_clear(&cube->metric_names, NULL);
+    cx_table_clear(&cube->metric_names, nullptr);
     free(cube->attributes.items);
     free(cube->metrics.items);
     free(cube->regions.items);
@@ -170,7 +171,7 @@ static bool find_types(struct cube *cube)
 {
     CX_EACH (metric, cube->metrics) {
         bool is_number = !cube->is_archive || metric->origin != CUBE_STORED;
-        const char *cause = NULL;
+        const char *cause = nullptr;
 
         if (!cx_cube_find_type(cube, metric->dtype, is_number || cube->clusters, &metric->type) ||
             (is_number && metric->type.arithmetic->words > 1))
@@ -188,7 +189,7 @@ static bool find_types(struct cube *cube)
     return !cube->error;
 }
 
-static struct cx_run *open_cube(const char *path, int *only_rank, char **error)
+static struct cx_run *open_cube(const char *path, int *, char **error)
 {
     static const struct cx_run_methods methods = {.format_name = "CUBE",
                                                   .close = close_cube,
@@ -196,10 +197,9 @@ static struct cx_run *open_cube(const char *path, int *only_rank, char **error)
                                                   .list_files = list_files};
     struct cube *cube = calloc(1, sizeof *cube);
 
-    (void)only_rank;
     if (!cube) {
         *error = cx_text("%s: out of memory", path);
-        return NULL;
+        return nullptr;
     }
     cube->run.methods = &methods;
     cube->path = profile_at(path);
@@ -208,7 +208,7 @@ static struct cx_run *open_cube(const char *path, int *only_rank, char **error)
         return &cube->run;
     *error = cube->error;
     close_cube(&cube->run);
-    return NULL;
+    return nullptr;
 }
 
 const struct cx_format cx_cube_format = {.bid = bid, .open = open_cube};

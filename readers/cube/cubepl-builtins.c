@@ -80,7 +80,7 @@ const struct cubepl_builtin *cx_cubepl_find_builtin(const char *name, size_t len
     for (size_t i = 0; i < CX_COUNT(builtins); i++)
         if (strlen(builtins[i].name) == length && memcmp(builtins[i].name, name, length) == 0)
             return &builtins[i];
-    return NULL;
+    return nullptr;
 }
 
 size_t cx_cubepl_builtin_size(const struct cubepl_builtin *builtin, const struct cube *cube)
@@ -110,17 +110,17 @@ struct cubepl_value cx_cubepl_builtin(const struct cubepl_builtin *builtin, stru
                                       size_t index)
 {
     if (builtin->meaning == CURRENT)
-        return (struct cubepl_value){current(run, builtin->list), NULL};
+        return (struct cubepl_value){current(run, builtin->list), nullptr};
 
     struct things things = things_in(run->cubepl->cube, builtin->list);
     if (builtin->meaning == COUNT)
-        return (struct cubepl_value){(double)things.count, NULL};
+        return (struct cubepl_value){(double)things.count, nullptr};
     if (builtin->list == NODES && run->cubepl->node_by_id)
         index = (size_t)run->cubepl->node_by_id[index];
 
     const void *member = (const char *)things.items + index * things.size + builtin->offset;
     if (builtin->meaning == NODE_ID)
-        return (struct cubepl_value){id_of(run->cubepl, *(const int *)member), NULL};
+        return (struct cubepl_value){id_of(run->cubepl, *(const int *)member), nullptr};
     return builtin->meaning == TEXT ? (struct cubepl_value){0, *(const char *const *)member}
-                                    : (struct cubepl_value){*(const int *)member, NULL};
+                                    : (struct cubepl_value){*(const int *)member, nullptr};
 }

@@ -207,7 +207,7 @@ static struct cubepl_term *variable_named(struct parser *parser, struct name nam
     struct cx_table *table = &parser->cubepl->variables;
     struct cubepl_variable *variable = cx_table_find(table, name.start, name.length);
 
-    parser->program->uses_builtins |= builtin != NULL;
+    parser->program->uses_builtins |= builtin != nullptr;
     if (builtin)
         return MAKE(parser, CUBEPL_BUILTIN, .builtin = builtin);
     if (!parser->failure &&
@@ -238,7 +238,7 @@ static bool is_tame(const char *pattern)
         if (*at == '{') {
             char *end;
             long least = strtol(at + 1, &end, 10);
-            long most = *end != ',' ? least : end[1] == '}' ? 2 : strtol(end + 1, NULL, 10);
+            long most = *end != ',' ? least : end[1] == '}' ? 2 : strtol(end + 1, nullptr, 10);
 
             most = least > most ? least : most;
             repeats *= most > MOST_REPEATS ? MOST_REPEATS + 1 : most > 1 ? most : 1;
@@ -507,6 +507,6 @@ const char *cx_cubepl_compile(struct cubepl *cubepl, const char *text,
     if (peek(&parser))
         fail(&parser, "the program should end here");
     if (parser.failure)
-        program->body = NULL;
+        program->body = nullptr;
     return parser.failure;
 }

@@ -34,14 +34,14 @@ static bool spend(struct cubepl_run *run, size_t steps)
 
 static struct cubepl_value number(double value)
 {
-    return (struct cubepl_value){value, NULL};
+    return (struct cubepl_value){value, nullptr};
 }
 
 /* What an initialization makes may be kept in globals. */
 static char *new_text(struct cubepl_run *run, size_t size)
 {
     struct cx_arena *arena = run->initializes ? &run->cubepl->cube->arena : &run->cubepl->scratch;
-    char *text = spend(run, size / BYTES_PER_STEP) ? cx_arena_take(arena, size) : NULL;
+    char *text = spend(run, size / BYTES_PER_STEP) ? cx_arena_take(arena, size) : nullptr;
 
     if (!text)
         fail(run, cx_cubepl_no_memory);
@@ -52,7 +52,7 @@ static double as_number(struct cubepl_run *run, struct cubepl_value value)
 {
     if (!value.text || !spend(run, strlen(value.text) / BYTES_PER_STEP))
         return value.number;
-    return strtod_l(value.text, NULL, cx_plain_locale());
+    return strtod_l(value.text, nullptr, cx_plain_locale());
 }
 
 static const char *as_text(struct cubepl_run *run, struct cubepl_value value)
@@ -94,7 +94,7 @@ static bool matches(struct cubepl_run *run, struct cubepl_pattern *pattern, cons
 
     bool found = pattern->is_compiled &&
                  spend(run, STEPS_PER_MATCH + strlen(text) / BYTES_PER_STEP) &&
-                 regexec(&pattern->compiled, text, 0, NULL, 0) == 0;
+                 regexec(&pattern->compiled, text, 0, nullptr, 0) == 0;
     if (!found && errno == ENOMEM)
         fail(run, cx_cubepl_no_memory);
     else if (!pattern->is_compiled)

@@ -40,7 +40,7 @@ static double evaluate(const cortex_formula *self, int node, int location, corte
 const cortex_formula *cx_cube_formula(const struct cube_metric *metric)
 {
     return metric->derivation && metric->origin == CUBE_POSTDERIVED ? &metric->derivation->formula
-                                                                    : NULL;
+                                                                    : nullptr;
 }
 
 const char *cortex_cube_program(const cortex_formula *formula)
@@ -49,7 +49,7 @@ const char *cortex_cube_program(const cortex_formula *formula)
 
     if (formula->evaluate != evaluate || derivation->program.uses_builtins ||
         derivation->program.uses_variables)
-        return NULL;
+        return nullptr;
     return derivation->cube->metrics.items[derivation->metric].expression;
 }
 
@@ -57,7 +57,7 @@ static void drop_derivation(struct cube_metric *metric)
 {
     if (metric->derivation)
         free(metric->derivation->program.operands.items);
-    metric->derivation = NULL;
+    metric->derivation = nullptr;
 }
 
 /* Takes over a cause from cx_text. */
@@ -79,7 +79,7 @@ static char *initialize(struct cube *cube)
     int64_t steps = INITIAL_STEPS + INITIAL_STEPS_PER_THING * things_in(cube);
 
     CX_EACH (metric, cube->metrics) {
-        struct cubepl_program program = {0};
+        struct cubepl_program program = {};
         struct cubepl_run run = {.cubepl = cube->cubepl,
                                  .metric = (int)(metric - cube->metrics.items),
                                  .node = CORTEX_NONE,
@@ -99,7 +99,7 @@ static char *initialize(struct cube *cube)
             return cx_text("the initialization of %s fails: %s", metric->name, run.failure);
         steps = run.steps;
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *compile(struct cube *cube, struct cube_metric *metric)
@@ -132,7 +132,7 @@ static const char *try_once(const struct cube_metric *metric)
 
     for (size_t i = 0; i <= count; i++)
         ones[i][CORTEX_EXCLUSIVE] = ones[i][CORTEX_INCLUSIVE] = 1;
-    run.operands = (const double(*)[2])ones;
+    run.operands = (const double (*)[2])ones;
     cx_cubepl_run(&derivation->program, &run);
     return run.failure;
 }
@@ -183,7 +183,7 @@ static int *nodes_by_id(struct cube *cube)
 
     for (int node = 0; nodes && node < (int)cube->nodes.count; node++) {
         if ((size_t)cube->nodes.items[node].id >= cube->nodes.count)
-            return NULL;
+            return nullptr;
         nodes[cube->nodes.items[node].id] = node;
     }
     return nodes;

@@ -22,12 +22,12 @@ void *cx_cube_take(struct cube *cube, size_t count, size_t size)
     if (memory)
         return memset(memory, 0, count * size);
     cx_cube_out_of_memory(cube);
-    return NULL;
+    return nullptr;
 }
 
 const char *cx_cube_keep(struct cube *cube, const char *text, size_t length)
 {
-    char *copy = length ? cx_cube_take(cube, length + 1, 1) : NULL;
+    char *copy = length ? cx_cube_take(cube, length + 1, 1) : nullptr;
 
     return copy ? memcpy(copy, text, length) : "";
 }

@@ -97,7 +97,7 @@ static bool compute(struct pass *pass, struct column *column, int node, cortex_v
                 memcpy(operands[i], pass->columns[program->operands.items[i]].numbers[location],
                        sizeof operands[i]);
             run.location = (int)location;
-            run.operands = (const double(*)[2])operands;
+            run.operands = (const double (*)[2])operands;
             result = cx_cubepl_run(program, &run);
             varies = run.varies;
             any |= result != 0;
@@ -137,7 +137,7 @@ static cortex_word *sum_below(const struct column *column, int node)
 
     return count && column->parents.items[count - 1] == node
                ? column->sums.items + (count - 1) * column->words
-               : NULL;
+               : nullptr;
 }
 
 static void find_other_view(struct pass *pass, struct column *column, int node)
@@ -148,7 +148,7 @@ static void find_other_view(struct pass *pass, struct column *column, int node)
     cortex_word *sum = sum_below(column, node);
 
     if (is_inclusive && !column->metric->type.arithmetic->subtract) {
-        to_numbers(pass, column, NULL, CORTEX_EXCLUSIVE);
+        to_numbers(pass, column, nullptr, CORTEX_EXCLUSIVE);
         return;
     }
     memcpy(column->other, column->own, column->words * sizeof *sum);
@@ -169,7 +169,7 @@ static void find_other_view(struct pass *pass, struct column *column, int node)
 static void visit(struct pass *pass, struct column *column, int node)
 {
     const struct cube_metric *metric = column->metric;
-    const cortex_word *row = column->rows ? cx_cube_row(column->rows, node) : NULL;
+    const cortex_word *row = column->rows ? cx_cube_row(column->rows, node) : nullptr;
 
     if (cx_cube_formula(metric)) {
         for (cortex_view view = CORTEX_EXCLUSIVE; view <= CORTEX_INCLUSIVE; view++) {

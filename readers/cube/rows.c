@@ -53,7 +53,7 @@ static bool refuse(struct cube_rows *rows, char *cause)
 
 static bool select_member(struct cube_rows *rows, const char *suffix)
 {
-    const struct cube_extent *member = NULL;
+    const struct cube_extent *member = nullptr;
 
     for (int ghost = rows->metric->ghost; ghost >= 0 && !member; ghost--) {
         snprintf(rows->name, sizeof rows->name, "%s%d.%s", ghost ? "ghost_" : "", rows->metric->id,
@@ -77,7 +77,7 @@ static const uint8_t *read_part(struct cube_rows *rows, int64_t offset, size_t s
                     : "out of memory";
     if (cause)
         fail(rows, "byte %" PRId64 ": %s", offset, cause);
-    return cause ? NULL : rows->own.bytes.items;
+    return cause ? nullptr : rows->own.bytes.items;
 }
 
 static bool read_count(struct cube_rows *rows, int64_t offset, size_t size, size_t *count)
@@ -206,7 +206,7 @@ struct cube_rows *cx_cube_open_rows(struct cube *cube, const struct cube_metric 
     }
     cx_cube_out_of_memory(cube);
     cx_cube_close_rows(rows);
-    return NULL;
+    return nullptr;
 }
 
 struct cube_rows *cx_cube_copy_rows(const struct cube_rows *rows)
@@ -214,13 +214,13 @@ struct cube_rows *cx_cube_copy_rows(const struct cube_rows *rows)
     struct cube_rows *copy = calloc(1, sizeof *copy);
 
     if (!copy)
-        return NULL;
+        return nullptr;
     memcpy(copy, rows, offsetof(struct cube_rows, is_copy));
     copy->is_copy = true;
     if (make_buffers(copy))
         return copy;
     cx_cube_close_rows(copy);
-    return NULL;
+    return nullptr;
 }
 
 void cx_cube_close_rows(struct cube_rows *rows)
@@ -260,7 +260,7 @@ static const uint8_t *plain_row(struct cube_rows *rows, size_t row)
         if (!read_part(rows, (int64_t)(PLAIN_ROWS_AT + own->first * rows->size),
                        own->loaded * rows->size)) {
             own->loaded = 0;
-            return NULL;
+            return nullptr;
         }
     }
     return own->bytes.items + (row - own->first) * rows->size;
@@ -269,17 +269,17 @@ static const uint8_t *plain_row(struct cube_rows *rows, size_t row)
 static const uint8_t *inflated_row(struct cube_rows *rows, size_t row)
 {
     size_t length = (size_t)rows->streams[row].size;
-    const uint8_t *stream = length ? read_part(rows, rows->streams[row].start, length) : NULL;
+    const uint8_t *stream = length ? read_part(rows, rows->streams[row].start, length) : nullptr;
 
     if (!stream)
-        return NULL;
+        return nullptr;
     enum libdeflate_result result = libdeflate_zlib_decompress(
-        rows->own.inflater, stream, length, rows->own.inflated, rows->size, NULL);
+        rows->own.inflater, stream, length, rows->own.inflated, rows->size, nullptr);
     if (result == LIBDEFLATE_SUCCESS)
         return rows->own.inflated;
     fail(rows, "compressed row %zu is damaged%s", row,
          result == LIBDEFLATE_BAD_DATA ? "" : ": it has the wrong length");
-    return NULL;
+    return nullptr;
 }
 
 static const cortex_word *decode(struct cube_rows *rows, const uint8_t *bytes)
@@ -299,7 +299,7 @@ static const cortex_word *stored_row(struct cube_rows *rows, int node)
     size_t row = (size_t)rows->row_of[node];
 
     if (!row--)
-        return NULL;
+        return nullptr;
     return decode(rows, rows->streams ? inflated_row(rows, row) : plain_row(rows, row));
 }
 
@@ -307,7 +307,7 @@ const cortex_word *cx_cube_row(struct cube_rows *rows, int node)
 {
     const struct cube *cube = rows->cube;
     const cortex_arithmetic *arithmetic = rows->metric->type.arithmetic;
-    const cortex_word *sum = NULL;
+    const cortex_word *sum = nullptr;
 
     if (!cube->clusters)
         return stored_row(rows, node);
@@ -321,7 +321,7 @@ const cortex_word *cx_cube_row(struct cube_rows *rows, int node)
         cx_cube_add_part(cube, part, arithmetic, row, rows->own.expanded);
         sum = rows->own.expanded;
     }
-    return rows->failed ? NULL : sum;
+    return rows->failed ? nullptr : sum;
 }
 
 bool cx_cube_reads(const struct cube *cube, const struct cx_profile *profile, int metric)

@@ -55,7 +55,7 @@ static void read_batch(size_t index, void *slot, void *user)
             cx_add_up(arithmetic, kept, row, (int)sweep->cube->locations.count);
         else if (row)
             memcpy(kept, row, width * sizeof *row);
-        batch->kept.items[batch->kept.count++] = row ? kept : NULL;
+        batch->kept.items[batch->kept.count++] = row ? kept : nullptr;
     }
 }
 
@@ -77,7 +77,7 @@ static struct cx_ahead *read_ahead(struct sweep *sweep, struct cx_profile *profi
     sweep->columns = totals ? 1 : (int)sweep->cube->locations.count;
     sweep->length = MIN((totals ? BATCH_OF_TOTALS : BATCH_OF_ROWS) / row_size + 1, MOST_IN_BATCH);
     if (!totals && cx_cube_storage(sweep->rows) == CUBE_PLAIN)
-        return NULL;
+        return nullptr;
     return cx_prepare_ahead(profile, (int)MAX(MOST_BYTES_AHEAD / SLOTS_PER_THREAD / row_size, 1),
                             (struct cx_pieces){(sweep->cube->nodes.count - 1) / sweep->length + 1,
                                                sizeof(struct batch), SLOTS_PER_THREAD, read_batch,
@@ -88,7 +88,7 @@ static void deliver_nodes(struct sweep *sweep, struct cx_profile *profile, int m
 {
     const struct cube *cube = sweep->cube;
     struct cx_ahead *ahead = read_ahead(sweep, profile);
-    const struct batch *batch = NULL;
+    const struct batch *batch = nullptr;
 
     for (size_t i = 0; i < cube->nodes.count && !cube->error && cx_goes_on(profile); i++) {
         size_t place = i % sweep->length;

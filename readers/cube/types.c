@@ -44,23 +44,20 @@ static double total_of_bins(const cortex_arithmetic *self, const cortex_word *va
     return total_from(HISTOGRAM_BINS, self, value);
 }
 
-static double modulus(const cortex_arithmetic *self, const cortex_word *value)
+static double modulus(const cortex_arithmetic *, const cortex_word *value)
 {
-    (void)self;
     return hypot(value[0].real, value[1].real);
 }
 
-static double quotient(const cortex_arithmetic *self, const cortex_word *value)
+static double quotient(const cortex_arithmetic *, const cortex_word *value)
 {
-    (void)self;
     return value[1].real == 0 ? 0 : value[0].real / value[1].real;
 }
 
-static void add_tau(const cortex_arithmetic *self, cortex_word *sum, const cortex_word *value)
+static void add_tau(const cortex_arithmetic *, cortex_word *sum, const cortex_word *value)
 {
     bool first = sum[TAU_COUNT].real == 0;
 
-    (void)self;
     if (value[TAU_COUNT].real != 0) {
         if (first || value[TAU_LOWEST].real < sum[TAU_LOWEST].real)
             sum[TAU_LOWEST] = value[TAU_LOWEST];
@@ -117,9 +114,9 @@ static void add_histogram(const cortex_arithmetic *self, cortex_word *sum, const
     memcpy(sum + HISTOGRAM_BINS, bins, (size_t)count * sizeof *bins);
 }
 
-static const cortex_arithmetic tau = {TAU_WORDS, NULL, add_tau, NULL, tau_mean};
-static const cortex_arithmetic pair = {2, NULL, add_fields, subtract_fields, modulus};
-static const cortex_arithmetic rate = {2, NULL, add_fields, subtract_fields, quotient};
+static const cortex_arithmetic tau = {TAU_WORDS, nullptr, add_tau, nullptr, tau_mean};
+static const cortex_arithmetic pair = {2, nullptr, add_fields, subtract_fields, modulus};
+static const cortex_arithmetic rate = {2, nullptr, add_fields, subtract_fields, quotient};
 
 void cx_cube_clear(const cortex_arithmetic *arithmetic, cortex_word *words, size_t count)
 {
@@ -188,14 +185,15 @@ static int length_in(const char *dtype, const char *name)
 static bool find_array_type(struct cube *cube, const char *dtype, struct cube_type *type)
 {
     int numbers = length_in(dtype, "NDOUBLES"), bins = length_in(dtype, "HISTOGRAM");
-    struct array *array = numbers || bins ? cx_cube_take(cube, 1, sizeof *array) : NULL;
+    struct array *array = numbers || bins ? cx_cube_take(cube, 1, sizeof *array) : nullptr;
 
     if (!array)
         return false;
     array->dtype = dtype;
     array->arithmetic =
-        bins ? (cortex_arithmetic){HISTOGRAM_BINS + bins, NULL, add_histogram, NULL, total_of_bins}
-             : (cortex_arithmetic){numbers, NULL, add_fields, subtract_fields, total_of_fields};
+        bins ? (cortex_arithmetic){HISTOGRAM_BINS + bins, nullptr, add_histogram, nullptr,
+                                   total_of_bins}
+             : (cortex_arithmetic){numbers, nullptr, add_fields, subtract_fields, total_of_fields};
     *type = (struct cube_type){&array->arithmetic, CUBE_REALS, 8 * (size_t)array->arithmetic.words};
     return true;
 }
@@ -220,7 +218,7 @@ const char *cortex_cube_dtype(const cortex_arithmetic *arithmetic)
     for (size_t i = 0; i < CX_COUNT(types); i++)
         if (types[i].type.arithmetic == arithmetic)
             return types[i].names[0];
-    return NULL;
+    return nullptr;
 }
 
 /* ---- Bytes ---- */

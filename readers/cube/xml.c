@@ -83,13 +83,12 @@ static void refuse_attributes(struct cube_xml *xml)
     cx_cube_xml_fail(xml, "a tag has more than %d attributes", MOST_ATTRIBUTES);
 }
 
-static void on_begin(void *user, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
-                     int namespace_count, const xmlChar **namespaces, int attribute_count,
-                     int defaulted, const xmlChar **attributes)
+static void on_begin(void *user, const xmlChar *name, const xmlChar *, const xmlChar *,
+                     int namespace_count, const xmlChar **, int attribute_count, int,
+                     const xmlChar **attributes)
 {
     struct cube_xml *xml = user;
 
-    (void)prefix, (void)uri, (void)namespaces, (void)defaulted;
     xml->namespace_count += namespace_count;
     if (attribute_count > MOST_ATTRIBUTES)
         refuse_attributes(xml);
@@ -103,11 +102,10 @@ static void on_begin(void *user, const xmlChar *name, const xmlChar *prefix, con
     xml->text.count = 0;
 }
 
-static void on_end(void *user, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+static void on_end(void *user, const xmlChar *name, const xmlChar *, const xmlChar *)
 {
     struct cube_xml *xml = user;
 
-    (void)prefix, (void)uri;
     if (goes_on(xml) && append(xml, name, 0))
         xml->end(xml, xml->text.items);
     xml->wants_text = false;
@@ -122,12 +120,10 @@ static void on_text(void *user, const xmlChar *text, int length)
         append(xml, text, (size_t)length);
 }
 
-static void on_doctype(void *user, const xmlChar *name, const xmlChar *public_id,
-                       const xmlChar *system_id)
+static void on_doctype(void *user, const xmlChar *, const xmlChar *, const xmlChar *)
 {
     struct cube_xml *xml = user;
 
-    (void)name, (void)public_id, (void)system_id;
     cx_cube_xml_fail(xml, "a CUBE profile has no DOCTYPE");
     xmlStopParser(xml->parser);
 }
@@ -136,7 +132,7 @@ static gzFile open_anchor(const struct cube *cube)
 {
     int descriptor = cube->input.path ? open(cube->input.path, O_RDONLY | O_CLOEXEC)
                                       : fcntl(cube->input.descriptor, F_DUPFD_CLOEXEC, 0);
-    gzFile file = NULL;
+    gzFile file = nullptr;
 
     if (descriptor >= 0 &&
         (lseek(descriptor, cube->anchor.start, SEEK_SET) < 0 || !(file = gzdopen(descriptor, "r"))))
@@ -218,7 +214,7 @@ bool cx_cube_parse_xml(struct cube_xml *xml)
     pthread_once(&once, xmlInitParser);
 
     char *chunk = malloc(CHUNK);
-    xml->parser = xmlCreatePushParserCtxt(&handler, xml, NULL, 0, NULL);
+    xml->parser = xmlCreatePushParserCtxt(&handler, xml, nullptr, 0, nullptr);
     if (chunk && xml->parser) {
         /* HUGE lifts the limit on depth. NOENT only concerns the five predefined entities. */
         xmlCtxtUseOptions(xml->parser, XML_PARSE_HUGE | XML_PARSE_NOENT | XML_PARSE_NONET |

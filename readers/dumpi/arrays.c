@@ -62,21 +62,21 @@ static inline void *allocate(dumpi_profile *in, size_t count, size_t size)
 /* NULL also for an array that is empty, or that nobody will read. */
 static inline void *allocate_if_read(dumpi_profile *in, int count, size_t size)
 {
-    return count == 0 || in->reader.unread[in->call.function] ? NULL
+    return count == 0 || in->reader.unread[in->call.function] ? nullptr
                                                               : allocate(in, (size_t)count, size);
 }
 
-#define TAKE_INTEGERS(name, type, width, decode)                                                   \
-    const uint8_t *name(dumpi_profile *in, const uint8_t *at, __typeof__(type) **out, int *length, \
-                        bool known)                                                                \
-    {                                                                                              \
-        int count;                                                                                 \
-        if (!take_length(in, &at, width, &count, length, known))                                   \
-            return past_end(in);                                                                   \
-        __typeof__(type) *values = *out = allocate_if_read(in, count, sizeof(type));               \
-        for (size_t i = 0; values && i < (size_t)count; i++)                                       \
-            values[i] = decode(at + i * (width));                                                  \
-        return in->damage ? past_end(in) : at + (size_t)count * (width);                           \
+#define TAKE_INTEGERS(name, type, width, decode)                                               \
+    const uint8_t *name(dumpi_profile *in, const uint8_t *at, typeof(type) **out, int *length, \
+                        bool known)                                                            \
+    {                                                                                          \
+        int count;                                                                             \
+        if (!take_length(in, &at, width, &count, length, known))                               \
+            return past_end(in);                                                               \
+        typeof(type) *values = *out = allocate_if_read(in, count, sizeof(type));               \
+        for (size_t i = 0; values && i < (size_t)count; i++)                                   \
+            values[i] = decode(at + i * (width));                                              \
+        return in->damage ? past_end(in) : at + (size_t)count * (width);                       \
     }
 
 TAKE_INTEGERS(cx_take_u8s, int16_t, 1, cx_u8)
@@ -86,7 +86,7 @@ TAKE_INTEGERS(cx_take_i32s, int, 4, cx_i32)
 const uint8_t *cx_take_first_i32(dumpi_profile *in, const uint8_t *at, int **out, int length)
 {
     size_t count = length > 0 ? (size_t)length : 1;
-    int *values = *out = is_buffered(in, at, 4) ? allocate(in, count, sizeof(int)) : NULL;
+    int *values = *out = is_buffered(in, at, 4) ? allocate(in, count, sizeof(int)) : nullptr;
 
     if (!values)
         return past_end(in);
@@ -109,7 +109,7 @@ const uint8_t *cx_take_ranges(dumpi_profile *in, const uint8_t *at, int ***out, 
             return damaged(in, "a range is not a triple");
     }
     if (count == 0 || in->reader.unread[in->call.function])
-        *out = NULL;
+        *out = nullptr;
     return ranges ? at : past_end(in);
 }
 
@@ -117,7 +117,7 @@ const uint8_t *cx_take_string(dumpi_profile *in, const uint8_t *at, char **out)
 {
     int length;
     char *text = *out =
-        take_count(in, &at, 1, &length) ? allocate(in, (size_t)length + 1, 1) : NULL;
+        take_count(in, &at, 1, &length) ? allocate(in, (size_t)length + 1, 1) : nullptr;
 
     if (!text)
         return past_end(in);
@@ -132,13 +132,13 @@ static const uint8_t *take_strings(dumpi_profile *in, const uint8_t *at, char **
     int count;
     char **strings = *out = take_length(in, &at, 4, &count, length, known)
                                 ? allocate(in, (size_t)count + 1, sizeof(char *))
-                                : NULL;
+                                : nullptr;
 
     if (!strings)
         return past_end(in);
     for (int i = 0; i < count && at <= in->input.end; i++)
         at = cx_take_string(in, at, &strings[i]);
-    strings[count] = NULL;
+    strings[count] = nullptr;
     return at;
 }
 
@@ -148,7 +148,7 @@ const uint8_t *cx_take_strings(dumpi_profile *in, const uint8_t *at, char ***out
 {
     at = take_strings(in, at, out, length, known);
     if (at <= in->input.end && !**out)
-        *out = NULL;
+        *out = nullptr;
     return at;
 }
 
@@ -164,14 +164,14 @@ const uint8_t *cx_take_string_lists(dumpi_profile *in, const uint8_t *at, char *
     int count;
     char ***lists = *out = take_length(in, &at, 4, &count, length, known)
                                ? allocate(in, (size_t)count, sizeof(char **))
-                               : NULL;
+                               : nullptr;
 
     if (!lists)
         return past_end(in);
     for (int i = 0; i < count && at <= in->input.end; i++)
         at = cx_take_string_list(in, at, &lists[i]);
     if (count == 0)
-        *out = NULL;
+        *out = nullptr;
     return at;
 }
 
@@ -182,7 +182,7 @@ const uint8_t *cx_take_statuses(dumpi_profile *in, const uint8_t *at, dumpi_stat
     size_t width = tagged ? 14 : 10;
     int count;
 
-    *out = NULL;
+    *out = nullptr;
     if (!(in->mask & CX_HAS_STATUSES))
         return at;
     if (!take_count(in, &at, width, &count))
@@ -200,7 +200,7 @@ const uint8_t *cx_take_statuses(dumpi_profile *in, const uint8_t *at, dumpi_stat
                                      .tag = tagged ? cx_i32(stored + 10) : DUMPI_ANY_TAG};
     }
     for (int i = count; statuses && i < expected; i++)
-        statuses[i] = (dumpi_status){0};
+        statuses[i] = (dumpi_status){};
     return in->damage ? past_end(in) : at + (size_t)count * width;
 }
 

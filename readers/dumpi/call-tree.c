@@ -125,7 +125,7 @@ static int location_of(struct walk *walk, uint16_t thread)
 {
     struct cx_reader *file = walk->handle->file;
     int rank = walk->handle->public.rank;
-    char *host = NULL, name[64];
+    char *host = nullptr, name[64];
 
     if (!CX_REACH(walk->locations, (size_t)thread))
         return cx_profile_out_of_memory(walk->profile);
@@ -143,8 +143,8 @@ static int location_of(struct walk *walk, uint16_t thread)
 
 static void read_labels(struct walk *walk)
 {
-    uint64_t *addresses = NULL;
-    char **names = NULL;
+    uint64_t *addresses = nullptr;
+    char **names = nullptr;
     int count = 0;
 
     walk->has_labels = true;
@@ -152,7 +152,7 @@ static void read_labels(struct walk *walk)
         cx_dumpi_function_labels(walk->handle->file->dumpi, &count, &addresses, &names);
     for (int i = 0; i < count; i++) {
         struct pair *pair =
-            names[i] && *names[i] ? pair_of(walk, &walk->functions, addresses[i]) : NULL;
+            names[i] && *names[i] ? pair_of(walk, &walk->functions, addresses[i]) : nullptr;
         if (pair)
             pair->value = 1 + cx_region_named(walk->profile, names[i]);
         free(names[i]);
@@ -223,7 +223,7 @@ static void define_metrics(struct cx_profile *profile)
 
 static struct outcome walk_rank(struct cx_profile *profile, int rank, bool with_bytes)
 {
-    char *error = NULL;
+    char *error = nullptr;
     struct walk walk = {profile, with_bytes,
                         .handle = cx_handle_scout(profile->source->job, rank, &error)};
 
@@ -280,7 +280,7 @@ static struct outcome deliver_drafted(struct rank *rank, struct cx_profile *prof
 {
     struct outcome outcome = rank->outcome;
 
-    rank->outcome.error = NULL;
+    rank->outcome.error = nullptr;
     if (!rank->draft.exhausted)
         rank->draft.metrics.items[BYTES].id = BYTES;
     cx_deliver_draft(&rank->draft, profile);
@@ -291,8 +291,8 @@ static struct outcome deliver_drafted(struct rank *rank, struct cx_profile *prof
 static struct outcome deliver_ranks(struct cx_profile *profile)
 {
     struct ranks ranks = {profile->source, .with_bytes = cx_wants(profile, BYTES)};
-    struct outcome all = {0};
-    struct cx_ahead *ahead = NULL;
+    struct outcome all = {};
+    struct cx_ahead *ahead = nullptr;
 
     for (int rank = -1; (rank = cortex_next_selected(profile->source, rank + 1)) >= 0;)
         if (!CX_APPEND(ranks.selected, rank))

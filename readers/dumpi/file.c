@@ -36,7 +36,7 @@ static void rewind_file(struct cx_reader *reader)
     dumpi_profile *file = file_of(reader);
 
     cx_text_free(reader->error);
-    reader->error = NULL;
+    reader->error = nullptr;
     file->mask = CX_DUMPI_NO_MASK;
     file->begun = file->ended = file->finalized = false;
     file->call = (struct cx_call){
@@ -87,7 +87,7 @@ static bool host(struct cx_reader *reader, char **name)
         file_of(reader)->mishap = "out of memory";
     if (read) {
         *name = header->hostname;
-        header->hostname = NULL;
+        header->hostname = nullptr;
     }
     dumpi_free_header(header);
     return read;
@@ -102,7 +102,7 @@ static const char *read_index(dumpi_profile *file)
 
     file->sections[CX_BODY] = size < CX_DUMPI_MAGIC_SIZE ? size : CX_DUMPI_MAGIC_SIZE;
     if (size < LONGEST + CX_DUMPI_MAGIC_SIZE || file->input.cut)
-        return NULL;
+        return nullptr;
     const char *error = cx_input_read(&file->input, size - LONGEST, tail, LONGEST);
     for (size_t absent = 0; !error && !file->indexed && absent <= CX_SECTIONS - FEWEST_OFFSETS;
          absent++) {
@@ -131,7 +131,7 @@ static const char *read_version(dumpi_profile *file)
     uint8_t version[3];
 
     if (!file->sections[CX_HEADER])
-        return NULL;
+        return nullptr;
     if (file->sections[CX_HEADER] > file->input.size - (int64_t)sizeof version)
         return "its header is cut short";
     const char *error =
@@ -154,7 +154,7 @@ dumpi_profile *cx_dumpi_open(const char *path, int version, char **error)
 
     if (!file) {
         *error = cx_text("out of memory");
-        return NULL;
+        return nullptr;
     }
     file->reader = (struct cx_reader){.next = cx_dumpi_next,
                                       .methods = &methods,
@@ -171,7 +171,7 @@ dumpi_profile *cx_dumpi_open(const char *path, int version, char **error)
         *error = cause == cx_no_such_file ? cx_text("%s is missing", path)
                                           : cx_text("%s: %s", file->path, cause);
         close_file(&file->reader);
-        return NULL;
+        return nullptr;
     }
     rewind_file(&file->reader);
     return file;

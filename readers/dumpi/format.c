@@ -48,8 +48,8 @@ static struct cx_dumpi_trace *from_folder(const char *folder, char **error)
 {
     struct cx_listing listing;
     const char *cause = cx_list_folder(folder, strlen(folder), &listing);
-    const struct cx_rank_files *set = listing.sets.count == 1 ? listing.sets.items : NULL;
-    struct cx_dumpi_trace *trace = NULL;
+    const struct cx_rank_files *set = listing.sets.count == 1 ? listing.sets.items : nullptr;
+    struct cx_dumpi_trace *trace = nullptr;
     char path[PATH_MAX];
 
     if (cause)
@@ -76,7 +76,7 @@ static struct cx_dumpi_trace *from_file(const char *path, char **error)
     if (content == RANK_FILE || content == UNREADABLE || cx_suffix(path, ".bin"))
         return cx_dumpi_trace_around(path, no_belief, error);
     return content == META_FILE || cx_suffix(path, ".meta") ? cx_dumpi_trace_of_meta(path, error)
-                                                            : NULL;
+                                                            : nullptr;
 }
 
 static struct cx_dumpi_trace *from_path(const char *path, char **error)
@@ -89,7 +89,7 @@ static struct cx_dumpi_trace *from_path(const char *path, char **error)
         return S_ISDIR(status.st_mode) ? from_folder(path, error) : from_file(path, error);
     if (errno != ENOENT) {
         *error = cx_text("%s: %s", path, strerror(errno));
-        return NULL;
+        return nullptr;
     }
     snprintf(found, sizeof found, "%s", path);
     if ((cx_suffix(path, ".bin") || cx_suffix(path, ".meta")) && cx_find_form(found, &status))
@@ -111,7 +111,7 @@ static char *too_many_missing(const struct cx_dumpi_trace *trace, const char *pa
     if (trace->run.size > most && !*trace->lone)
         cx_find_rank_files(trace->files.prefix, true, &present);
     if (trace->run.size - 1 - present.highest <= most || trace->run.size <= most)
-        return NULL;
+        return nullptr;
     return cx_text(
         "%s: the trace is said to have %d ranks, but its files end with rank %d; at most "
         "%d may be missing",
@@ -123,10 +123,10 @@ static struct cx_run *open_run(const char *path, int *only_rank, char **error)
     struct cx_dumpi_trace *trace = from_path(path, error);
 
     if (!trace)
-        return NULL;
+        return nullptr;
     if ((*error = too_many_missing(trace, path))) {
         trace->run.methods->close(&trace->run);
-        return NULL;
+        return nullptr;
     }
     if (trace->size_assumed && trace->run.size > 0)
         cortex_log(CORTEX_LOG_NOTICE,

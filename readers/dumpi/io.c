@@ -68,7 +68,7 @@ void dumpi_free_footer(dumpi_footer *footer)
 
 void dumpi_free_keyval_record(dumpi_keyval_record *record)
 {
-    for (dumpi_keyval_entry *entry = record ? record->head : NULL, *next; entry; entry = next) {
+    for (dumpi_keyval_entry *entry = record ? record->head : nullptr, *next; entry; entry = next) {
         next = entry->next;
         free(entry->key);
         free(entry->val);

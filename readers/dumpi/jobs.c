@@ -44,10 +44,10 @@ static void drop(struct kept_job *entry)
     cx_job_release(entry->job);
     free(entry->prefix);
     free(entry->file_states);
-    *entry = (struct kept_job){0};
+    *entry = (struct kept_job){};
 }
 
-static void __attribute__((destructor)) drop_all(void)
+[[gnu::destructor]] static void drop_all(void)
 {
     for (size_t i = 0; i < JOBS_KEPT; i++)
         drop(&kept[i]);
@@ -76,7 +76,7 @@ static struct cx_job *find(const char *prefix, const char *path, int rank, int b
             return cx_job_hold(entry->job);
         drop(entry);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Without memory for it, the job is simply not shared. */
@@ -102,8 +102,8 @@ struct cx_job *cx_dumpi_job_of(const char *path, struct cx_belief belief, int *r
     path = cx_anchor(path, absolute);
     *rank = cx_parse_rank_file(path, &files);
     pthread_mutex_lock(&lock);
-    struct cx_job *job = *rank >= 0 ? find(files.prefix, path, *rank, belief.size) : NULL;
-    struct cx_dumpi_trace *trace = job ? NULL : cx_dumpi_trace_around(path, belief, error);
+    struct cx_job *job = *rank >= 0 ? find(files.prefix, path, *rank, belief.size) : nullptr;
+    struct cx_dumpi_trace *trace = job ? nullptr : cx_dumpi_trace_around(path, belief, error);
     if (trace) {
         *rank = trace->rank;
         job = cx_job_new(&trace->run, trace->run.size);

@@ -3,13 +3,13 @@
 
 static cortex_dumpi_profile *handle_of(const dumpi_profile *file)
 {
-    return file ? file->handle : NULL;
+    return file ? file->handle : nullptr;
 }
 
 dumpi_profile *undumpi_open(const char *path)
 {
     cortex_dumpi_profile *handle = cortex_undumpi_open_alone(path);
-    return handle ? handle->dumpi : NULL;
+    return handle ? handle->dumpi : nullptr;
 }
 
 void undumpi_close(dumpi_profile *file)
@@ -25,21 +25,20 @@ int dumpi_start_stream_read(dumpi_profile *file)
 int undumpi_read_single_call(dumpi_profile *file, libundumpi_cbpair *callbacks, void *uarg,
                              int *finalized)
 {
-    return cortex_undumpi_read_single_call(handle_of(file), callbacks, NULL, uarg, finalized);
+    return cortex_undumpi_read_single_call(handle_of(file), callbacks, nullptr, uarg, finalized);
 }
 
 int undumpi_read_stream(dumpi_profile *file, const libundumpi_callbacks *callbacks, void *uarg,
                         bool log_progress)
 {
     return dumpi_start_stream_read(file) &&
-           cortex_undumpi_read_stream_full(handle_of(file), callbacks, NULL, uarg, log_progress,
+           cortex_undumpi_read_stream_full(handle_of(file), callbacks, nullptr, uarg, log_progress,
                                            100);
 }
 
-int undumpi_read_stream_full(const char *name, dumpi_profile *file,
+int undumpi_read_stream_full(const char *, dumpi_profile *file,
                              const libundumpi_callbacks *callbacks, void *uarg, bool log_progress)
 {
-    (void)name;
     return undumpi_read_stream(file, callbacks, uarg, log_progress);
 }
 

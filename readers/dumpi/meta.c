@@ -35,7 +35,7 @@ static char *take_line(char *line, void *context)
     for (size_t i = 0; i < CX_COUNT(version_keys); i++)
         if (strcasecmp(key, version_keys[i]) == 0)
             cx_parse_int(value, 0, UINT8_MAX, &reading->version[i]);
-    return NULL;
+    return nullptr;
 }
 
 static const char *load(struct cx_input *input, const char *path)
@@ -58,7 +58,7 @@ char *cx_dumpi_read_meta(const char *path, struct cx_dumpi_meta *meta)
     struct cx_input input;
     const char *cause = load(&input, path);
 
-    *meta = (struct cx_dumpi_meta){0};
+    *meta = (struct cx_dumpi_meta){};
     char *error = cause ? cx_text("%s: %s", path, cause)
                         : cx_take_lines(fmemopen(input.buffer, (size_t)input.size, "r"), path,
                                         take_line, &reading);

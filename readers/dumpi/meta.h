@@ -3,7 +3,6 @@
 #define CX_READERS_DUMPI_META_H
 
 #include <limits.h>
-#include <stdbool.h>
 
 struct cx_dumpi_meta {
     int ranks;

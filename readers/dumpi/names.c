@@ -27,7 +27,7 @@ static size_t unpacked_length(const char *name)
 const char *cx_suffix(const char *name, const char *suffix)
 {
     size_t length = unpacked_length(name);
-    return ends_with(name, length, suffix) ? name + length - strlen(suffix) : NULL;
+    return ends_with(name, length, suffix) ? name + length - strlen(suffix) : nullptr;
 }
 
 char *cx_other_form(char *path)
@@ -63,7 +63,7 @@ int cx_parse_rank_file(const char *path, struct cx_rank_files *files)
     while (digits > path && isdigit((unsigned char)digits[-1]))
         digits--;
     int width = (int)(suffix - digits);
-    long rank = strtol(digits, NULL, 10);
+    long rank = strtol(digits, nullptr, 10);
     if (width == 0 || width > WIDEST || digits == path || digits[-1] != '-' ||
         rank >= CX_MOST_RANKS)
         return -1;
@@ -131,9 +131,9 @@ static int by_name(const void *a, const void *b)
 const char *cx_list_folder(const char *path, size_t length, struct cx_listing *listing)
 {
     char name[PATH_MAX];
-    const char *slash = length > 0 && path[length - 1] != '/' ? "/" : "", *error = NULL;
+    const char *slash = length > 0 && path[length - 1] != '/' ? "/" : "", *error = nullptr;
 
-    *listing = (struct cx_listing){0};
+    *listing = (struct cx_listing){};
     snprintf(name, sizeof name, "%.*s", (int)length, path);
     DIR *folder = opendir(length > 0 ? name : ".");
     if (!folder)

@@ -9,7 +9,6 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define SLOW __attribute__((cold, noinline))
 
 enum {
     LONGEST_RECORD = 256 << 20,
@@ -34,8 +33,9 @@ static int32_t step(uint16_t from, uint16_t to)
     return (uint16_t)(to - from + LONGEST_STEP_BACK) - LONGEST_STEP_BACK;
 }
 
-static SLOW void change_second(const dumpi_profile *in, const uint8_t *at,
-                               struct cx_dumpi_clock *clock, dumpi_time *time)
+[[gnu::cold, gnu::noinline]] static void change_second(const dumpi_profile *in, const uint8_t *at,
+                                                       struct cx_dumpi_clock *clock,
+                                                       dumpi_time *time)
 {
     uint16_t start = (uint16_t)cx_i16(at), stop = (uint16_t)cx_i16(at + 6);
     int64_t stopped = clock->elapsed + step((uint16_t)clock->elapsed, stop);
@@ -61,7 +61,7 @@ static inline void take_time(const dumpi_profile *in, const uint8_t *at,
 }
 
 /* Works out where the parts of a record lie. Nearly all records of a file have the same mask. */
-static SLOW void change_mask(dumpi_profile *in, unsigned mask)
+[[gnu::cold, gnu::noinline]] static void change_mask(dumpi_profile *in, unsigned mask)
 {
     unsigned offset = mask & CX_HAS_THREAD ? 5 : 3;
 
@@ -70,7 +70,7 @@ static SLOW void change_mask(dumpi_profile *in, unsigned mask)
     offset += mask & CX_HAS_CPU ? TIME_SIZE : 0;
     in->wall_offset = mask & CX_HAS_WALL ? offset : 0;
     in->prefix_size = offset + (mask & CX_HAS_WALL ? TIME_SIZE : 0);
-    in->cpu = in->wall = (dumpi_time){0};
+    in->cpu = in->wall = (dumpi_time){};
     in->cpu_clock.current = in->wall_clock.current = NO_SECOND;
     in->call.thread = 0;
     in->call.perf = &cx_no_counters;
@@ -118,7 +118,7 @@ static bool stop_at_end(dumpi_profile *in, bool cleanly)
                                 in->path, in->call.index + 1));
     if (!cleanly)
         return stop_damaged(in, "it reaches past the end of the records");
-    return stop(in, in->mishap ? cx_text("%s: %s", in->path, in->mishap) : NULL);
+    return stop(in, in->mishap ? cx_text("%s: %s", in->path, in->mishap) : nullptr);
 }
 
 static bool fill(dumpi_profile *in, size_t wanted)
@@ -142,7 +142,7 @@ static bool begin(dumpi_profile *in)
 }
 
 /* Decoding did not give a record. Returns whether to try again. */
-static SLOW bool recover(dumpi_profile *in)
+[[gnu::cold, gnu::noinline]] static bool recover(dumpi_profile *in)
 {
     struct cx_input *input = &in->input;
     size_t buffered = (size_t)(input->end - input->at),
@@ -151,7 +151,7 @@ static SLOW bool recover(dumpi_profile *in)
     const char *damage = in->damage;
 
     in->wanted = 0;
-    in->damage = NULL;
+    in->damage = nullptr;
     if (in->ended || !in->begun)
         return !in->ended && begin(in);
     if (buffered >= 2) {
@@ -208,6 +208,6 @@ const struct cx_call *cx_dumpi_next(struct cx_reader *reader)
 
     while (!LIKELY(take_record(in)))
         if (!recover(in))
-            return NULL;
+            return nullptr;
     return &in->call;
 }

@@ -39,7 +39,7 @@ static char *finish(struct section *section)
     free(section->data);
     return section->fault ? cx_text("%s: cannot read its %s: %s", section->file->path,
                                     section->name, section->fault)
-                          : NULL;
+                          : nullptr;
 }
 
 static bool fail(struct section *section, const char *fault)
@@ -83,9 +83,9 @@ static void *allocate(struct section *section, size_t count, size_t size)
 static char *take_string(struct section *section)
 {
     size_t length = (uint16_t)cx_i16(take(section, 2));
-    char *text = has(section, length) ? allocate(section, length, 1) : NULL;
+    char *text = has(section, length) ? allocate(section, length, 1) : nullptr;
 
-    return text ? memcpy(text, take(section, length), length) : NULL;
+    return text ? memcpy(text, take(section, length), length) : nullptr;
 }
 
 /* Gives at least `room` elements. */
@@ -125,7 +125,7 @@ char *cx_dumpi_footer(dumpi_profile *file, dumpi_footer *footer)
 {
     struct section section = load(file, CX_FOOTER, "footer");
 
-    *footer = (dumpi_footer){0};
+    *footer = (dumpi_footer){};
     if (section.data && (uint64_t)cx_i64(take(&section, 8)) != CX_DUMPI_FOOTER_MAGIC)
         fail(&section, "it does not start as a footer does");
     else if (section.data && has(&section, sizeof *footer))

@@ -11,7 +11,7 @@ static struct cx_reader *open_rank(struct cx_run *run, int rank, char **error)
 {
     const struct cx_dumpi_trace *trace = (struct cx_dumpi_trace *)run;
     char path[PATH_MAX];
-    dumpi_profile *file = NULL;
+    dumpi_profile *file = nullptr;
 
     if (*trace->lone && rank == trace->rank)
         file = cx_dumpi_open(trace->lone, trace->version, error);
@@ -21,7 +21,7 @@ static struct cx_reader *open_rank(struct cx_run *run, int rank, char **error)
         *error = cx_text("%s: %s", path, strerror(ENAMETOOLONG));
     else
         file = cx_dumpi_open(path, trace->version, error);
-    return file ? &file->reader : NULL;
+    return file ? &file->reader : nullptr;
 }
 
 static void list_files(const struct cx_run *run, struct cx_files *files)
@@ -111,7 +111,7 @@ static char *from_meta(struct cx_dumpi_trace *trace, const char *path)
 static struct cx_belief recorded_place(const char *path)
 {
     struct cx_belief place = {0, -1};
-    char *error = NULL;
+    char *error = nullptr;
     dumpi_profile *file = cx_dumpi_open(path, CX_DUMPI_VERSION(CX_DUMPI_NEWEST, 0, 0), &error);
     dumpi_footer counts;
 
@@ -157,7 +157,7 @@ static char *find_meta(struct cx_dumpi_trace *trace)
     }
     cx_listing_free(&listing);
     free(other);
-    return NULL;
+    return nullptr;
 }
 
 static void take_size(struct cx_dumpi_trace *trace, int recorded, int assumed)
@@ -186,7 +186,7 @@ static char *from_prefix(struct cx_dumpi_trace *trace, const char *prefix)
 static char *from_rank_file(struct cx_dumpi_trace *trace, const char *path, struct cx_belief belief)
 {
     struct cx_rank_files own;
-    char *unreadable = NULL;
+    char *unreadable = nullptr;
     dumpi_profile *file = cx_dumpi_open(path, trace->version, &unreadable);
 
     if (!file)
@@ -195,7 +195,7 @@ static char *from_rank_file(struct cx_dumpi_trace *trace, const char *path, stru
     int named = cx_parse_rank_file(path, &own);
     char *error = named >= 0 && cx_find_rank_files(own.prefix, false, &trace->files)
                       ? find_meta(trace)
-                      : NULL;
+                      : nullptr;
 
     if (named >= 0)
         memcpy(trace->files.suffix, own.suffix, sizeof own.suffix);
@@ -212,7 +212,7 @@ static char *from_rank_file(struct cx_dumpi_trace *trace, const char *path, stru
     if (in_set && trace->files.lowest < trace->files.highest) {
         take_size(trace, recorded.size,
                   belief.size > trace->files.highest ? belief.size : trace->files.highest + 1);
-        return NULL;
+        return nullptr;
     }
     snprintf(trace->lone, sizeof trace->lone, "%s", path);
     trace->rank = recorded.rank >= 0 ? recorded.rank : in_set ? named : belief.rank;
@@ -222,7 +222,7 @@ static char *from_rank_file(struct cx_dumpi_trace *trace, const char *path, stru
         trace->rank = 0;
     }
     take_size(trace, recorded.size, belief.size);
-    return NULL;
+    return nullptr;
 }
 
 static struct cx_dumpi_trace *new_trace(char **error)
@@ -251,7 +251,7 @@ static struct cx_dumpi_trace *found(struct cx_dumpi_trace *trace, char *failure,
     if (!failure)
         return trace;
     free(trace);
-    return NULL;
+    return nullptr;
 }
 
 struct cx_dumpi_trace *cx_dumpi_trace_around(const char *rank_file, struct cx_belief belief,
@@ -259,19 +259,19 @@ struct cx_dumpi_trace *cx_dumpi_trace_around(const char *rank_file, struct cx_be
 {
     struct cx_dumpi_trace *trace = new_trace(error);
 
-    return trace ? found(trace, from_rank_file(trace, rank_file, belief), error) : NULL;
+    return trace ? found(trace, from_rank_file(trace, rank_file, belief), error) : nullptr;
 }
 
 struct cx_dumpi_trace *cx_dumpi_trace_of_meta(const char *path, char **error)
 {
     struct cx_dumpi_trace *trace = new_trace(error);
 
-    return trace ? found(trace, from_meta(trace, path), error) : NULL;
+    return trace ? found(trace, from_meta(trace, path), error) : nullptr;
 }
 
 struct cx_dumpi_trace *cx_dumpi_trace_of_prefix(const char *prefix, char **error)
 {
     struct cx_dumpi_trace *trace = new_trace(error);
 
-    return trace ? found(trace, from_prefix(trace, prefix), error) : NULL;
+    return trace ? found(trace, from_prefix(trace, prefix), error) : nullptr;
 }

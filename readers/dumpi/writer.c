@@ -179,8 +179,8 @@ static void put_header(writer *out)
     put_i64(out, 0);
     put_text(out, out->host, 2);
     put_text(out, "cortex", 2);
-    put_i32s(out, NULL, 0);
-    put_i32s(out, NULL, 0);
+    put_i32s(out, nullptr, 0);
+    put_i32s(out, nullptr, 0);
 }
 
 static void put_counts(writer *out, const uint32_t *counts)
@@ -230,7 +230,7 @@ cortex_dumpi_writer *cortex_dumpi_create(const char *prefix, int rank, const cha
 
     if (!out) {
         failure(prefix, ENOMEM);
-        return NULL;
+        return nullptr;
     }
     memset(out, 0, offsetof(writer, buffer));
     errno = ENAMETOOLONG;
@@ -239,10 +239,10 @@ cortex_dumpi_writer *cortex_dumpi_create(const char *prefix, int rank, const cha
     if (!out->file) {
         failure(out->path, errno);
         free(out);
-        return NULL;
+        return nullptr;
     }
     snprintf(out->host, sizeof out->host, "%s", host ? host : "");
-    setbuf(out->file, NULL);
+    setbuf(out->file, nullptr);
     out->at = out->buffer;
     put_magic(out);
     return out;
@@ -251,7 +251,7 @@ cortex_dumpi_writer *cortex_dumpi_create(const char *prefix, int rank, const cha
 int cortex_dumpi_finish(cortex_dumpi_writer *out)
 {
     if (!out->biased)
-        put_biases(out, NULL, NULL);
+        put_biases(out, nullptr, nullptr);
     put_trailer(out);
     flush(out, (size_t)(out->at - out->buffer));
     if (fclose(out->file) != 0 && !out->error)

@@ -45,7 +45,8 @@ static int line_or_none(uint64_t line)
 static const char *path_at(struct cx_hpcdb_file *meta, uint64_t offset)
 {
     const uint8_t *item =
-        offset ? cx_hpcdb_load(meta, offset, 1, PATH_SIZE, "a source file or load module") : NULL;
+        offset ? cx_hpcdb_load(meta, offset, 1, PATH_SIZE, "a source file or load module")
+               : nullptr;
 
     return item ? cx_hpcdb_string(meta, U64(item + 8)) : "";
 }
@@ -74,7 +75,8 @@ static char *describe(const cortex_region *region, uint64_t type)
 static int define_region(struct cx_hpcdb_file *meta, struct place place)
 {
     const uint8_t *function =
-        place.function ? cx_hpcdb_load(meta, place.function, 1, FUNCTION_SIZE, "a function") : NULL;
+        place.function ? cx_hpcdb_load(meta, place.function, 1, FUNCTION_SIZE, "a function")
+                       : nullptr;
     const char *name = "";
 
     if (function && place.type == FUNCTION) {
@@ -88,7 +90,7 @@ static int define_region(struct cx_hpcdb_file *meta, struct place place)
                             .line = line_or_none(place.line),
                             .module = path_at(meta, place.module),
                             .address = place.address};
-    char *description = *name ? NULL : describe(&region, place.type);
+    char *description = *name ? nullptr : describe(&region, place.type);
     if (description && !cx_exact(description))
         cx_profile_out_of_memory(meta->profile);
     region.name = description ? description : name;
@@ -143,7 +145,7 @@ static int define_node(struct cx_hpcdb_reading *reading, cortex_node node)
     struct cx_hpcdb_contexts *known = (struct cx_hpcdb_contexts *)*place;
 
     if (!known && (known = cx_arena_take(&reading->links, sizeof *known))) {
-        *known = (struct cx_hpcdb_contexts){0};
+        *known = (struct cx_hpcdb_contexts){};
         cx_index_add(&reading->nodes, place, &known->link, key);
     }
     if (!known || !CX_APPEND(reading->parents, node.parent))

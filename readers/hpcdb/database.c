@@ -41,7 +41,7 @@ static bool define_modules(struct cx_hpcdb_file *meta)
 static void read_profile(struct cx_run *run, struct cx_profile *profile)
 {
     const struct database *database = (const struct database *)run;
-    const char(*paths)[PATH_MAX] = database->paths;
+    const char (*paths)[PATH_MAX] = database->paths;
     struct cx_hpcdb_reading reading = {.profile = profile,
                                        .has_traces = access(paths[CX_HPCDB_TRACE], F_OK) == 0};
 
@@ -110,22 +110,21 @@ static int bid(const char *given)
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): no file is one rank's part. */
-static struct cx_run *open_database(const char *given, int *only_rank, char **error)
+static struct cx_run *open_database(const char *given, int *, char **error)
 {
     static const struct cx_run_methods methods = {.format_name = "hpctoolkit-db",
                                                   .close = close_database,
                                                   .read_profile = read_profile,
                                                   .list_files = list_files};
     struct database *database = calloc(1, sizeof *database);
-    bool found = database != NULL;
+    bool found = database != nullptr;
 
-    (void)only_rank;
     for (int kind = 0; found && kind < CX_HPCDB_KINDS; kind++)
         found = find_file(database->paths[kind], given, kind);
     if (!found) {
         *error = cx_text("%s: %s", given, database ? "the path is too long" : "out of memory");
         free(database);
-        return NULL;
+        return nullptr;
     }
     database->run.methods = &methods;
     return &database->run;

@@ -3,6 +3,7 @@
 #include "support/text.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 
 enum { TAG_AT = 10, TAG_SIZE = 4, VERSION_AT = 14, HEADER_SIZE = 16, FOOTER_SIZE = 8, MAJOR = 4 };
 
@@ -32,7 +33,7 @@ bool cx_hpcdb_check(struct cx_hpcdb_file *file, struct cx_hpcdb_array array, siz
     if (array.count > 0 && array.stride < needed)
         return cx_hpcdb_fail(file, array.start, "%s: items of %" PRIu64 " bytes are too short",
                              what, array.stride);
-    if (__builtin_mul_overflow(array.count, array.stride, &bytes) || array.start > size ||
+    if (ckd_mul(&bytes, array.count, array.stride) || array.start > size ||
         bytes > size - array.start)
         return cx_hpcdb_fail(file, array.start, "the file ends before the end of %s", what);
     return true;
@@ -43,19 +44,19 @@ const uint8_t *cx_hpcdb_load(struct cx_hpcdb_file *file, uint64_t offset, uint64
 {
     if (!cx_goes_on(file->profile) ||
         !cx_hpcdb_check(file, (struct cx_hpcdb_array){offset, count, size}, size, what))
-        return NULL;
+        return nullptr;
     if (file->whole)
         return file->whole + offset;
 
     uint8_t *bytes = cx_arena_take(&file->loaded, count * size);
     if (!bytes) {
         cx_profile_out_of_memory(file->profile);
-        return NULL;
+        return nullptr;
     }
     const char *error = cx_input_read(&file->input, (int64_t)offset, bytes, count * size);
     if (error)
         cx_hpcdb_fail(file, offset, "%s", error);
-    return error ? NULL : bytes;
+    return error ? nullptr : bytes;
 }
 
 const uint8_t *cx_hpcdb_section(struct cx_hpcdb_file *file, int section, size_t size,
@@ -64,12 +65,12 @@ const uint8_t *cx_hpcdb_section(struct cx_hpcdb_file *file, int section, size_t 
     const uint8_t *size_and_start =
         cx_hpcdb_load(file, HEADER_SIZE + 16 * (uint64_t)section, 2, 8, "the header");
 
-    return size_and_start ? cx_hpcdb_load(file, U64(size_and_start + 8), 1, size, what) : NULL;
+    return size_and_start ? cx_hpcdb_load(file, U64(size_and_start + 8), 1, size, what) : nullptr;
 }
 
 const char *cx_hpcdb_string(struct cx_hpcdb_file *meta, uint64_t offset)
 {
-    const uint8_t *text = offset ? cx_hpcdb_load(meta, offset, 1, 1, "a name") : NULL;
+    const uint8_t *text = offset ? cx_hpcdb_load(meta, offset, 1, 1, "a name") : nullptr;
 
     return text ? (const char *)text : "";
 }
@@ -91,7 +92,7 @@ static bool check_frame(struct cx_hpcdb_file *file, enum cx_hpcdb_kind kind)
     const uint8_t *footer = cx_hpcdb_load(file, end, 1, FOOTER_SIZE, "the footer");
     if (footer && memcmp(footer, kinds[kind].footer, FOOTER_SIZE) != 0)
         return cx_hpcdb_fail(file, end, "no footer: the file is cut, or hpcprof did not finish");
-    return footer != NULL;
+    return footer != nullptr;
 }
 
 bool cx_hpcdb_open(struct cx_hpcdb_file *file, struct cx_profile *profile, const char *path,

@@ -18,7 +18,7 @@ static const char *name_of_kind(struct cx_hpcdb_file *meta, uint8_t kind)
 {
     const char *what = "the kinds of identifier";
     const uint8_t *header = cx_hpcdb_section(meta, CX_HPCDB_ID_NAMES, 9, what);
-    const uint8_t *names = header ? cx_hpcdb_load(meta, U64(header), header[8], 8, what) : NULL;
+    const uint8_t *names = header ? cx_hpcdb_load(meta, U64(header), header[8], 8, what) : nullptr;
 
     return names && kind < header[8] ? cx_hpcdb_string(meta, U64(names + 8 * (size_t)kind)) : "id";
 }
@@ -47,8 +47,9 @@ static struct identity identify(struct cx_hpcdb_reading *reading, uint64_t tuple
     const char *what = "a thread's identifiers";
     struct identity identity = {.rank = CORTEX_NONE, .thread = CORTEX_NONE};
     struct cx_hpcdb_file *file = &reading->values;
-    const uint8_t *count = tuple ? cx_hpcdb_load(file, tuple, 1, 8, what) : NULL;
-    const uint8_t *ids = count ? cx_hpcdb_load(file, tuple + 8, U16(count), ID_SIZE, what) : NULL;
+    const uint8_t *count = tuple ? cx_hpcdb_load(file, tuple, 1, 8, what) : nullptr;
+    const uint8_t *ids =
+        count ? cx_hpcdb_load(file, tuple + 8, U16(count), ID_SIZE, what) : nullptr;
 
     for (size_t i = 0; ids && i < U16(count); i++)
         add_identifier(&identity, name_of_kind(&reading->meta, ids[i * ID_SIZE]),
@@ -111,7 +112,7 @@ static const uint8_t *load_list(struct cx_hpcdb_reading *reading, struct cx_hpcd
                                 const char *what)
 {
     if (!cx_hpcdb_check(&reading->values, profiles, PROFILE_SIZE, what))
-        return NULL;
+        return nullptr;
     const uint8_t *list =
         cx_hpcdb_load(&reading->values, profiles.start, profiles.count, profiles.stride, what);
     if (list && !(list = cx_arena_copy(&reading->names, list, profiles.count * profiles.stride)))

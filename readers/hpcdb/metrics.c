@@ -86,13 +86,14 @@ static void define_metric(struct cx_hpcdb_reading *reading, const char *name, in
     char unit[32] = "";
 
     find_unit(name, unit, sizeof unit);
-    cx_define_metric(
-        reading->profile,
-        (cortex_metric){.parent = CORTEX_NONE,
-                        .name = name,
-                        .unit = strcmp(unit, "sec") == 0 ? "s" : unit,
-                        .preferred = preferred,
-                        .unavailable = id < 0 ? "the database has no inclusive sums of it" : NULL});
+    cx_define_metric(reading->profile,
+                     (cortex_metric){.parent = CORTEX_NONE,
+                                     .name = name,
+                                     .unit = strcmp(unit, "sec") == 0 ? "s" : unit,
+                                     .preferred = preferred,
+                                     .unavailable = id < 0
+                                                        ? "the database has no inclusive sums of it"
+                                                        : nullptr});
     reading->metric_count++;
     if (id < 0)
         return;

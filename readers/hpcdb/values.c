@@ -22,7 +22,7 @@ typedef CX_VECTOR(struct cx_cell) cell_list;
 
 /* What a thread needs while it works out a batch. */
 struct desk {
-    _Alignas(128) atomic_bool taken;
+    alignas(128) atomic_bool taken;
     struct cx_hpcdb_file file;
     CX_VECTOR(cell_list) inclusive; /* by metric */
     double *exclusive;              /* by node; all zero between columns */
@@ -134,8 +134,8 @@ static bool add_columns(const struct plan *plan, struct desk *desk, int location
         if (inclusive.count > 0 &&
             !(subtract_children(reading->parents.items, inclusive, desk->exclusive,
                                 &batch->cells) &&
-              CX_APPEND(batch->columns,
-                        ((struct cx_column){metric, location, NULL, batch->cells.count - before}))))
+              CX_APPEND(batch->columns, ((struct cx_column){metric, location, nullptr,
+                                                            batch->cells.count - before}))))
             return cx_profile_out_of_memory(&batch->outcome);
     }
     return true;

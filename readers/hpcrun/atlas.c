@@ -44,7 +44,7 @@ static struct cx_hpcrun_paths *enlarged(struct cx_hpcrun_paths *older, size_t ro
         calloc(1, sizeof *paths + slots * sizeof *paths->slots + room * sizeof *paths->steps);
 
     if (!paths)
-        return NULL;
+        return nullptr;
     *paths = (struct cx_hpcrun_paths){older, room, (void *)(paths->slots + slots)};
     for (size_t node = 0; older && node < older->room; node++)
         if (older->steps[node].roles)

@@ -24,7 +24,7 @@ static bool summon(struct cx_hpcrun_reading *reading, struct suspect *suspect)
         reading->names->some_absent |= !present && *code->path == '/';
     }
     suspect->on_trial = code && code->build == CX_UNJUDGED && code->modified <= reading->measured;
-    return code != NULL;
+    return code != nullptr;
 }
 
 /* A frame above a placeholder or the kernel, which is "<vmlinux>", may not have called it. */
@@ -114,7 +114,7 @@ bool cx_hpcrun_judge_builds(struct cx_hpcrun_reading *reading, size_t first, siz
         judge(reading->names, suspects, count);
     pthread_mutex_unlock(&reading->names->lock);
     for (size_t module = 1; module < count; module++) {
-        reading->modules.items[module].judged |= suspects[module].code != NULL;
+        reading->modules.items[module].judged |= suspects[module].code != nullptr;
         free(suspects[module].returns.items);
     }
     free(suspects);

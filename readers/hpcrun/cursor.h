@@ -2,7 +2,6 @@
 #ifndef CX_READERS_HPCRUN_CURSOR_H
 #define CX_READERS_HPCRUN_CURSOR_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -46,7 +45,7 @@ static inline const uint8_t *take(struct cx_hpcrun_cursor *in, uint64_t count, s
     if (count > room_for(in, size))
         refuse(in, "it is cut short, or a count in it is wrong");
     if (in->fault)
-        return NULL;
+        return nullptr;
     in->at += count * size;
     return in->at - count * size;
 }

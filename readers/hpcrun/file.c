@@ -28,7 +28,7 @@ static const char *take_text(struct cx_hpcrun_file *file)
 {
     size_t length = take_number(&file->in, 4);
     const uint8_t *bytes = take(&file->in, length, 1);
-    char *text = bytes ? allocate(file, length + 1) : NULL;
+    char *text = bytes ? allocate(file, length + 1) : nullptr;
 
     if (!text)
         return "";
@@ -286,8 +286,8 @@ char *cx_hpcrun_load(struct cx_hpcrun_file *file, const char *path)
     if (cause)
         return cx_text("%s: %s", path, cause);
     file->bytes.count = size;
-    file->in = (struct cx_hpcrun_cursor){bytes, bytes, bytes + size, "the header", NULL};
-    return NULL;
+    file->in = (struct cx_hpcrun_cursor){bytes, bytes, bytes + size, "the header", nullptr};
+    return nullptr;
 }
 
 char *cx_hpcrun_fault(const struct cx_hpcrun_file *file)
@@ -296,7 +296,7 @@ char *cx_hpcrun_fault(const struct cx_hpcrun_file *file)
 
     return in->fault ? cx_text("%s: byte %td, in %s: %s", file->path, in->at - in->start, in->part,
                                in->fault)
-                     : NULL;
+                     : nullptr;
 }
 
 char *cx_hpcrun_parse(struct cx_hpcrun_file *file, const char *path)

@@ -47,14 +47,13 @@ static double operate(char action, double left, double right)
     }
 }
 
-static double evaluate(const cortex_formula *self, int node, int location, cortex_view view,
+static double evaluate(const cortex_formula *self, int, int, cortex_view view,
                        const double (*values)[2])
 {
     const struct program *program = (const struct program *)self;
-    double stack[MOST_STEPS] = {0};
+    double stack[MOST_STEPS] = {};
     int height = 0;
 
-    (void)node, (void)location;
     for (const struct step *step = program->steps; step < program->steps + program->count; step++) {
         if (step->action == CONSTANT) {
             stack[height++] = step->constant;
@@ -165,10 +164,10 @@ const cortex_formula *cx_hpcrun_formula(struct cx_arena *arena, const char *text
     struct parser parser = {text, metrics, metric_count, .program.formula.evaluate = evaluate};
 
     if (!parse_expression(&parser, SUM) || *parser.at)
-        return NULL;
+        return nullptr;
     struct program *program = cx_arena_copy(arena, &parser.program, sizeof *program);
     if (!program)
-        return NULL;
+        return nullptr;
     program->formula.operands = program->operands;
     return &program->formula;
 }

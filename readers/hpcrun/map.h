@@ -25,7 +25,7 @@ struct cx_hpcrun_item {
 static inline struct cx_hpcrun_item *cx_hpcrun_obtain(struct cx_hpcrun_map *map, struct cx_key key)
 {
     if (!map->index.room && !cx_index_grow(&map->index))
-        return NULL;
+        return nullptr;
     struct cx_link **place = cx_index_find(&map->index, key);
     struct cx_hpcrun_item *item = (struct cx_hpcrun_item *)*place;
 
@@ -38,7 +38,7 @@ static inline struct cx_hpcrun_item *cx_hpcrun_obtain(struct cx_hpcrun_map *map,
 
 static inline int cx_hpcrun_look_up(const struct cx_hpcrun_map *map, struct cx_key key)
 {
-    const struct cx_link *link = map->index.room ? *cx_index_find(&map->index, key) : NULL;
+    const struct cx_link *link = map->index.room ? *cx_index_find(&map->index, key) : nullptr;
 
     return link ? ((const struct cx_hpcrun_item *)link)->value : CORTEX_NONE;
 }
@@ -47,7 +47,7 @@ static inline void cx_hpcrun_map_clear(struct cx_hpcrun_map *map)
 {
     free(map->index.buckets);
     cx_arena_free(&map->arena);
-    *map = (struct cx_hpcrun_map){0};
+    *map = (struct cx_hpcrun_map){};
 }
 
 #endif

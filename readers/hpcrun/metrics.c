@@ -23,14 +23,14 @@ static struct known *add_known(struct cx_hpcrun_reading *reading,
     struct known *known = malloc(sizeof *known + length + 1);
 
     if (!known)
-        return NULL;
+        return nullptr;
     *known = (struct known){.id = (int)reading->known_metrics.count,
                             .real = metric->real,
                             .derived = *metric->formula != '\0'};
     if (cx_table_add(&reading->known_metrics, known, memcpy(known->name, name, length + 1), length))
         return known;
     free(known);
-    return NULL;
+    return nullptr;
 }
 
 static struct known *named(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_metric *metric,
@@ -48,12 +48,12 @@ static struct known *match(struct cx_hpcrun_reading *reading, const struct cx_hp
     bool derived = *metric->formula != '\0';
 
     if (first && first->repeats.table != reading->table_count)
-        first->repeats = (__typeof__(first->repeats)){.table = reading->table_count};
+        first->repeats = (typeof(first->repeats)){.table = reading->table_count};
     while (known && (known->table == reading->table_count || known->real != metric->real ||
                      known->derived != derived)) {
         char *name = cx_text("%s.%d", metric->name, ++first->repeats.last[metric->real][derived]);
 
-        known = cx_exact(name) ? named(reading, metric, name) : NULL;
+        known = cx_exact(name) ? named(reading, metric, name) : nullptr;
         cx_text_free(name);
     }
     return known;
@@ -73,7 +73,7 @@ static void define(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_met
     const cortex_formula *formula =
         *metric->formula ? cx_hpcrun_formula(reading->lasting, metric->formula,
                                              reading->metrics.items, reading->metrics.count)
-                         : NULL;
+                         : nullptr;
     if (!formula && errno == ENOMEM)
         cx_profile_out_of_memory(reading->profile);
     bool available = formula || !*metric->formula;
@@ -95,7 +95,7 @@ static void define(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_met
 bool cx_hpcrun_match_metrics(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_epoch *epoch)
 {
     int first_new = (int)reading->known_metrics.count;
-    const struct known *fresh = NULL;
+    const struct known *fresh = nullptr;
 
     reading->table_count++;
     reading->metrics.count = 0;

@@ -98,7 +98,7 @@ struct cx_hpcrun_code *cx_hpcrun_code_of(struct cx_hpcrun_names *names, const ch
         return code;
     free(code);
     names->exhausted = true;
-    return NULL;
+    return nullptr;
 }
 
 static int by_start(const void *a, const void *b)
@@ -129,7 +129,7 @@ static const struct cx_hpcrun_span *span_at(struct cx_hpcrun_code *code,
         else
             high = middle;
     }
-    return low && address < spans[low - 1].end ? &spans[low - 1] : NULL;
+    return low && address < spans[low - 1].end ? &spans[low - 1] : nullptr;
 }
 
 static bool has_structure(const struct cx_hpcrun_code *code)
@@ -151,16 +151,16 @@ static struct cx_hpcrun_code *structure_of(const struct cx_hpcrun_names *names,
 static const struct cx_hpcrun_span *symbol_at(struct cx_hpcrun_names *names, time_t measured,
                                               struct cx_hpcrun_code *code, uint64_t address)
 {
-    const char *refusal = code->build == CX_ABSENT        ? NULL
+    const char *refusal = code->build == CX_ABSENT        ? nullptr
                           : code->modified > measured     ? "is newer than the measurement"
                           : code->build == CX_OTHER_BUILD ? "does not seem to be the measured build"
-                                                          : NULL;
+                                                          : nullptr;
 
     if (refusal && !code->refusal_noted)
         cortex_log(CORTEX_LOG_NOTICE, "%s %s, so its names are not used", code->path, refusal);
-    code->refusal_noted |= refusal != NULL;
+    code->refusal_noted |= refusal != nullptr;
     if (refusal || code->build != CX_SAME_BUILD)
-        return NULL;
+        return nullptr;
     if (!code->symbols_read) {
         code->symbols_read = true;
         code->sorted = false;
@@ -180,21 +180,21 @@ static struct cx_hpcrun_span look_up(struct cx_hpcrun_names *names, time_t measu
                                      const char *module, uint64_t address)
 {
     if (!*module)
-        return (struct cx_hpcrun_span){0};
+        return (struct cx_hpcrun_span){};
     pthread_mutex_lock(&names->lock);
     for (size_t i = 0; !names->structures_read && i < names->structures.gl_pathc; i++)
         cx_hpcrun_read_structure(names, names->structures.gl_pathv[i]);
     names->structures_read = true;
 
     struct cx_hpcrun_code *code = cx_hpcrun_code_of(names, module);
-    const struct cx_hpcrun_span *span = NULL;
+    const struct cx_hpcrun_span *span = nullptr;
     if (code) {
         code->structure = code->structure ? code->structure : structure_of(names, code);
         span = span_at(code->structure, CX_STATEMENTS, address);
         span = span ? span : span_at(code->structure, CX_PROCEDURES, address);
         span = span ? span : symbol_at(names, measured, code, address);
     }
-    struct cx_hpcrun_span found = span ? *span : (struct cx_hpcrun_span){0};
+    struct cx_hpcrun_span found = span ? *span : (struct cx_hpcrun_span){};
     pthread_mutex_unlock(&names->lock);
     return found;
 }
@@ -250,7 +250,7 @@ static void find_structures(struct cx_hpcrun_names *names, const char *folder)
     for (size_t i = 0; i < CX_COUNT(places); i++) {
         memcpy(end, places[i], strlen(places[i]) + 1);
         errno = 0;
-        if (glob(pattern, i ? GLOB_APPEND : 0, NULL, &names->structures) != 0 && errno == ENOMEM)
+        if (glob(pattern, i ? GLOB_APPEND : 0, nullptr, &names->structures) != 0 && errno == ENOMEM)
             names->exhausted = true;
     }
 }
@@ -272,11 +272,11 @@ static bool is_unchanged(const struct stat *a, const struct stat *b)
 
 struct cx_hpcrun_names *cx_hpcrun_names_open(const char *folder)
 {
-    struct stat status = {0};
+    struct stat status = {};
     bool exists = stat(folder, &status) == 0;
 
     pthread_mutex_lock(&sharing);
-    struct cx_hpcrun_names *names = exists ? all_names : NULL;
+    struct cx_hpcrun_names *names = exists ? all_names : nullptr;
     while (names && !is_unchanged(&names->folder, &status))
         names = names->next;
     if (!names && (names = calloc(1, sizeof *names))) {

@@ -251,7 +251,7 @@ void cx_hpcrun_draw(struct cx_hpcrun_outline *outline, const char *path,
     struct cx_hpcrun_file *file = &outline->file;
 
     cx_text_free(outline->error);
-    outline->error = path ? cx_hpcrun_parse(file, path) : NULL;
+    outline->error = path ? cx_hpcrun_parse(file, path) : nullptr;
     if (!path)
         file->pairs.count = file->epochs.count = file->version = 0;
     outline->exact_calls = file->version == CX_HPCRUN_SPARSE ||
@@ -261,7 +261,7 @@ void cx_hpcrun_draw(struct cx_hpcrun_outline *outline, const char *path,
     outline->hashed = 1;
     if (!reserve_steps(outline, 1))
         return;
-    add_step(outline, (struct cx_hpcrun_step){0}, 0);
+    add_step(outline, (struct cx_hpcrun_step){}, 0);
     draw_epochs(outline, atlas);
     for (size_t step = 0; step < outline->steps.count; step++)
         outline->nodes.items[step] = CORTEX_NONE;

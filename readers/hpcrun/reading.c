@@ -15,12 +15,11 @@ enum { FIRST_GPU_STREAM = 500 };
 /* ---- Ages and sizes ---- */
 
 /* A folder may have a hundred thousand files, so threads do this. */
-static void examine(int index, int thread, void *run)
+static void examine(int index, int, void *run)
 {
     struct cx_hpcrun_thread *own = &((struct cx_hpcrun_run *)run)->threads.items[index];
     struct stat status;
 
-    (void)thread;
     if (!own->written && stat(cx_hpcrun_path_of(own), &status) == 0) {
         own->written = status.st_mtime;
         own->size = status.st_size;
@@ -128,7 +127,7 @@ static struct cx_ahead *draw_ahead(struct drawing *drawing, struct cx_profile *p
 /* Keeps the first of two errors, which may be NULL. */
 static char *first_of(char *first, char *second)
 {
-    cx_text_free(first ? second : NULL);
+    cx_text_free(first ? second : nullptr);
     return first ? first : second;
 }
 
@@ -158,7 +157,7 @@ static void begin_tree(struct cx_hpcrun_reading *reading, size_t thread_count)
 static void note_start(struct cx_hpcrun_reading *reading)
 {
     long long start =
-        strtoll(cx_hpcrun_header(&reading->outline->file, "trace-min-time"), NULL, 10) /
+        strtoll(cx_hpcrun_header(&reading->outline->file, "trace-min-time"), nullptr, 10) /
         (reading->outline->file.version == 2 ? 1000000 : 1000000000);
 
     if (start > 0 && start < reading->measured)
@@ -173,7 +172,7 @@ static char *read_thread(struct cx_hpcrun_run *run, struct cx_hpcrun_thread *thr
     struct cx_profile *profile = reading->profile;
     char *error = outline->error;
 
-    outline->error = NULL;
+    outline->error = nullptr;
     if (outline->exhausted)
         cx_profile_out_of_memory(profile);
     if (outline->exhausted || (error && !file->epochs.count))
@@ -211,14 +210,14 @@ void cx_hpcrun_read(struct cx_run *base, struct cx_profile *profile)
         .lasting = &run->arena,
         .atlas.lock = PTHREAD_MUTEX_INITIALIZER};
     struct drawing drawing = {run, &reading.atlas};
-    char *error = NULL;
+    char *error = nullptr;
     size_t damaged = 0;
     struct cx_ahead *ahead = draw_ahead(&drawing, profile, largest);
 
     for (size_t i = 0; i < run->threads.count && cx_goes_on(profile); i++) {
         reading.outline = cx_ahead_next(ahead);
         char *own = read_thread(run, &run->threads.items[i], &reading);
-        damaged += own != NULL;
+        damaged += own != nullptr;
         error = first_of(error, own);
         cx_profile_progress(profile, (double)(i + 1) / (double)run->threads.count);
     }

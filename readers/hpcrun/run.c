@@ -55,7 +55,7 @@ static bool name_partner(const char *path, enum kind kind, char partner[PATH_MAX
 static bool add_thread(struct cx_hpcrun_run *run, const char *path, enum kind kind,
                        const char *partner)
 {
-    const char *own = keep(run, path), *other = partner ? keep(run, partner) : NULL;
+    const char *own = keep(run, path), *other = partner ? keep(run, partner) : nullptr;
     struct cx_hpcrun_thread thread = {.profile = kind == PROFILE ? own : other,
                                       .trace = kind == PROFILE ? other : own};
 
@@ -67,7 +67,7 @@ static bool add_file(struct cx_hpcrun_run *run, const char *path, enum kind kind
     char partner[PATH_MAX];
     bool paired = name_partner(path, kind, partner) && access(partner, F_OK) == 0;
 
-    return add_thread(run, path, kind, paired ? partner : NULL);
+    return add_thread(run, path, kind, paired ? partner : nullptr);
 }
 
 static int is_measurement(const struct dirent *entry)
@@ -87,7 +87,7 @@ static int has_name(const void *name, const void *entry)
 
 static bool add_folder(struct cx_hpcrun_run *run, const char *folder)
 {
-    struct dirent **entries = NULL;
+    struct dirent **entries = nullptr;
     int count = scandir(folder, &entries, is_measurement, by_name);
     bool fits = count >= 0;
 
@@ -97,8 +97,8 @@ static bool add_folder(struct cx_hpcrun_run *run, const char *folder)
         bool paired = name_partner(path, kind, partner) &&
                       bsearch(partner + strlen(folder) + 1, entries, (size_t)count,
                               sizeof(struct dirent *), has_name);
-        fits = cx_exact(path) &&
-               ((paired && kind == TRACE) || add_thread(run, path, kind, paired ? partner : NULL));
+        fits = cx_exact(path) && ((paired && kind == TRACE) ||
+                                  add_thread(run, path, kind, paired ? partner : nullptr));
         cx_text_free(path);
     }
     for (int i = 0; i < count; i++)
@@ -125,7 +125,7 @@ static const char *part_path(const struct cx_run *base, size_t index)
 {
     const struct cx_hpcrun_run *run = (const struct cx_hpcrun_run *)base;
 
-    return index < run->threads.count ? cx_hpcrun_path_of(&run->threads.items[index]) : NULL;
+    return index < run->threads.count ? cx_hpcrun_path_of(&run->threads.items[index]) : nullptr;
 }
 
 static bool join(struct cx_run *base, const struct cx_run *other_base)
@@ -164,7 +164,7 @@ static int bid(const char *path)
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the signature is given */
-static struct cx_run *open_run(const char *path, int *only_rank, char **error)
+static struct cx_run *open_run(const char *path, int *, char **error)
 {
     static const struct cx_run_methods methods = {.format_name = "hpcrun",
                                                   .close = close_run,
@@ -174,10 +174,9 @@ static struct cx_run *open_run(const char *path, int *only_rank, char **error)
                                                   .join = join};
     struct stat status;
 
-    (void)only_rank;
     if (stat(path, &status) != 0) {
         *error = cx_text("%s: %m", path);
-        return NULL;
+        return nullptr;
     }
     struct cx_hpcrun_run *run = calloc(1, sizeof *run);
     bool is_folder = S_ISDIR(status.st_mode);
@@ -197,7 +196,7 @@ static struct cx_run *open_run(const char *path, int *only_rank, char **error)
     if (run)
         close_run(&run->base);
     *error = cx_text("%s: out of memory", path);
-    return NULL;
+    return nullptr;
 }
 
 const struct cx_format cx_hpcrun_format = {.bid = bid, .open = open_run};

@@ -19,9 +19,9 @@ struct scope {
 static const char *attribute(xmlTextReader *reader, const char *name)
 {
     if (xmlTextReaderMoveToAttribute(reader, (const xmlChar *)name) != 1)
-        return NULL;
+        return nullptr;
     const char *value = (const char *)xmlTextReaderConstValue(reader);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 static bool take_text(struct cx_hpcrun_names *names, const char *value, const char **text)
@@ -34,12 +34,12 @@ static bool add_spans(struct cx_hpcrun_names *names, xmlTextReader *reader,
                       const struct scope *scope, enum cx_hpcrun_detail detail)
 {
     const char *text = attribute(reader, "l");
-    long line = text ? strtol(text, NULL, 10) : 0;
+    long line = text ? strtol(text, nullptr, 10) : 0;
     struct cx_hpcrun_span span = {.function = scope->function,
                                   .file = scope->file,
                                   .line = line > 0 && line < INT_MAX ? (int)line : CORTEX_NONE};
 
-    text = scope->code && scope->function ? attribute(reader, "v") : NULL;
+    text = scope->code && scope->function ? attribute(reader, "v") : nullptr;
     for (char *end; text && (text = strchr(text, '[')); text = end) {
         span.start = strtoull(text + 1, &end, 16);
         span.end = *end == '-' ? strtoull(end + 1, &end, 16) : 0;
@@ -70,7 +70,7 @@ static bool take_element(struct cx_hpcrun_names *names, xmlTextReader *reader, s
 
 static bool take_elements(struct cx_hpcrun_names *names, xmlTextReader *reader)
 {
-    CX_VECTOR(struct scope) scopes = {0}; /* by depth + 1 */
+    CX_VECTOR(struct scope) scopes = {}; /* by depth + 1 */
     int status;
 
     while ((status = xmlTextReaderRead(reader)) == 1) {
@@ -116,7 +116,7 @@ void cx_hpcrun_read_structure(struct cx_hpcrun_names *names, const char *path)
     void *usual_context = xmlStructuredErrorContext;
     xmlSetStructuredErrorFunc(names, (xmlStructuredErrorFunc)on_error);
     xmlTextReader *reader =
-        xmlReaderForIO(read_some, NULL, &descriptor, NULL, NULL,
+        xmlReaderForIO(read_some, nullptr, &descriptor, nullptr, nullptr,
                        XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
     if (!reader)
         names->exhausted = true;

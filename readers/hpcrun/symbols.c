@@ -18,7 +18,8 @@ char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status
 /* The prefix matters, or a function "i" would become "int". */
 static const char *keep_readable(struct cx_hpcrun_names *names, const char *name)
 {
-    char *readable = strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
+    char *readable =
+        strncmp(name, "_Z", 2) == 0 ? __cxa_demangle(name, nullptr, nullptr, nullptr) : nullptr;
     const char *kept = cx_hpcrun_keep(names, readable ? readable : name);
 
     free(readable);
@@ -33,7 +34,8 @@ static void add_functions(struct cx_hpcrun_names *names, struct cx_hpcrun_code *
     for (int i = 1; i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr start;
-        const char *name = dwfl_module_getsym_info(module, i, &symbol, &start, NULL, NULL, NULL);
+        const char *name =
+            dwfl_module_getsym_info(module, i, &symbol, &start, nullptr, nullptr, nullptr);
 
         if (!name || !*name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size)
             continue;
@@ -52,8 +54,8 @@ void cx_hpcrun_read_symbols(struct cx_hpcrun_names *names, struct cx_hpcrun_code
 
     errno = 0;
     Dwfl *session = dwfl_begin(&callbacks);
-    Dwfl_Module *module = session ? dwfl_report_elf(session, "", code->path, -1, 0, true) : NULL;
-    if (module && dwfl_report_end(session, NULL, NULL) == 0)
+    Dwfl_Module *module = session ? dwfl_report_elf(session, "", code->path, -1, 0, true) : nullptr;
+    if (module && dwfl_report_end(session, nullptr, nullptr) == 0)
         add_functions(names, code, module);
     if (!code->spans[CX_SYMBOLS].count && errno == ENOMEM)
         names->exhausted = true;
@@ -101,11 +103,11 @@ static call_test *call_test_for(Elf *elf)
     GElf_Ehdr header;
 
     if (!gelf_getehdr(elf, &header) || header.e_ident[EI_DATA] != ELFDATA2LSB)
-        return NULL;
+        return nullptr;
     return header.e_machine == EM_X86_64    ? ends_in_x86_call
            : header.e_machine == EM_AARCH64 ? ends_in_arm_call
            : header.e_machine == EM_PPC64   ? ends_in_power_call
-                                            : NULL;
+                                            : nullptr;
 }
 
 static bool read_before(Elf *elf, int descriptor, uint64_t address, uint8_t bytes[LONGEST_CALL])
@@ -128,7 +130,7 @@ size_t cx_hpcrun_count_returns(const char *path, const uint64_t *addresses, size
     if (descriptor < 0)
         return SIZE_MAX;
     elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ, nullptr);
     call_test *ends_in_call = call_test_for(elf);
     size_t returns = 0;
     for (size_t i = 0; ends_in_call && i < count; i++) {
@@ -143,15 +145,13 @@ size_t cx_hpcrun_count_returns(const char *path, const uint64_t *addresses, size
 
 #else
 
-size_t cx_hpcrun_count_returns(const char *path, const uint64_t *addresses, size_t count)
+size_t cx_hpcrun_count_returns(const char *, const uint64_t *, size_t)
 {
-    (void)path, (void)addresses, (void)count;
     return SIZE_MAX;
 }
 
-void cx_hpcrun_read_symbols(struct cx_hpcrun_names *names, struct cx_hpcrun_code *code)
+void cx_hpcrun_read_symbols(struct cx_hpcrun_names *, struct cx_hpcrun_code *)
 {
-    (void)names, (void)code;
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include "readers/hpcrun/reading.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 
 enum { HAS_METRIC = 1, HAS_DISTANCE = 2, DISTANCE_BITS = 10, PLAIN_RECORD = 12 };
 
@@ -21,7 +22,7 @@ static struct records take_records(struct cx_hpcrun_cursor *in)
     else if (header && memcmp(header, CX_HPCTRACE_MAGIC "01.00b", (size_t)(in->at - header)) != 0)
         refuse(in, "this is not an hpcrun trace of version 01.00 or 01.01");
     if (in->fault)
-        return (struct records){0};
+        return (struct records){};
 
     struct records records = {.size = PLAIN_RECORD + (flags & HAS_METRIC ? 4 : 0),
                               .time_mask =
@@ -56,11 +57,11 @@ static size_t *sorted_order(struct cx_profile *profile, struct records *records)
     while (sorted < records->count && time_of(records, sorted - 1) <= time_of(records, sorted))
         sorted++;
     if (sorted >= records->count)
-        return NULL;
+        return nullptr;
     size_t *order = calloc(records->count, sizeof *order);
     if (!order) {
         cx_profile_out_of_memory(profile);
-        return NULL;
+        return nullptr;
     }
     for (size_t i = 0; i < records->count; i++)
         order[i] = i;
@@ -96,7 +97,7 @@ char *cx_hpcrun_deliver_trace(struct cx_hpcrun_reading *reading, const char *pat
         bool microseconds = version ? version == 2 : time <= INT64_MAX / 1000;
         int64_t nanoseconds;
 
-        if (__builtin_mul_overflow(time, microseconds ? 1000 : 1, &nanoseconds)) {
+        if (ckd_mul(&nanoseconds, time, microseconds ? 1000 : 1)) {
             in->at = record;
             in->fault = "its time is out of range";
             break;

@@ -46,8 +46,8 @@ static void print_records(const cortex_record *records, size_t count)
 
 int main(int argc, char **argv)
 {
-    cortex_source *source = argc == 2 ? cortex_open(argv[1]) : NULL;
-    cortex_records *all = source ? cortex_records_read(source) : NULL;
+    cortex_source *source = argc == 2 ? cortex_open(argv[1]) : nullptr;
+    cortex_records *all = source ? cortex_records_read(source) : nullptr;
 
     cortex_close(source);
     if (!all)

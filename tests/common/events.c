@@ -34,10 +34,10 @@ static void print_meaning(const cortex_field *field, const void *value)
     const cortex_datatype *type =
         field->type == CORTEX_TYPE_DATATYPE
             ? cortex_datatype_find(profile, *(const dumpi_datatype *)value)
-            : NULL;
+            : nullptr;
     const cortex_comm *comm = strcmp(field->name, "newcomm") == 0
                                   ? cortex_comm_find(profile, *(const dumpi_comm *)value)
-                                  : NULL;
+                                  : nullptr;
 
     if (type)
         printf(", \"%s_size\": %" PRId64 ", \"%s_extent\": %" PRId64, field->name, type->size,
@@ -85,12 +85,11 @@ static int print_call(dumpi_function function, const void *arguments, uint16_t t
     return 0;
 }
 
-#define CALLBACK(name, number, type, member)                                          \
-    static int member(const type *prm, uint16_t thread, const dumpi_time *cpu,        \
-                      const dumpi_time *wall, const dumpi_perfinfo *perf, void *user) \
-    {                                                                                 \
-        (void)cpu, (void)perf, (void)user;                                            \
-        return print_call(number, prm, thread, wall);                                 \
+#define CALLBACK(name, number, type, member)                                  \
+    static int member(const type *prm, uint16_t thread, const dumpi_time *,   \
+                      const dumpi_time *wall, const dumpi_perfinfo *, void *) \
+    {                                                                         \
+        return print_call(number, prm, thread, wall);                         \
     }
 #define MEMBER(name, number, type, member) .member = (member),
 
@@ -118,7 +117,7 @@ int main(int argc, char **argv)
         : strcmp(argv[1], "plain") == 0       ? CORTEX_PLAIN_TRANSLATION
         : strcmp(argv[1], "collectives") == 0 ? CORTEX_MPICH_COLLECTIVES
                                               : CORTEX_MPICH_TRANSLATION;
-    uint32_t ranks_per_node = argc > 4 ? (uint32_t)strtoul(argv[4], NULL, 10) : 0;
+    uint32_t ranks_per_node = argc > 4 ? (uint32_t)strtoul(argv[4], nullptr, 10) : 0;
     cortex_source *source = cortex_open(argv[3]);
     if (source && strcmp(argv[2], "read") == 0)
         status = cortex_read(source, &callbacks, translation, &ranks_per_node);

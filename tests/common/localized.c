@@ -28,7 +28,7 @@ int main(int argc, char **argv)
     if (argc < 2 || !setlocale(LC_ALL, "") || (argc > 2 && cortex_mpich_set(argv[2]) != 0))
         return 2;
     cortex_source *source = cortex_open(argv[1]);
-    cortex_tree *tree = source ? cortex_tree_new(NULL) : NULL;
+    cortex_tree *tree = source ? cortex_tree_new(nullptr) : nullptr;
     bool done = tree && cortex_tree_add(tree, source) == 0 && print_metrics(tree);
 
     printf("%.1f\n", 0.5);

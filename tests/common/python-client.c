@@ -69,13 +69,12 @@ static void list_nodes(void *network, router_id_t router, cn_id_t *list)
         list[i] = router * NODES_PER_ROUTER + i;
 }
 
-#define WRITE(name, number, type, member)                                            \
-    static int member(const type *prm, uint16_t thread, const dumpi_time *cpu,       \
-                      const dumpi_time *wall, const dumpi_perfinfo *perf, void *out) \
-    {                                                                                \
-        (void)perf;                                                                  \
-        cortex_dumpi_write(out, number, prm, thread, cpu, wall);                     \
-        return 0;                                                                    \
+#define WRITE(name, number, type, member)                                        \
+    static int member(const type *prm, uint16_t thread, const dumpi_time *cpu,   \
+                      const dumpi_time *wall, const dumpi_perfinfo *, void *out) \
+    {                                                                            \
+        cortex_dumpi_write(out, number, prm, thread, cpu, wall);                 \
+        return 0;                                                                \
     }
 #define MEMBER(name, number, type, member) .member = (member),
 
@@ -98,8 +97,8 @@ static bool run_rank(const struct job *job, int rank)
 
     snprintf(path, sizeof path, "%s-%04d.bin", job->input ? job->input : "", rank);
     cortex_dumpi_profile *profile =
-        cortex_undumpi_open(job->input ? path : NULL, 0, (size_t)job->ranks, rank);
-    cortex_dumpi_writer *out = profile ? cortex_dumpi_create(job->output, rank, "host") : NULL;
+        cortex_undumpi_open(job->input ? path : nullptr, 0, (size_t)job->ranks, rank);
+    cortex_dumpi_writer *out = profile ? cortex_dumpi_create(job->output, rank, "host") : nullptr;
     if (!out)
         exit(2);
     cortex_topology_set(profile, &ring);
@@ -112,7 +111,7 @@ static bool run_rank(const struct job *job, int rank)
     printf("module: %d\n", cortex_python_set_module(job->module, job->class_name));
     if (job->generator)
         printf("generator: %d\n", cortex_python_call_generator(profile, job->generator));
-    while (cortex_undumpi_read_single_call(profile, callbacks, translation, out, NULL))
+    while (cortex_undumpi_read_single_call(profile, callbacks, translation, out, nullptr))
         continue;
 
     bool complete = !cortex_error(profile);
@@ -122,7 +121,7 @@ static bool run_rank(const struct job *job, int rank)
 
 static const char *optional(const char *word)
 {
-    return strcmp(word, "-") == 0 ? NULL : word;
+    return strcmp(word, "-") == 0 ? nullptr : word;
 }
 
 int main(int argc, char **argv)
@@ -130,7 +129,7 @@ int main(int argc, char **argv)
     if (argc != 7)
         return 2;
     struct job job = {argv[1],           argv[3],           optional(argv[4]),
-                      optional(argv[5]), optional(argv[6]), (int)strtol(argv[2], NULL, 10)};
+                      optional(argv[5]), optional(argv[6]), (int)strtol(argv[2], nullptr, 10)};
     bool complete = cortex_dumpi_write_meta(job.output, job.ranks) == 0;
 
     for (int rank = 0; rank < job.ranks; rank++)

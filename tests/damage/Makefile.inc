@@ -10,5 +10,5 @@ check_SCRIPTS = tests/damage/faults.so
 CLEANFILES += $(check_SCRIPTS)
 
 tests/damage/faults.so: tests/damage/faults.c
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) -O1 $(WARNINGS) -D_GNU_SOURCE -shared -fPIC \
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(CC) $(STANDARD) -O1 $(WARNINGS) -D_GNU_SOURCE -shared -fPIC \
 		-ftls-model=initial-exec -o $@ $< -ldl

@@ -12,29 +12,28 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define NEXT(function)                                                      \
-    ({                                                                      \
-        static __typeof__(function) *next;                                  \
-        next = next ? next : (__typeof__(next))dlsym(RTLD_NEXT, #function); \
+#define NEXT(function)                                                  \
+    ({                                                                  \
+        static typeof(function) *next;                                  \
+        next = next ? next : (typeof(next))dlsym(RTLD_NEXT, #function); \
     })
 
 static const char *kind = "";
 static long fault_at;
 static atomic_long occasions;
-static _Thread_local bool spared;
+static thread_local bool spared;
 
 static long number(const char *variable)
 {
     const char *text = getenv(variable);
 
-    return text ? strtol(text, NULL, 10) : 0;
+    return text ? strtol(text, nullptr, 10) : 0;
 }
 
 /* A child has its own memory. */
@@ -43,16 +42,16 @@ static void spare_child(void)
     kind = "";
 }
 
-__attribute__((constructor)) static void begin(void)
+[[gnu::constructor]] static void begin(void)
 {
     const char *asked = getenv("FAULT");
 
-    pthread_atfork(NULL, NULL, spare_child);
+    pthread_atfork(nullptr, nullptr, spare_child);
     fault_at = number("FAULT_AT");
     kind = asked ? asked : "";
 }
 
-__attribute__((destructor)) static void end(void)
+[[gnu::destructor]] static void end(void)
 {
     if (!fault_at)
         fprintf(stderr, "occasions: %ld\n", (long)occasions);
@@ -80,22 +79,22 @@ static bool lacks_memory(void)
 
 void *malloc(size_t size)
 {
-    return lacks_memory() ? NULL : NEXT(malloc)(size);
+    return lacks_memory() ? nullptr : NEXT(malloc)(size);
 }
 
 void *calloc(size_t count, size_t size)
 {
-    return lacks_memory() ? NULL : NEXT(calloc)(count, size);
+    return lacks_memory() ? nullptr : NEXT(calloc)(count, size);
 }
 
 void *realloc(void *memory, size_t size)
 {
-    return lacks_memory() ? NULL : NEXT(realloc)(memory, size);
+    return lacks_memory() ? nullptr : NEXT(realloc)(memory, size);
 }
 
 void *reallocarray(void *memory, size_t count, size_t size)
 {
-    return lacks_memory() ? NULL : NEXT(reallocarray)(memory, count, size);
+    return lacks_memory() ? nullptr : NEXT(reallocarray)(memory, count, size);
 }
 
 /* ASan asks this as a thread starts, and aborts if it fails. */

@@ -111,7 +111,7 @@ class Installed(harness.TestCase):
         os.truncate(damaged, damaged.read_bytes().index(b"node") - 20)
         for path in folder.glob("t-1*.bin"):
             path.write_bytes(gzip.compress(path.read_bytes(), 1))
-        fibers = self.build(CXX, "fibers.cc", "-std=c++14", "-lundumpi")
+        fibers = self.build(CXX, "fibers.cc", "-std=c++23", "-lundumpi")
         result = shell(f"cd {folder} && ulimit -n 64 && {fibers} t-*.bin")
         for rank, line in enumerate(result.stdout.splitlines()):
             self.assertEqual(line, expected(rank))

@@ -8,7 +8,7 @@ enum { BLOCK = 512, SIZE_AT = 124, MAGIC_AT = 257 };
 static void add_member(FILE *archive, const char *name, struct bytes content)
 {
     static const char zeros[BLOCK];
-    char header[BLOCK] = {0};
+    char header[BLOCK] = {};
 
     snprintf(header, SIZE_AT, "%s", name);
     snprintf(header + SIZE_AT, MAGIC_AT - SIZE_AT, "%011zo", content.size);

@@ -32,9 +32,8 @@ static cortex_source *open_cube(struct bytes input, int choices)
     return open_source(".");
 }
 
-static cortex_source *open_programs(struct bytes input, int choices)
+static cortex_source *open_programs(struct bytes input, int)
 {
-    (void)choices;
     write_programs("profile.cubex", input);
     return open_source("profile.cubex");
 }
@@ -61,7 +60,7 @@ static void ask_everything(cortex_source *source, int choices)
 static void ask_messages(cortex_source *source, int choices)
 {
     if (choices & SHARED_NODES)
-        cortex_place_ranks(source, 2, NULL);
+        cortex_place_ranks(source, 2, nullptr);
     read_calls(source,
                choices & PER_LOCATION ? CORTEX_MPICH_COLLECTIVES : CORTEX_MPICH_TRANSLATION);
     run_check(source);

@@ -30,7 +30,7 @@ static struct bytes take_until(struct bytes *input, const char *mark)
 
 bool take_part(struct bytes *input, struct part *part)
 {
-    struct bytes name = {0};
+    struct bytes name = {};
 
     while (input->size && !name.size) {
         part->content = take_until(input, PART_MARK);
@@ -48,9 +48,8 @@ bool take_part(struct bytes *input, struct part *part)
     return name.size;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *place)
 {
-    (void)status, (void)kind;
     return place->level > 0 ? remove(path) : 0;
 }
 

@@ -3,7 +3,6 @@
 #ifndef CX_TESTS_FUZZ_PARTS_H
 #define CX_TESTS_FUZZ_PARTS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -31,6 +30,6 @@ void unpack(struct bytes input);
 
 /* A broken promise is a find, as a crash is. */
 #define INSIST(condition) ((condition) ? (void)0 : give_up(#condition, __FILE__, __LINE__))
-_Noreturn void give_up(const char *condition, const char *file, int line);
+[[noreturn]] void give_up(const char *condition, const char *file, int line);
 
 #endif

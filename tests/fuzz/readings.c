@@ -27,16 +27,15 @@ static void touch_bytes(const void *bytes, size_t size)
     sink += size && memchr(bytes, 0x5a, size);
 }
 
-static void on_message(cortex_log_level level, const char *message, void *user)
+static void on_message(cortex_log_level level, const char *message, void *)
 {
-    (void)user;
     INSIST(*message);
     errors += level == CORTEX_LOG_ERROR;
 }
 
 void listen_to_log(void)
 {
-    cortex_set_log_handler(on_message, NULL);
+    cortex_set_log_handler(on_message, nullptr);
 }
 
 /* A failure has a message. */
@@ -82,9 +81,8 @@ static void *with_room(void *items, int count, size_t size)
     return items;
 }
 
-static void on_attribute(const char *name, const char *value, void *user)
+static void on_attribute(const char *name, const char *value, void *)
 {
-    (void)user;
     touch(name), touch(value);
 }
 
@@ -170,9 +168,8 @@ static void on_range(const cortex_range *range, void *user)
     touch(range->name);
 }
 
-static void on_record(const cortex_record *record, void *user)
+static void on_record(const cortex_record *record, void *)
 {
-    (void)user;
     for (int i = 0; i < record->depth; i++)
         touch(record->path[i]);
     for (const cortex_entry *entry = record->entries; entry - record->entries < record->entry_count;
@@ -198,16 +195,15 @@ void read_events(cortex_source *source)
                                                .on_sample = on_sample,
                                                .on_range = on_range,
                                                .on_record = on_record};
-    struct defined defined = {0};
+    struct defined defined = {};
 
-    explained(cortex_read(source, &callbacks, NULL, &defined) == 0);
+    explained(cortex_read(source, &callbacks, nullptr, &defined) == 0);
     free(defined.words);
     free(defined.places);
 }
 
-static bool wants(const cortex_metric *metric, void *user)
+static bool wants(const cortex_metric *metric, void *)
 {
-    (void)user;
     return metric->id < METRICS_LOADED;
 }
 
@@ -263,12 +259,11 @@ static int on_call(dumpi_function function, const void *arguments, const dumpi_p
     return 0;
 }
 
-#define CALLBACK(name, number, type, member)                                          \
-    static int member(const type *prm, uint16_t thread, const dumpi_time *cpu,        \
-                      const dumpi_time *wall, const dumpi_perfinfo *perf, void *user) \
-    {                                                                                 \
-        (void)thread, (void)cpu, (void)wall, (void)user;                              \
-        return on_call(number, prm, perf);                                            \
+#define CALLBACK(name, number, type, member)                                             \
+    static int member(const type *prm, uint16_t, const dumpi_time *, const dumpi_time *, \
+                      const dumpi_perfinfo *perf, void *)                                \
+    {                                                                                    \
+        return on_call(number, prm, perf);                                               \
     }
 #define MEMBER(name, number, type, member) .member = (member),
 
@@ -278,7 +273,7 @@ void read_calls(cortex_source *source, const libundumpi_callbacks *translation)
 {
     static const cortex_callbacks callbacks = {.mpi = {CORTEX_EACH_CALL(MEMBER)}};
 
-    explained(cortex_read(source, &callbacks, translation, NULL) == 0);
+    explained(cortex_read(source, &callbacks, translation, nullptr) == 0);
 }
 
 void read_sections(cortex_source *source)

@@ -57,13 +57,15 @@ static void write_uneven(struct rank *r, const struct call *c)
         same_counts[rank] = own;
     }
     if (c->function == DUMPI_Gatherv)
-        CALL(r, Gatherv, gatherv, r->rank, size, own, byte, counts, NULL, byte, c->root, WORLD);
+        CALL(r, Gatherv, gatherv, r->rank, size, own, byte, counts, nullptr, byte, c->root, WORLD);
     else if (c->function == DUMPI_Scatterv)
-        CALL(r, Scatterv, scatterv, r->rank, size, counts, NULL, byte, own, byte, c->root, WORLD);
+        CALL(r, Scatterv, scatterv, r->rank, size, counts, nullptr, byte, own, byte, c->root,
+             WORLD);
     else if (c->function == DUMPI_Allgatherv)
-        CALL(r, Allgatherv, allgatherv, size, own, byte, counts, NULL, byte, WORLD);
+        CALL(r, Allgatherv, allgatherv, size, own, byte, counts, nullptr, byte, WORLD);
     else if (c->function == DUMPI_Alltoallv)
-        CALL(r, Alltoallv, alltoallv, size, same_counts, NULL, byte, counts, NULL, byte, WORLD);
+        CALL(r, Alltoallv, alltoallv, size, same_counts, nullptr, byte, counts, nullptr, byte,
+             WORLD);
     else
         CALL(r, Reduce_scatter, reduce_scatter, size, counts, byte, c->op, WORLD);
 }
@@ -147,14 +149,13 @@ static void keep(bool sending, int peer)
     messages[message_count++] =
         (struct message){sending,      false, (int)origin->index - 2,
                          origin->step, peer,  sending ? origin->send_bytes : origin->recv_bytes,
-                         NULL};
+                         nullptr};
     states[profile->rank].end = message_count;
 }
 
 #define KEEP(type, action)                         \
     static int on_##type(PARAMETERS(dumpi_##type)) \
     {                                              \
-        UNUSED;                                    \
         action;                                    \
         return 0;                                  \
     }
@@ -165,9 +166,8 @@ KEEP(recv, keep(false, call->source))
 KEEP(irecv, keep(false, call->source))
 KEEP(sendrecv, (keep(true, call->dest), keep(false, call->source)))
 
-static void on_rank_begin(cortex_dumpi_profile *rank, void *user)
+static void on_rank_begin(cortex_dumpi_profile *rank, void *)
 {
-    (void)user;
     profile = rank;
     states[rank->rank] = (struct state){
         .step_start = message_count, .step_end = message_count, .end = message_count};
@@ -222,13 +222,13 @@ static const char *fault_of(const struct call *call, int rank)
     for (int other = 0; other < size; other++)
         if (needs_data_of(call, rank, other) && !(state->heard.bits[other / 64] >> other % 64 & 1))
             return "misses a rank's data";
-    return state->received < bytes_needed(call, rank) ? "gets too few bytes" : NULL;
+    return state->received < bytes_needed(call, rank) ? "gets too few bytes" : nullptr;
 }
 
 static void run(const struct call *call)
 {
     for (int rank = 0; rank < size; rank++) {
-        states[rank].heard = (struct ranks){0};
+        states[rank].heard = (struct ranks){};
         states[rank].heard.bits[rank / 64] = UINT64_C(1) << rank % 64;
         states[rank].received = 0;
     }
@@ -306,7 +306,7 @@ START_TEST(collectives_deliver_their_data)
     cortex_source *source = cortex_open("t");
     cortex_verdict verdict;
     place_ranks(source, _i % 3);
-    ck_assert_int_eq(cortex_read(source, &callbacks, CORTEX_MPICH_TRANSLATION, NULL), 0);
+    ck_assert_int_eq(cortex_read(source, &callbacks, CORTEX_MPICH_TRANSLATION, nullptr), 0);
     for (const struct call *call = calls; call < calls + call_count; call++)
         run(call);
     ck_assert_msg(cortex_check(source, CORTEX_MPICH_TRANSLATION, &verdict) == 0, "%s",

@@ -129,7 +129,6 @@ static int compare(PARAMETERS(void))
 {
     const cortex_origin *origin = cortex_origin_of(user);
 
-    UNUSED;
     if (origin->index == 0 || origin->index > written_count)
         return 0;
     const cortex_call_info *info = &cortex_calls[origin->function];
@@ -180,9 +179,9 @@ START_TEST(all_calls_come_back)
         translators[function].callout = post_twice;
     }
     cortex_dumpi_profile *profile = open_rank(1, 0);
-    while (cortex_undumpi_read_single_call(profile, callbacks, translators, profile, NULL))
+    while (cortex_undumpi_read_single_call(profile, callbacks, translators, profile, nullptr))
         continue;
-    ck_assert_pstr_eq(cortex_error(profile), NULL);
+    ck_assert_pstr_eq(cortex_error(profile), nullptr);
     ck_assert_int_eq(delivered_count, 2L * written_count);
     cortex_undumpi_close(profile);
 }

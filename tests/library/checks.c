@@ -20,7 +20,7 @@ static atomic_int readings;
 /* A slot goes through an early receive, its send, and the wait. */
 static void plan_events(bool receives_early)
 {
-    struct event slots[SLOTS] = {0};
+    struct event slots[SLOTS] = {};
 
     messages = 0;
     for (int i = 0; i < EVENTS; i++) {
@@ -56,17 +56,16 @@ static void follow_events(struct rank *r)
         else if ((e->kind == MESSAGE || e->kind == LATE_SEND) && e->from == r->rank)
             CALL(r, Send, send, e->bytes, DUMPI_BYTE, e->to, e->tag, WORLD);
         else if (e->kind == MESSAGE && e->to == r->rank)
-            CALL(r, Recv, recv, ROOM, DUMPI_BYTE, e->from, e->tag, WORLD, NULL);
+            CALL(r, Recv, recv, ROOM, DUMPI_BYTE, e->from, e->tag, WORLD, nullptr);
         else if (e->kind == EARLY_RECEIVE && e->to == r->rank)
             CALL(r, Irecv, irecv, ROOM, DUMPI_BYTE, e->from, e->tag, WORLD, request);
         else if (e->kind == WAIT && e->to == r->rank)
-            CALL(r, Wait, wait, request, NULL);
+            CALL(r, Wait, wait, request, nullptr);
     }
 }
 
 static int count_reading(PARAMETERS(dumpi_init))
 {
-    UNUSED;
     readings++;
     return 0;
 }
@@ -97,7 +96,7 @@ START_TEST(a_sound_stream_is_read_once_and_its_sizes_are_known)
 {
     libundumpi_callbacks translation;
     cortex_source *source = open_events(_i, &translation);
-    int64_t receives[RANKS] = {0};
+    int64_t receives[RANKS] = {};
 
     cortex_keep_sent_sizes(source);
     assert_sound(source, &translation);
@@ -112,9 +111,8 @@ START_TEST(a_sound_stream_is_read_once_and_its_sizes_are_known)
 }
 END_TEST
 
-static void end_early(cortex_dumpi_profile *profile, void *user)
+static void end_early(cortex_dumpi_profile *profile, void *)
 {
-    (void)user;
     profile->active = 0;
 }
 
@@ -124,11 +122,11 @@ START_TEST(a_prepared_check_reads_only_what_is_left)
     cortex_source *source = open_events(_i, &translation);
 
     cortex_prepare_check(source, &translation);
-    cortex_read_rank(source, 0, &(cortex_callbacks){0}, &translation, NULL);
-    cortex_read_rank(source, 3, &(cortex_callbacks){0}, &translation, NULL);
+    cortex_read_rank(source, 0, &(cortex_callbacks){}, &translation, nullptr);
+    cortex_read_rank(source, 3, &(cortex_callbacks){}, &translation, nullptr);
     cortex_read_rank(source, 1, &(cortex_callbacks){.on_rank_begin = end_early}, &translation,
-                     NULL);
-    cortex_read_rank(source, 2, &(cortex_callbacks){0}, CORTEX_MPICH_TRANSLATION, NULL);
+                     nullptr);
+    cortex_read_rank(source, 2, &(cortex_callbacks){}, CORTEX_MPICH_TRANSLATION, nullptr);
     ck_assert_int_eq(cortex_end_ranks(source, false), 0);
     readings = 0;
     assert_sound(source, &translation);

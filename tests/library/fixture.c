@@ -23,7 +23,7 @@ void write_trace(int size, void (*program)(struct rank *r))
         struct rank r = {
             .writer = cortex_dumpi_create("t", rank, "host"), .rank = rank, .size = size};
         ck_assert_ptr_nonnull(r.writer);
-        CALL(&r, Init, init, 0, NULL);
+        CALL(&r, Init, init, 0, nullptr);
         program(&r);
         CALL(&r, Finalize, finalize, 0);
         ck_assert_int_eq(cortex_dumpi_finish(r.writer), 0);
@@ -46,9 +46,8 @@ int random_below(int limit)
     return rand_r(&seed) % limit;
 }
 
-static void capture(cortex_log_level level, const char *message, void *user)
+static void capture(cortex_log_level level, const char *message, void *)
 {
-    (void)user;
     captured.counts[level]++;
     snprintf(captured.last, sizeof captured.last, "%s", message);
 }
@@ -59,15 +58,14 @@ static void set_up(void)
 
     snprintf(folder, sizeof folder, "%s/cortex-test-XXXXXX", temporary ? temporary : "/tmp");
     ck_assert(mkdtemp(folder) && chdir(folder) == 0);
-    seed = chosen ? (unsigned)strtoul(chosen, NULL, 10) : 1;
-    captured = (struct log){0};
-    cortex_set_log_handler(capture, NULL);
+    seed = chosen ? (unsigned)strtoul(chosen, nullptr, 10) : 1;
+    captured = (struct log){};
+    cortex_set_log_handler(capture, nullptr);
     ck_assert_int_eq(cortex_mpich_reset(), 0);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)kind, (void)place;
     return remove(path);
 }
 

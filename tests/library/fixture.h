@@ -27,11 +27,11 @@ void write_trace(int size, void (*program)(struct rank *r));
 /* With the right size and rank, and asserted to open. */
 cortex_dumpi_profile *open_rank(int size, int rank);
 
-/* A callback's parameters, and a statement that says they need not all be used. */
-#define PARAMETERS(type)                                                              \
-    const type *call, uint16_t thread, const dumpi_time *cpu, const dumpi_time *wall, \
-        const dumpi_perfinfo *perf, void *user
-#define UNUSED (void)call, (void)thread, (void)cpu, (void)wall, (void)perf, (void)user
+/* Those of a callback. */
+#define PARAMETERS(type)                                                                 \
+    [[maybe_unused]] const type *call, [[maybe_unused]] uint16_t thread,                 \
+        [[maybe_unused]] const dumpi_time *cpu, [[maybe_unused]] const dumpi_time *wall, \
+        [[maybe_unused]] const dumpi_perfinfo *perf, [[maybe_unused]] void *user
 
 struct log {
     int counts[CORTEX_LOG_PROGRESS + 1];

@@ -13,7 +13,6 @@ static int see(PARAMETERS(void))
 {
     struct seen *seen = user;
 
-    UNUSED;
     seen->calls++;
     seen->thread = thread;
     return 0;
@@ -38,10 +37,10 @@ static void thousand_sends(struct rank *r)
 START_TEST(callbacks_get_the_users_pointer_and_the_thread)
 {
     const libundumpi_callbacks *translations[] = {
-        NULL, CORTEX_NO_TRANSLATION, CORTEX_MPICH_COLLECTIVES, CORTEX_MPICH_TRANSLATION};
+        nullptr, CORTEX_NO_TRANSLATION, CORTEX_MPICH_COLLECTIVES, CORTEX_MPICH_TRANSLATION};
     libundumpi_callbacks callbacks = {.on_send = see_send,
                                       .on_function_enter = (dumpi_function_enter_call)see};
-    struct seen seen = {0};
+    struct seen seen = {};
 
     write_trace(3, thousand_sends);
     cortex_dumpi_profile *profile = open_rank(3, 2);
@@ -58,14 +57,15 @@ END_TEST
 
 START_TEST(a_read_reports_progress_and_stops_early)
 {
-    struct seen seen = {0};
+    struct seen seen = {};
 
     write_trace(1, thousand_sends);
     cortex_dumpi_profile *profile = open_rank(1, 0);
-    ck_assert_int_eq(cortex_undumpi_read_stream_full(profile, &sends, NULL, &seen, true, 25), 1);
+    ck_assert_int_eq(cortex_undumpi_read_stream_full(profile, &sends, nullptr, &seen, true, 25), 1);
     ck_assert_int_eq(captured.counts[CORTEX_LOG_PROGRESS], 25);
     ck_assert(seen.calls >= 248 && seen.calls <= 252);
-    ck_assert_int_eq(cortex_undumpi_read_stream_full(profile, &sends, NULL, &seen, false, -1), 1);
+    ck_assert_int_eq(cortex_undumpi_read_stream_full(profile, &sends, nullptr, &seen, false, -1),
+                     1);
     ck_assert_int_eq(captured.counts[CORTEX_LOG_PROGRESS], 25);
     ck_assert_int_eq(seen.calls, 1000);
     cortex_undumpi_close(profile);
@@ -86,18 +86,18 @@ END_TEST
 
 START_TEST(failures_are_errors_and_not_crashes)
 {
-    struct seen seen = {0};
+    struct seen seen = {};
 
     ck_assert_ptr_null(cortex_undumpi_open("absent.bin", 0, 1, 0));
     ck_assert_ptr_nonnull(strstr(captured.last, "absent.bin"));
-    ck_assert_int_eq(cortex_placement_set(NULL, 0, 0), -1);
-    ck_assert_int_eq(cortex_topology_set(NULL, &(cortex_topology){0}), -1);
-    cortex_undumpi_close(NULL);
+    ck_assert_int_eq(cortex_placement_set(nullptr, 0, 0), -1);
+    ck_assert_int_eq(cortex_topology_set(nullptr, &(cortex_topology){}), -1);
+    cortex_undumpi_close(nullptr);
 
     write_trace(1, thousand_sends);
     ck_assert_int_eq(truncate("t-0000.bin", 0), 0);
     cortex_dumpi_profile *profile = open_rank(1, 0);
-    ck_assert_int_eq(cortex_undumpi_read_stream(profile, &sends, NULL, &seen), 0);
+    ck_assert_int_eq(cortex_undumpi_read_stream(profile, &sends, nullptr, &seen), 0);
     ck_assert_ptr_nonnull(strstr(cortex_error(profile), "empty"));
     cortex_undumpi_close(profile);
 }
@@ -111,12 +111,12 @@ static void more_than_a_buffer(struct rank *r)
 
 START_TEST(a_file_that_shrinks_is_an_error)
 {
-    struct seen seen = {0};
+    struct seen seen = {};
 
     write_trace(1, more_than_a_buffer);
     cortex_dumpi_profile *profile = open_rank(1, 0);
     ck_assert_int_eq(truncate("t-0000.bin", 100), 0);
-    ck_assert_int_eq(cortex_undumpi_read_stream(profile, &sends, NULL, &seen), 0);
+    ck_assert_int_eq(cortex_undumpi_read_stream(profile, &sends, nullptr, &seen), 0);
     ck_assert_ptr_nonnull(strstr(cortex_error(profile), "shrank"));
     cortex_undumpi_close(profile);
 }
@@ -155,13 +155,13 @@ static void send_to_first_of_split(struct rank *r)
 
 static void *read_last_peer(void *profile)
 {
-    struct seen seen = {0};
+    struct seen seen = {};
 
     ck_assert_int_eq(cortex_undumpi_read_stream(profile, &sends, CORTEX_MPICH_TRANSLATION, &seen),
                      1);
     ck_assert_int_eq(seen.peer, order > 0 ? 0 : MANY - 1);
     cortex_undumpi_close(profile);
-    return NULL;
+    return nullptr;
 }
 
 START_TEST(a_job_is_worked_out_once)
@@ -192,15 +192,15 @@ START_TEST(many_handles_stay_open_across_threads_and_folders)
         profiles[rank] = open_rank(MANY, rank);
     ck_assert_int_eq(chdir("/"), 0);
     for (int rank = 0; rank < MANY; rank++)
-        ck_assert_int_eq(pthread_create(&threads[rank], NULL, read_last_peer, profiles[rank]), 0);
+        ck_assert_int_eq(pthread_create(&threads[rank], nullptr, read_last_peer, profiles[rank]),
+                         0);
     for (int rank = 0; rank < MANY; rank++)
-        pthread_join(threads[rank], NULL);
+        pthread_join(threads[rank], nullptr);
 }
 END_TEST
 
 static int stop_reading(PARAMETERS(dumpi_send))
 {
-    UNUSED;
     ck_assert_int_eq(call->tag, 0);
     cortex_stop(user);
     return 0;
@@ -212,7 +212,7 @@ START_TEST(a_callback_can_stop_a_reading)
     cortex_source *source = cortex_open(".");
     ck_assert_int_eq(cortex_world_size(source), 2);
     ck_assert_int_eq(
-        cortex_read(source, &(cortex_callbacks){.mpi.on_send = stop_reading}, NULL, source), 0);
+        cortex_read(source, &(cortex_callbacks){.mpi.on_send = stop_reading}, nullptr, source), 0);
     ck_assert_ptr_null(cortex_open_rank(source, 2));
     cortex_close(source);
 }

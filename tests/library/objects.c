@@ -3,7 +3,7 @@
 
 START_TEST(communicators_can_be_added_and_deleted)
 {
-    cortex_dumpi_profile *profile = cortex_undumpi_open(NULL, 0, 8, 2);
+    cortex_dumpi_profile *profile = cortex_undumpi_open(nullptr, 0, 8, 2);
     int size = 0;
 
     ck_assert(cortex_comm_get_size(profile, WORLD, &size) == 0 && size == 8);
@@ -23,7 +23,7 @@ END_TEST
 
 START_TEST(datatypes_can_be_added_and_deleted)
 {
-    cortex_dumpi_profile *profile = cortex_undumpi_open(NULL, 0, 1, 0);
+    cortex_dumpi_profile *profile = cortex_undumpi_open(nullptr, 0, 1, 0);
 
     ck_assert_int_eq(cortex_datatype_get_size(profile, DUMPI_DOUBLE_INT), 12);
     ck_assert_int_eq(cortex_datatype_get_size(profile, DUMPI_DATATYPE_NULL), -1);
@@ -52,7 +52,6 @@ static int sizes_seen;
 
 static int on_type_free(PARAMETERS(dumpi_type_free))
 {
-    UNUSED;
     sizes_seen += cortex_datatype_get_size(user, call->datatype);
     return 0;
 }
@@ -61,7 +60,6 @@ static int on_comm_free(PARAMETERS(dumpi_comm_free))
 {
     int size = 0;
 
-    UNUSED;
     cortex_comm_get_size(user, call->comm, &size);
     sizes_seen += 100 * size;
     return 0;
@@ -73,7 +71,7 @@ START_TEST(an_object_lasts_through_the_call_that_frees_it)
 
     write_trace(5, make_and_free);
     cortex_dumpi_profile *profile = open_rank(5, 0);
-    ck_assert_int_eq(cortex_undumpi_read_stream(profile, &callbacks, NULL, profile), 1);
+    ck_assert_int_eq(cortex_undumpi_read_stream(profile, &callbacks, nullptr, profile), 1);
     ck_assert_int_eq(sizes_seen, 312);
     ck_assert_ptr_null(cortex_comm_find(profile, 4));
     ck_assert_ptr_null(cortex_datatype_find(profile, 28));
@@ -83,7 +81,7 @@ END_TEST
 
 START_TEST(a_rank_that_is_not_placed_has_a_node_to_itself)
 {
-    cortex_dumpi_profile *profile = cortex_undumpi_open(NULL, 0, 4, 0);
+    cortex_dumpi_profile *profile = cortex_undumpi_open(nullptr, 0, 4, 0);
     const cortex_comm *world = cortex_comm_find(profile, WORLD);
     uint32_t node;
 
@@ -102,9 +100,8 @@ START_TEST(a_rank_that_is_not_placed_has_a_node_to_itself)
 }
 END_TEST
 
-static void do_nothing(struct rank *r)
+static void do_nothing(struct rank *)
 {
-    (void)r;
 }
 
 START_TEST(handles_that_are_told_alike_share_a_placement_until_one_changes)
@@ -130,11 +127,11 @@ END_TEST
 
 START_TEST(the_topology_is_copied)
 {
-    cortex_dumpi_profile *profile = cortex_undumpi_open(NULL, 0, 1, 0);
+    cortex_dumpi_profile *profile = cortex_undumpi_open(nullptr, 0, 1, 0);
     cortex_topology topology = {.internal = profile};
 
     ck_assert_int_eq(cortex_topology_set(profile, &topology), 0);
-    topology.internal = NULL;
+    topology.internal = nullptr;
     ck_assert_ptr_eq(profile->topology.internal, profile);
     cortex_undumpi_close(profile);
 }

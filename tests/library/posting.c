@@ -11,14 +11,12 @@ static char story[512];
 
 static int on_send(PARAMETERS(dumpi_send))
 {
-    UNUSED;
     TELL("send %d tag %d;", call->dest, call->tag);
     return 0;
 }
 
 static int on_sendrecv(PARAMETERS(dumpi_sendrecv))
 {
-    UNUSED;
     ck_assert_ptr_null(call->status);
     TELL("sendrecv %d comm %d tag %d;", call->dest, call->comm, call->sendtag);
     return 0;
@@ -26,7 +24,6 @@ static int on_sendrecv(PARAMETERS(dumpi_sendrecv))
 
 static int on_comm_split(PARAMETERS(dumpi_comm_split))
 {
-    UNUSED;
     TELL("split;");
     return 0;
 }
@@ -43,10 +40,9 @@ static void barrier_on_a_split(struct rank *r)
 
 static int barrier_as_two_sends(PARAMETERS(dumpi_barrier))
 {
-    UNUSED;
     for (int tag = 1; tag <= 2; tag++)
-        cortex_post_MPI_Send(&(dumpi_send){0, DUMPI_INT, 1, tag, call->comm}, thread, NULL, wall,
-                             NULL, user);
+        cortex_post_MPI_Send(&(dumpi_send){0, DUMPI_INT, 1, tag, call->comm}, thread, nullptr, wall,
+                             nullptr, user);
     return 1;
 }
 
@@ -54,7 +50,7 @@ static void read_with(const libundumpi_callbacks *translation)
 {
     write_trace(4, barrier_on_a_split);
     cortex_dumpi_profile *profile = open_rank(4, 1);
-    ck_assert_int_eq(cortex_undumpi_read_stream(profile, &callbacks, translation, NULL), 1);
+    ck_assert_int_eq(cortex_undumpi_read_stream(profile, &callbacks, translation, nullptr), 1);
     cortex_undumpi_close(profile);
 }
 
@@ -63,7 +59,7 @@ START_TEST(posts_arrive_in_order_and_an_unset_translator_does_nothing)
     libundumpi_callbacks translation = *CORTEX_NO_TRANSLATION;
 
     translation.on_barrier = barrier_as_two_sends;
-    translation.on_comm_split = NULL;
+    translation.on_comm_split = nullptr;
     read_with(&translation);
     ck_assert_str_eq(story, "send 1 tag 1;send 1 tag 2;send 0 tag 9;");
 }
@@ -108,13 +104,13 @@ START_TEST(a_single_call_delivers_at_most_one)
     for (int i = 0; i < 6; i++) {
         *story = '\0';
         ck_assert_int_eq(
-            cortex_undumpi_read_single_call(profile, pairs, translators, NULL, &finalized), 1);
+            cortex_undumpi_read_single_call(profile, pairs, translators, nullptr, &finalized), 1);
         ck_assert_str_eq(story, expected[i]);
         ck_assert_int_eq(cortex_has_operation(profile), i == 2);
         ck_assert_int_eq(finalized, i == 5);
     }
-    ck_assert_int_eq(cortex_undumpi_read_single_call(profile, pairs, translators, NULL, &finalized),
-                     0);
+    ck_assert_int_eq(
+        cortex_undumpi_read_single_call(profile, pairs, translators, nullptr, &finalized), 0);
     cortex_undumpi_close(profile);
 }
 END_TEST
@@ -122,17 +118,19 @@ END_TEST
 START_TEST(a_handle_without_a_file_delivers_what_is_posted)
 {
     libundumpi_cbpair pairs[DUMPI_END_OF_STREAM];
-    cortex_dumpi_profile *profile = cortex_undumpi_open(NULL, 0, 4, 3);
+    cortex_dumpi_profile *profile = cortex_undumpi_open(nullptr, 0, 4, 3);
 
     libundumpi_populate_callbacks(&callbacks, pairs);
-    cortex_post_MPI_Send(&(dumpi_send){0, DUMPI_INT, 2, 5, WORLD}, 0, NULL, NULL, NULL, profile);
-    cortex_mpich_translate_MPI_Barrier(&(dumpi_barrier){WORLD}, 0, NULL, NULL, NULL, profile);
-    ck_assert_int_eq(cortex_exec(profile, pairs, NULL, NULL), 1);
+    cortex_post_MPI_Send(&(dumpi_send){0, DUMPI_INT, 2, 5, WORLD}, 0, nullptr, nullptr, nullptr,
+                         profile);
+    cortex_mpich_translate_MPI_Barrier(&(dumpi_barrier){WORLD}, 0, nullptr, nullptr, nullptr,
+                                       profile);
+    ck_assert_int_eq(cortex_exec(profile, pairs, nullptr, nullptr), 1);
     ck_assert_str_eq(story, "send 2 tag 5;");
-    ck_assert_int_eq(cortex_undumpi_read_stream(profile, &callbacks, NULL, NULL), 1);
+    ck_assert_int_eq(cortex_undumpi_read_stream(profile, &callbacks, nullptr, nullptr), 1);
     ck_assert_str_eq(story,
                      "send 2 tag 5;sendrecv 0 comm 2 tag -1004;sendrecv 1 comm 2 tag -1004;");
-    ck_assert_int_eq(cortex_exec(profile, pairs, NULL, NULL), 0);
+    ck_assert_int_eq(cortex_exec(profile, pairs, nullptr, nullptr), 0);
     cortex_undumpi_close(profile);
 }
 END_TEST
@@ -150,7 +148,7 @@ START_TEST(a_translator_can_fail_the_stream)
     translation.on_barrier = refuse;
     write_trace(4, barrier_on_a_split);
     cortex_dumpi_profile *profile = open_rank(4, 1);
-    ck_assert_int_eq(cortex_undumpi_read_stream(profile, &callbacks, &translation, NULL), 0);
+    ck_assert_int_eq(cortex_undumpi_read_stream(profile, &callbacks, &translation, nullptr), 0);
     ck_assert_str_eq(story, "split;");
     ck_assert_ptr_nonnull(
         strstr(captured.last, "t-0001.bin: rank 1, call 2 (MPI_Barrier): no barriers on 4"));

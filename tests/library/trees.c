@@ -20,22 +20,19 @@ static int told;
 
 #define TELL(...) (told++, snprintf(story + strlen(story), 64, __VA_ARGS__))
 
-static void on_node(const cortex_node *node, void *user)
+static void on_node(const cortex_node *node, void *)
 {
-    (void)user;
     TELL("node %d in %d;", node->id, node->parent);
 }
 
-static bool on_metric(const cortex_metric *metric, void *user)
+static bool on_metric(const cortex_metric *metric, void *)
 {
-    (void)user;
     TELL("%s;", metric->name);
     return strcmp(metric->name, "visits") == 0;
 }
 
-static void on_values(const cortex_values *values, void *user)
+static void on_values(const cortex_values *values, void *)
 {
-    (void)user;
     TELL("%d x %d;", (int)values->words->integer, values->node);
 }
 
@@ -60,16 +57,16 @@ START_TEST(steps_give_the_events_of_a_reading_one_at_a_time)
     int result, before = 0;
 
     ck_assert_int_eq(cortex_select_ranks(source, "1"), 0);
-    ck_assert_int_eq(cortex_read(source, &telling, NULL, NULL), 0);
+    ck_assert_int_eq(cortex_read(source, &telling, nullptr, nullptr), 0);
     ck_assert_str_eq(story, second_rank);
     *story = '\0';
-    for (told = 0; (result = cortex_step(source, &telling, NULL, NULL)) > 0; before = told)
+    for (told = 0; (result = cortex_step(source, &telling, nullptr, nullptr)) > 0; before = told)
         ck_assert_int_le(told, before + 1);
     ck_assert_int_eq(result, 0);
     ck_assert_str_eq(story, second_rank);
 
     for (int step = 0; step < 5; step++) /* closing halfway must free all */
-        ck_assert_int_eq(cortex_step(source, &telling, NULL, NULL), 1);
+        ck_assert_int_eq(cortex_step(source, &telling, nullptr, nullptr), 1);
     cortex_close(source);
 }
 END_TEST
@@ -81,9 +78,9 @@ START_TEST(a_rank_by_itself_is_the_source_with_that_rank_selected)
 
     *story = '\0';
     ck_assert(cortex_has_rank_profiles(source));
-    ck_assert_int_eq(cortex_read_rank_profile(source, 1, &telling, NULL), 0);
+    ck_assert_int_eq(cortex_read_rank_profile(source, 1, &telling, nullptr), 0);
     ck_assert_str_eq(story, second_rank);
-    ck_assert_int_eq(cortex_read_rank_profile(source, 3, &telling, NULL), -1);
+    ck_assert_int_eq(cortex_read_rank_profile(source, 3, &telling, nullptr), -1);
     cortex_close(source);
 }
 END_TEST
@@ -105,7 +102,7 @@ START_TEST(threads_keep_the_order_of_steps)
     cortex_source *source = cortex_open("t");
     cortex_set_threads(source, 3);
     while (ranks_done < 55)
-        ck_assert_int_eq(cortex_step(source, &callbacks, NULL, &ranks_done), 1);
+        ck_assert_int_eq(cortex_step(source, &callbacks, nullptr, &ranks_done), 1);
     cortex_close(source); /* while they hold the last ranks */
 }
 END_TEST
@@ -116,7 +113,7 @@ START_TEST(a_callback_can_stop_a_profile)
     cortex_source *source = cortex_open("t");
 
     *story = '\0';
-    ck_assert_int_eq(cortex_read(source, &telling, NULL, source), 0);
+    ck_assert_int_eq(cortex_read(source, &telling, nullptr, source), 0);
     ck_assert_str_eq(story, "time;visits;bytes;node 0 in -1;enter 0;");
     cortex_close(source);
 }

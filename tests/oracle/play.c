@@ -96,9 +96,8 @@ static int create(MPI_Comm parent, int count, const int *ranks, MPI_Comm *made)
 }
 
 /* MPI_User_function has no const. */
-static void keep_operand(void *in, void *inout, int *count, MPI_Datatype *type) /* NOLINT */
+static void keep_operand(void *, void *, int *, MPI_Datatype *) /* NOLINT */
 {
-    (void)in, (void)inout, (void)count, (void)type;
 }
 
 static int commit(int status, MPI_Datatype *type)
@@ -144,8 +143,8 @@ static void play_line(char *line)
     char *rest;
     const char *call = strtok_r(line, " \n", &rest), *word;
 
-    for (int *number = numbers; (word = strtok_r(NULL, " \n", &rest));)
-        *number++ = (int)strtol(word, NULL, 10);
+    for (int *number = numbers; (word = strtok_r(nullptr, " \n", &rest));)
+        *number++ = (int)strtol(word, nullptr, 10);
     probe_next_call();
     perform(call, numbers);
 }

@@ -12,7 +12,6 @@
 
 #include <mpi.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,7 +34,7 @@ void probe_start(int rank)
         perror(name);
         exit(EXIT_FAILURE);
     }
-    setvbuf(log_file, NULL, _IOLBF, 0); /* so that it shows where MPICH hangs or aborts */
+    setvbuf(log_file, nullptr, _IOLBF, 0); /* so that it shows where MPICH hangs or aborts */
     MPID_Get_node_id(MPIR_Comm_builtin, rank, &node);
     fprintf(log_file, "node %d\n", node);
 }
@@ -48,7 +47,7 @@ void probe_next_call(void)
 void probe_stop(void)
 {
     fclose(log_file);
-    log_file = NULL;
+    log_file = nullptr;
 }
 
 struct side {
@@ -107,7 +106,7 @@ WRAP(int, MPIC_Recv, (ONE_WAY, void *status, void *error), (PASSED, status, erro
 WRAP(int, MPIC_Irecv, (ONE_WAY, void *request), (PASSED, request),
      log_step("irecv", comm, nobody, SIDE))
 WRAP(int, MPIC_Waitall, (int count, void *requests, void *statuses, void *error),
-     (count, requests, statuses, error), log_step("waitall", NULL, nobody, nobody))
+     (count, requests, statuses, error), log_step("waitall", nullptr, nobody, nobody))
 WRAP(int, MPIC_Sendrecv,
      (void *buffer, MPI_Aint count, MPI_Datatype type, int peer, int tag, void *into, MPI_Aint room,
       MPI_Datatype room_type, int source, int source_tag, void *comm, void *status, void *error),

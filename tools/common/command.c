@@ -43,7 +43,7 @@ void hide_progress(void)
 
 const char *earlier_message(int index)
 {
-    return index < MESSAGES_KEPT ? kept[index] : NULL;
+    return index < MESSAGES_KEPT ? kept[index] : nullptr;
 }
 
 /* Gives false for one that has been said, as when a source is read twice. */
@@ -59,9 +59,8 @@ static bool is_news(const char *message)
     return true;
 }
 
-static void print_message(cortex_log_level level, const char *message, void *user)
+static void print_message(cortex_log_level level, const char *message, void *)
 {
-    (void)user;
     pthread_mutex_lock(&terminal);
     if (is_news(message)) {
         hide_progress();
@@ -73,7 +72,7 @@ static void print_message(cortex_log_level level, const char *message, void *use
 
 void print_messages(void)
 {
-    cortex_set_log_handler(print_message, NULL);
+    cortex_set_log_handler(print_message, nullptr);
 }
 
 static void print_version(FILE *stream, struct argp_state *state)
@@ -100,8 +99,8 @@ static void handle_signals(void)
 
     signal(SIGXFSZ, SIG_IGN); /* the write then fails, and is reported as any other */
     for (size_t i = 0; i < sizeof interrupts / sizeof *interrupts; i++)
-        if (sigaction(interrupts[i], NULL, &inherited) == 0 && inherited.sa_handler == SIG_DFL)
-            sigaction(interrupts[i], &action, NULL);
+        if (sigaction(interrupts[i], nullptr, &inherited) == 0 && inherited.sa_handler == SIG_DFL)
+            sigaction(interrupts[i], &action, nullptr);
 }
 
 /* For what goes through stdio, such as --help. */
@@ -123,7 +122,7 @@ void start_command(const struct argp *parser, int argc, char **argv, void *optio
     handle_signals();
     atexit(flush_standard_output);
 
-    error_t error = argp_parse(parser, argc, argv, 0, NULL, options);
+    error_t error = argp_parse(parser, argc, argv, 0, nullptr, options);
     if (error == ENOMEM)
         complain("out of memory");
     if (error)

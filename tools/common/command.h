@@ -13,7 +13,7 @@ enum { EXIT_USAGE = 2 };
  */
 void start_command(const struct argp *parser, int argc, char **argv, void *options);
 
-_Noreturn void run_out_of_memory(void);
+[[noreturn]] void run_out_of_memory(void);
 
 /* Zeroed memory. Without it the command fails at once. */
 void *allocate(size_t count, size_t size);

@@ -22,9 +22,6 @@ int available_threads(int processes);
 /* Reads the value of -j. */
 int threads_option(struct argp_state *state, const char *text);
 
-#define THREADS_OPTION                                                     \
-    {                                                                      \
-        "jobs", 'j', "N", 0, "Use N threads, and not one for each core", 0 \
-    }
+#define THREADS_OPTION {"jobs", 'j', "N", 0, "Use N threads, and not one for each core", 0}
 
 #endif

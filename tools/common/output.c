@@ -12,7 +12,7 @@ enum { ALIGNMENT = OUTPUT_BUFFER / 2 };
 
 char four_digits[10000 + 1][4];
 
-static void __attribute__((constructor)) fill_digits(void)
+[[gnu::constructor]] static void fill_digits(void)
 {
     for (int value = 0; value < 10000; value++)
         for (int place = 3, rest = value; place >= 0; place--, rest /= 10)

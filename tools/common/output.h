@@ -2,7 +2,6 @@
 #ifndef CX_TOOLS_COMMON_OUTPUT_H
 #define CX_TOOLS_COMMON_OUTPUT_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -48,8 +47,7 @@ static inline void commit(struct output *out, char *end)
 /* These need no reservation. A format must give less than OUTPUT_ROOM. */
 void write_bytes(struct output *out, const void *bytes, size_t size);
 void write_text(struct output *out, const char *text);
-void write_format(struct output *out, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] void write_format(struct output *out, const char *format, ...);
 
 /* Each put function gives the position after what it wrote, and may scribble a little beyond. */
 
@@ -77,8 +75,7 @@ struct snippet {
     uint8_t length;
 };
 
-void set_snippet(struct snippet *snippet, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] void set_snippet(struct snippet *snippet, const char *format, ...);
 
 static inline char *put_snippet(char *at, const struct snippet *snippet)
 {

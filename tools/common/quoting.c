@@ -49,7 +49,7 @@ static void write_escaped(struct output *out, const char *text, bool for_termina
                              : *at == '\n'                  ? "\\n"
                              : *at == '\r'                  ? "\\r"
                              : *at == '\\' && !for_terminal ? "\\\\"
-                                                            : NULL;
+                                                            : nullptr;
         if (escape)
             write_text(out, escape);
         else if (for_terminal && (*at < ' ' || *at == 0x7f))

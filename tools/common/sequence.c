@@ -125,9 +125,9 @@ static struct block *spill(struct sequence *sequence, const struct block *block)
     if (sequence->file.most > 0 && sequence->descriptor < 0 &&
         (sequence->descriptor = cortex_temporary_file()) < 0)
         sequence->file.most = 0;
-    struct block *copy = sequence->file.most > 0 ? take_block(sequence, &sequence->file) : NULL;
+    struct block *copy = sequence->file.most > 0 ? take_block(sequence, &sequence->file) : nullptr;
     if (!copy)
-        return NULL;
+        return nullptr;
     copy->size = block->size;
     pthread_mutex_unlock(&sequence->lock);
     ssize_t written = pwrite(sequence->descriptor, block->text, block->size, copy->offset);
@@ -136,7 +136,7 @@ static struct block *spill(struct sequence *sequence, const struct block *block)
         return copy;
     sequence->file.most = 0;
     free(copy);
-    return NULL;
+    return nullptr;
 }
 
 static bool hold_back(struct lane *lane)
@@ -149,7 +149,7 @@ static bool hold_back(struct lane *lane)
         DL_APPEND(turn_at(sequence, lane->turn)->held, held);
     if (fresh)
         lane->block = fresh;
-    return held != NULL;
+    return held != nullptr;
 }
 
 static void pass_on(struct lane *lane)
@@ -175,7 +175,7 @@ static void end_turn(struct lane *lane)
     if (lane->turn != sequence->earliest)
         return;
     for (; turn_at(sequence, sequence->earliest)->ended; sequence->earliest++) {
-        write_earliest(sequence, NULL);
+        write_earliest(sequence, nullptr);
         turn_at(sequence, sequence->earliest)->ended = false;
     }
     pthread_cond_broadcast(&sequence->moved_on);
@@ -203,13 +203,12 @@ static void divert(struct output *out)
     pthread_mutex_unlock(&lane->sequence->lock);
 }
 
-static void work(int index, int thread, void *user)
+static void work(int, int thread, void *user)
 {
     struct sequence *sequence = user;
     struct lane lane = {.sequence = sequence,
                         .block = allocate(1, sizeof(struct block) + BLOCK_BYTES)};
 
-    (void)index;
     lane.block->offset = NOT_IN_FILE;
     divert_output(&lane.out, lane.block->text, divert);
     pthread_mutex_lock(&sequence->lock);

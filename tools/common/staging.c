@@ -23,9 +23,8 @@ static void *input_context;
 static pid_t janitor;
 static int lifeline = -1;
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)kind, (void)place;
     remove(path);
     return 0;
 }
@@ -64,7 +63,7 @@ static const char *stage(const char *path, bool folder)
 
     if (exists && S_ISDIR(status.st_mode) != folder) {
         complain("%s: %s", path, strerror(folder ? ENOTDIR : EISDIR));
-        return NULL;
+        return nullptr;
     }
     if (exists && !folder && !S_ISREG(status.st_mode))
         return path; /* a device or a pipe */
@@ -81,7 +80,7 @@ static const char *stage(const char *path, bool folder)
         complain("%s: %s", path, strerror(errno));
         rmdir(workshop);
         *workshop = '\0';
-        return NULL;
+        return nullptr;
     }
     start_janitor();
     return staged;
@@ -110,11 +109,10 @@ static bool destination_of(const char *path, char destination[PATH_MAX])
     return snprintf(destination, PATH_MAX, "%s%s", target, path + strlen(staged)) < PATH_MAX;
 }
 
-static int refuse_input(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int refuse_input(const char *path, const struct stat *, int kind, struct FTW *)
 {
     char destination[PATH_MAX];
 
-    (void)status, (void)place;
     if (kind != FTW_F || !destination_of(path, destination) ||
         !input_test(destination, input_context))
         return 0;
@@ -122,11 +120,10 @@ static int refuse_input(const char *path, const struct stat *status, int kind, s
     return 1;
 }
 
-static int move_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+static int move_entry(const char *path, const struct stat *, int kind, struct FTW *)
 {
     char destination[PATH_MAX];
 
-    (void)status, (void)place;
     if (destination_of(path, destination) &&
         (kind == FTW_D ? mkdir(destination, 0777) == 0 || errno == EEXIST
                        : rename(path, destination) == 0))
@@ -154,8 +151,9 @@ static bool move_into_place(void)
         return false;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    bool moved = joins_folder ? visit_staged(move_entry) : !move_entry(staged, NULL, FTW_F, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    bool moved =
+        joins_folder ? visit_staged(move_entry) : !move_entry(staged, nullptr, FTW_F, nullptr);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return moved;
 }
 
@@ -171,6 +169,6 @@ bool finish_staging(bool complete, is_input_test *is_input, void *context)
     if (lifeline >= 0)
         close(lifeline);
     if (janitor > 0)
-        waitpid(janitor, NULL, 0);
+        waitpid(janitor, nullptr, 0);
     return complete;
 }

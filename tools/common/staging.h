@@ -3,8 +3,6 @@
 #ifndef CX_TOOLS_COMMON_STAGING_H
 #define CX_TOOLS_COMMON_STAGING_H
 
-#include <stdbool.h>
-
 /* Gives the path to write to, or complains and gives NULL. A folder is made, and a file is not.
  * For a device or a pipe, which cannot be staged, that is `path` itself. */
 const char *stage_file(const char *path);

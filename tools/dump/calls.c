@@ -228,7 +228,7 @@ static void print_function(const struct printer *printer, uint64_t address)
     commit(printer->out, put_literal(put_integer(reserve(printer->out), (int64_t)address), " ("));
     print_quoted(printer->out, low < labels->count && labels->addresses[order[low]] == address
                                    ? labels->names[order[low]]
-                                   : NULL);
+                                   : nullptr);
     write_text(printer->out, ")\n");
 }
 
@@ -318,7 +318,8 @@ static struct printer *printer_of(struct press *press, int thread)
 static bool read_up_to(struct printer *printer, int64_t end, libundumpi_cbpair *callbacks)
 {
     for (; printer->records < end; printer->records++)
-        if (!cortex_undumpi_read_single_call(printer->profile, callbacks, NULL, printer, NULL))
+        if (!cortex_undumpi_read_single_call(printer->profile, callbacks, nullptr, printer,
+                                             nullptr))
             return false;
     return true;
 }

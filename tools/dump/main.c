@@ -146,7 +146,7 @@ struct options {
 static error_t take_option(int key, char *value, struct argp_state *state)
 {
     struct options *options = state->input;
-    const char *flag = key > 0 && key <= 'Z' ? strchr(section_flags, key) : NULL;
+    const char *flag = key > 0 && key <= 'Z' ? strchr(section_flags, key) : nullptr;
 
     if (flag)
         options->sections |= 1U << (flag - section_flags);
@@ -172,20 +172,20 @@ static error_t take_option(int key, char *value, struct argp_state *state)
 static const struct argp parser = {
     .options =
         (const struct argp_option[]){
-            {"all", 'a', NULL, 0, "All that follows", 1},
-            {"header", 'H', NULL, 0, "The header", 2},
-            {"stream", 'S', NULL, 0, "The calls (the default)", 3},
-            {"keyvals", 'K', NULL, 0, "Keys and values", 4},
-            {"footer", 'F', NULL, 0, "How often each call was made", 5},
-            {"counters", 'P', NULL, 0, "The names of hardware counters", 6},
-            {"labels", 'A', NULL, 0, "The names of instrumented functions", 7},
-            {"sizes", 'X', NULL, 0, "The table of datatype sizes", 8},
+            {"all", 'a', nullptr, 0, "All that follows", 1},
+            {"header", 'H', nullptr, 0, "The header", 2},
+            {"stream", 'S', nullptr, 0, "The calls (the default)", 3},
+            {"keyvals", 'K', nullptr, 0, "Keys and values", 4},
+            {"footer", 'F', nullptr, 0, "How often each call was made", 5},
+            {"counters", 'P', nullptr, 0, "The names of hardware counters", 6},
+            {"labels", 'A', nullptr, 0, "The names of instrumented functions", 7},
+            {"sizes", 'X', nullptr, 0, "The table of datatype sizes", 8},
             {"file", 'f', "FILE", 0, "Another way to name the rank file", 9},
             {"output", 'o', "FILE", 0, "Write there, and not to standard output", 9},
             THREADS_OPTION,
-            {NULL, 'h', NULL, OPTION_HIDDEN, NULL, 9},
-            {NULL, 'v', NULL, OPTION_HIDDEN, NULL, 9},
-            {0}},
+            {nullptr, 'h', nullptr, OPTION_HIDDEN, nullptr, 9},
+            {nullptr, 'v', nullptr, OPTION_HIDDEN, nullptr, 9},
+            {}},
     .parser = take_option,
     .args_doc = "FILE",
     .doc = "Print one rank's DUMPI file as dumpi2ascii does."};
@@ -211,7 +211,7 @@ static bool print_sections(struct dump *dump, unsigned wanted)
 int main(int argc, char **argv)
 {
     struct options options = {.threads = available_threads(1)};
-    const char *path = NULL;
+    const char *path = nullptr;
 
     start_command(&parser, argc, argv, &options);
     struct dump dump = {open_rank_file(options.file), options.file, .threads = options.threads};

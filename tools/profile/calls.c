@@ -29,7 +29,7 @@ static void write_held(struct work *work, struct listing *listing, int track)
 {
     static const struct column columns[] = {{"location", 8},   {"rank", 6},          {"start", 20},
                                             {"inclusive", 14}, {"exclusive", 14},    {"calls", 8},
-                                            {"depth", 0},      {"name", TO_THE_END}, {0}};
+                                            {"depth", 0},      {"name", TO_THE_END}, {}};
     struct held *held = &listing->tracks[track];
     struct sheet *sheet = &listing->sheet;
 
@@ -52,13 +52,13 @@ static void write_held(struct work *work, struct listing *listing, int track)
 static void release(struct held *held)
 {
     free(held->rows);
-    *held = (struct held){0};
+    *held = (struct held){};
 }
 
 static void open_row(struct work *work, struct listing *listing, const struct moment *moment)
 {
     struct held *held = &listing->tracks[moment->track];
-    const struct row *last = held->count ? &held->rows[held->count - 1] : NULL;
+    const struct row *last = held->count ? &held->rows[held->count - 1] : nullptr;
 
     if (!last || !work->request->combine || last->depth != moment->depth ||
         strcmp(last->name, moment->name) != 0) {
@@ -116,7 +116,7 @@ static void write_the_rest(struct work *work, void *context)
 
 static bool write_calls(struct work *work)
 {
-    struct listing listing = {0};
+    struct listing listing = {};
     bool whole = follow_each_timeline(work, take_call, write_the_rest, &listing);
 
     free(listing.tracks);

@@ -16,7 +16,7 @@ static void write_part(FILE *xml, const char *text, size_t size, bool in_attribu
                              : first == '<' ? "&lt;"
                              : first == '>' ? "&gt;"
                              : first == '"' ? "&quot;"
-                                            : NULL;
+                                            : nullptr;
         if (entity)
             fputs(entity, xml);
         else if (first == '\t' || first == '\n' || first == '\r')
@@ -229,11 +229,11 @@ static void write_system(FILE *xml, const cortex_definitions *has)
 
 char *cube_anchor(const struct work *work, const bool *written, size_t *size)
 {
-    char *text = NULL;
+    char *text = nullptr;
     FILE *xml = open_memstream(&text, size);
 
     if (!xml)
-        return NULL;
+        return nullptr;
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<cube version=\"4.4\">\n", xml);
     write_attributes(xml, work->has);
     fputs("<doc>\n<mirrors>\n</mirrors>\n</doc>\n", xml);
@@ -246,5 +246,5 @@ char *cube_anchor(const struct work *work, const bool *written, size_t *size)
     if (fclose(xml) == 0 && !failed)
         return text;
     free(text);
-    return NULL;
+    return nullptr;
 }

@@ -21,7 +21,7 @@ static void write_zeros(struct output *out, size_t count)
 
 static void write_header(struct output *out, const char *name, uint64_t size, char type)
 {
-    char header[BLOCK] = {0};
+    char header[BLOCK] = {};
     unsigned checksum = 0;
 
     snprintf(header, sizeof header, "%s", name);
@@ -206,7 +206,7 @@ static bool *choose_written(const struct work *work)
     if (possible)
         return written;
     free(written);
-    return NULL;
+    return nullptr;
 }
 
 static bool write_anchor(const struct work *work, const bool *written)

@@ -50,8 +50,8 @@ static bool write_diff(struct work *work)
                                             {"difference", NUMBER_WIDTH},
                                             {"ratio", NUMBER_WIDTH},
                                             {"name", TO_THE_END},
-                                            {0}};
-    struct sheet sheet = {0};
+                                            {}};
+    struct sheet sheet = {};
 
     for (const int *metric = work->metrics; metric < work->metrics + work->metric_count; metric++) {
         int both[] = {*metric, counterpart(work, *metric)};

@@ -33,7 +33,7 @@ static bool write_dump(struct work *work)
 {
     static const struct column before[] = {{"node", 7}, {"parent", 7}},
                                after[] = {{"module", -32}, {"address", 18},      {"file", 0},
-                                          {"line", 6},     {"name", TO_THE_END}, {0}};
+                                          {"line", 6},     {"name", TO_THE_END}, {}};
     struct column *columns =
         allocate(sizeof before + (size_t)work->metric_count * sizeof *columns + sizeof after, 1);
     struct column *next = mempcpy(columns, before, sizeof before);
@@ -52,7 +52,7 @@ static bool write_dump(struct work *work)
          (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE;)
         walk.nodes[count++] = node;
     write_rows(&sheet, threads_for(work, work->metrics, work->metric_count),
-               (struct rows){count, 1, write_node, &walk, NULL});
+               (struct rows){count, 1, write_node, &walk, nullptr});
     free(walk.nodes);
     free(columns);
     return true;

@@ -32,7 +32,7 @@ static void write_held(struct work *work, void *context)
 {
     static const struct column columns[] = {{"location", 8}, {"rank", 6},          {"thread", 6},
                                             {"time", 20},    {"event", -6},        {"node", 0},
-                                            {"depth", 0},    {"name", TO_THE_END}, {0}};
+                                            {"depth", 0},    {"name", TO_THE_END}, {}};
     struct listing *listing = context;
 
     if (listing->count == 0)
@@ -40,7 +40,7 @@ static void write_held(struct work *work, void *context)
     if (!listing->sheet.out)
         listing->sheet = begin_sheet(work->out, work->request->style, columns);
     write_rows(&listing->sheet, work->request->threads,
-               (struct rows){listing->count, 1, write_event, listing->held, NULL});
+               (struct rows){listing->count, 1, write_event, listing->held, nullptr});
     listing->count = 0;
 }
 

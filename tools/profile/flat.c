@@ -164,9 +164,9 @@ static bool write_flat(struct work *work)
                                      {"inclusive", NUMBER_WIDTH},
                                      SPREAD_COLUMNS(work),
                                      {"name", TO_THE_END},
-                                     {0}};
+                                     {}};
     struct functions all = group_by_name(work);
-    struct sheet sheet = {0};
+    struct sheet sheet = {};
 
     for (const int *metric = work->metrics; metric < work->metrics + work->metric_count; metric++) {
         if (!load_metric(work, *metric))

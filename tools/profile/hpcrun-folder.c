@@ -43,7 +43,7 @@ static unsigned long process_of(const cortex_location *location)
 {
     const char *mention = strstr(location->name, "process ");
 
-    return mention ? strtoul(mention + strlen("process "), NULL, 10) : 0;
+    return mention ? strtoul(mention + strlen("process "), nullptr, 10) : 0;
 }
 
 /* The location stands for the generation, which keeps the names apart. */
@@ -64,12 +64,12 @@ static const char *path_of(const struct work *work, int id, const char *ending)
 static bool has_measurements(const char *path)
 {
     DIR *folder = opendir(path);
-    const struct dirent *entry = NULL;
+    const struct dirent *entry = nullptr;
 
     while (folder && (entry = readdir(folder)) &&
            fnmatch("*.hpc@(run|trace)", entry->d_name, FNM_EXTMATCH | FNM_PERIOD) != 0)
         continue;
-    bool found = entry != NULL;
+    bool found = entry != nullptr;
     if (folder)
         closedir(folder);
     return found;
@@ -88,7 +88,7 @@ static void close_trace(struct folder *folder)
 {
     if (folder->trace && fclose(folder->trace) != 0)
         fail(folder);
-    folder->trace = NULL;
+    folder->trace = nullptr;
 }
 
 static void append(struct folder *folder, const void *bytes, size_t size)
@@ -141,14 +141,15 @@ static void write_traces(struct folder *folder)
     struct work *work = folder->work;
 
     for (; folder->source < work->request->path_count && !folder->failed; folder->source++)
-        folder->failed |= cortex_read(work->sources[folder->source], &callbacks, NULL, folder) != 0;
+        folder->failed |=
+            cortex_read(work->sources[folder->source], &callbacks, nullptr, folder) != 0;
     close_trace(folder);
 }
 
 /* ---- Profiles ---- */
 
-__attribute__((format(printf, 3, 4))) static void
-add_pair(struct hpcrun_thread *thread, const char *name, const char *format, ...)
+[[gnu::format(printf, 3, 4)]] static void add_pair(struct hpcrun_thread *thread, const char *name,
+                                                   const char *format, ...)
 {
     struct hpcrun_pair *pair = &thread->pairs[thread->pair_count++];
     va_list arguments;

@@ -122,9 +122,8 @@ static size_t module_id(struct load_map *map, void **known, const char *path)
     return ++map->count;
 }
 
-static void leave_alone(void *key)
+static void leave_alone(void *)
 {
-    (void)key;
 }
 
 /* 0 stands for no address, except in an hpcrun profile: GPU code starts there, and an unwind may
@@ -140,7 +139,7 @@ static struct load_map make_load_map(const struct work *work)
     const cortex_definitions *has = work->has;
     size_t most = (size_t)has->module_count + (size_t)has->region_count + 1;
     struct load_map map = {allocate(most, sizeof(char *)), 0, allocate(most, sizeof(size_t))};
-    void *known = NULL;
+    void *known = nullptr;
     bool measured = true;
 
     for (int i = 0; i < work->request->path_count; i++)
@@ -198,7 +197,7 @@ static bool is_traced(const struct hpcrun_thread *thread, int node)
 static void write_node(struct work *work, const struct hpcrun_plan *plan,
                        const struct hpcrun_thread *thread, int node)
 {
-    const cortex_node *own = node == CORTEX_NONE ? NULL : &work->has->nodes[node];
+    const cortex_node *own = node == CORTEX_NONE ? nullptr : &work->has->nodes[node];
     uint32_t id = hpcrun_id(plan, node, is_traced(thread, node));
     bool leaf = cortex_tree_first_child(work->tree, node) == CORTEX_NONE;
 

@@ -49,8 +49,7 @@ static void location_row(struct sheet *sheet, const cortex_location *location)
 
 static bool write_info(struct work *work)
 {
-    static const struct column columns[] = {
-        {"kind", -9}, {"name", -32}, {"value", TO_THE_END}, {0}};
+    static const struct column columns[] = {{"kind", -9}, {"name", -32}, {"value", TO_THE_END}, {}};
     const cortex_definitions *has = work->has;
     struct sheet sheet = begin_sheet(work->out, work->request->style, columns);
     bool cut = sheet.style == TEXT && has->location_count > LOCATIONS_IN_TEXT;

@@ -21,7 +21,7 @@ static bool is_input(const char *path, void *context)
 static cortex_source *split_folder(struct request *request)
 {
     bool splits = request->path_count == 1 && request->merging != CORTEX_MERGE_BY_NAME;
-    cortex_source *whole = splits ? cortex_open(request->paths[0]) : NULL;
+    cortex_source *whole = splits ? cortex_open(request->paths[0]) : nullptr;
     int count = 0;
 
     if (splits && !whole)
@@ -79,7 +79,7 @@ static int apply_choices(struct work *work)
 static int run(struct work *work)
 {
     const struct request *request = work->request;
-    const char *path = NULL;
+    const char *path = nullptr;
     int status = apply_choices(work);
 
     if (status == EXIT_SUCCESS && request->command->appetite != NO_TREE)

@@ -40,7 +40,7 @@ static const struct command *const commands[] = {
     &diff_command,
     &convert_command,
     &report_command,
-    NULL};
+    nullptr};
 
 static const struct command *const converters[] = {
     &to_cubex,
@@ -48,7 +48,7 @@ static const struct command *const converters[] = {
     &to_hpcrun,
     &to_perfetto,
     &to_hatchet,
-    NULL};
+    nullptr};
 /* clang-format on */
 
 struct parsing {
@@ -58,17 +58,17 @@ struct parsing {
 
 static const char *command_name(int choice)
 {
-    return commands[choice] ? commands[choice]->name : NULL;
+    return commands[choice] ? commands[choice]->name : nullptr;
 }
 
 static const char *converter_name(int choice)
 {
-    return converters[choice] ? converters[choice]->name : NULL;
+    return converters[choice] ? converters[choice]->name : nullptr;
 }
 
 static const char *style_name(int choice)
 {
-    static const char *const names[] = {[TEXT] = "text", [TSV] = "tsv", [JSONL] = "jsonl", NULL};
+    static const char *const names[] = {[TEXT] = "text", [TSV] = "tsv", [JSONL] = "jsonl", nullptr};
     return names[choice];
 }
 
@@ -77,7 +77,7 @@ static const char *merging_name(int choice)
     static const char *const names[] = {[CORTEX_MERGE_BY_NAME] = "name",
                                         [CORTEX_MERGE_BY_ID] = "id",
                                         [CORTEX_MERGE_AS_NEW] = "new",
-                                        NULL};
+                                        nullptr};
     return names[choice];
 }
 
@@ -149,7 +149,7 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         request->threads = threads_option(state, value);
         break;
     case 'o':
-        request->output = strcmp(value, "-") == 0 ? NULL : value;
+        request->output = strcmp(value, "-") == 0 ? nullptr : value;
         break;
     case 'm':
         request->metrics[request->metric_count++] = value;
@@ -212,12 +212,12 @@ static const struct argp parser = {
             THREADS_OPTION,
             {"metric", 'm', "NAME", 0, "Show this metric; may be repeated", 0},
             {"ranks", RANKS, "LIST", 0, "Only these ranks, such as 0-3,7", 0},
-            {"partial", PARTIAL, NULL, 0, "Succeed with what damaged or missing files give", 0},
+            {"partial", PARTIAL, nullptr, 0, "Succeed with what damaged or missing files give", 0},
             {"region", REGION, "NAME", 0, "Only calls that start in this region or function", 0},
             {"exclude-region", EXCLUDE_REGION, "NAME", 0, "No calls that start in this one", 0},
             {"region-filters", REGION_FILTERS, "FILE", 0, "Both, from a RegionFilters.txt", 0},
-            {"combine", COMBINE, NULL, 0, "calls: one row for a run of equal calls", 0},
-            {"per-location", PER_LOCATION, NULL, 0, "table, find: a row for each location", 0},
+            {"combine", COMBINE, nullptr, 0, "calls: one row for a run of equal calls", 0},
+            {"per-location", PER_LOCATION, nullptr, 0, "table, find: a row for each location", 0},
             {"merge", MERGE, "HOW", 0,
              "Join the metrics of several paths, or of one hpcrun folder's files, by name (the "
              "default) or id, or keep them as new",
@@ -228,7 +228,7 @@ static const struct argp parser = {
             {"threshold", THRESHOLD, "PERCENT", 0,
              "tree, flat, diff: only what has this share of the total", 0},
             {"to", TO, "FORMAT", 0, "convert: what to write", 0},
-            {0}},
+            {}},
     .parser = take_option,
     .args_doc = "COMMAND PATH...",
     .doc = "Show where the time went, in a profile or trace of any format that Cortex reads. "

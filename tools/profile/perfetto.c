@@ -28,7 +28,7 @@ static void write_event(struct work *work, const struct moment *moment, void *co
 static bool write_perfetto(struct work *work)
 {
     begin_trace_events(work->out, "locations");
-    bool whole = follow_timeline(work, write_event, &(struct tracks){0});
+    bool whole = follow_timeline(work, write_event, &(struct tracks){});
     end_trace_events(work->out);
     return whole;
 }

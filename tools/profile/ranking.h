@@ -45,10 +45,7 @@ static inline size_t spread_effort(const struct work *work)
     return 1 + (size_t)work->has->location_count / 256;
 }
 
-#define SPREAD_COLUMN(work, name)                                \
-    {                                                            \
-        name, (work)->has->location_count > 1 ? NUMBER_WIDTH : 0 \
-    }
+#define SPREAD_COLUMN(work, name) {name, (work)->has->location_count > 1 ? NUMBER_WIDTH : 0}
 #define SPREAD_COLUMNS(work)                                                             \
     SPREAD_COLUMN(work, "min"), SPREAD_COLUMN(work, "mean"), SPREAD_COLUMN(work, "max"), \
         SPREAD_COLUMN(work, "deviation")

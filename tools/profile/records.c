@@ -101,7 +101,7 @@ static void write_record(const cortex_record *record, void *user)
 
 static bool write_records(struct work *work)
 {
-    static const struct column columns[] = {{"record", 0}, {"name", 0}, {"value", 0}, {0}};
+    static const struct column columns[] = {{"record", 0}, {"name", 0}, {"value", 0}, {}};
     static const cortex_callbacks callbacks = {.on_record = write_record};
     const struct request *request = work->request;
     struct listing listing = {.sheet = {.out = work->out, .style = request->style}};
@@ -111,7 +111,7 @@ static bool write_records(struct work *work)
         listing.sheet = begin_sheet(work->out, TSV, columns);
     for (int i = 0; i < request->path_count; i++) {
         listing.has_records = false;
-        bool whole = cortex_read(work->sources[i], &callbacks, NULL, &listing) == 0;
+        bool whole = cortex_read(work->sources[i], &callbacks, nullptr, &listing) == 0;
         if (whole && !listing.has_records)
             complain("%s: a %s source has no raw records", request->paths[i],
                      cortex_format_name(work->sources[i]));

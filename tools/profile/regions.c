@@ -38,14 +38,14 @@ static bool survey_sources(struct survey *survey, void (*conclude)(struct survey
     bool whole = true;
 
     for (int i = 0; i < request->path_count; i++) {
-        cortex_tree *tree = cortex_tree_new(NULL);
+        cortex_tree *tree = cortex_tree_new(nullptr);
         if (!tree)
             return false;
         survey->source = survey->work->sources[i];
         survey->found = false;
         bool intact = cortex_tree_add(tree, survey->source) == 0;
         survey->has = cortex_tree_definitions(tree);
-        intact &= cortex_read(survey->source, &callbacks, NULL, survey) == 0;
+        intact &= cortex_read(survey->source, &callbacks, nullptr, survey) == 0;
         if (intact && !survey->found)
             complain("%s has no region ranges", request->paths[i]);
         whole &= intact && survey->found;
@@ -60,7 +60,7 @@ static bool survey_sources(struct survey *survey, void (*conclude)(struct survey
 static void write_range(struct survey *survey, const cortex_range *range)
 {
     static const struct column columns[] = {{"location", 8}, {"rank", 6},          {"start", 20},
-                                            {"stop", 20},    {"name", TO_THE_END}, {0}};
+                                            {"stop", 20},    {"name", TO_THE_END}, {}};
     struct sheet *sheet = &survey->sheet;
 
     if (!sheet->out)
@@ -74,7 +74,7 @@ static void write_range(struct survey *survey, const cortex_range *range)
 
 static bool write_regions(struct work *work)
 {
-    return survey_sources(&(struct survey){.work = work, .take = write_range}, NULL);
+    return survey_sources(&(struct survey){.work = work, .take = write_range}, nullptr);
 }
 
 static void count_range(struct survey *survey, const cortex_range *range)
@@ -94,7 +94,7 @@ static void write_verdict(const void *element, void *context)
 {
     static const struct column columns[] = {{"fewest", 10},       {"most", 10},
                                             {"backwards", 10},    {"verdict", -12},
-                                            {"name", TO_THE_END}, {0}};
+                                            {"name", TO_THE_END}, {}};
     const struct region *region = element;
     struct survey *survey = context;
     struct sheet *sheet = &survey->sheet;

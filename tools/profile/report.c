@@ -22,7 +22,7 @@ static bool make_report(struct work *work)
     struct diet all = whole_diet(CORTEX_MPICH_TRANSLATION);
 
     if (!cortex_has_calls(replay.source))
-        return write_report(replay.out, replay.title, NULL, &subject);
+        return write_report(replay.out, replay.title, nullptr, &subject);
     return cortex_mpich_place(replay.source) == 0 && run_writer(&html_writer, &replay, &all);
 }
 

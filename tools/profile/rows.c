@@ -13,14 +13,13 @@ struct turns {
     size_t length;
 };
 
-static bool write_turn(int turn, int thread, struct output *out, void *user)
+static bool write_turn(int turn, int, struct output *out, void *user)
 {
     const struct turns *turns = user;
     struct sheet sheet = *turns->sheet;
     size_t first = (size_t)turn * turns->length,
            end = MIN(first + turns->length, turns->rows.count);
 
-    (void)thread;
     sheet.out = out;
     for (size_t index = first; index < end; index++) {
         if (turns->rows.prefetch && (index - first) % ROWS_AHEAD == 0)

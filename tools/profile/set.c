@@ -40,5 +40,5 @@ void drain(void **set, void (*take)(const void *element, void *context), void *c
     if (take)
         twalk_r(*set, visit_node, &(struct taker){take, context});
     tdestroy(*set, free);
-    *set = NULL;
+    *set = nullptr;
 }

@@ -47,18 +47,16 @@ static void add_calls(struct function *function, const cortex_tally *tally, int 
     function->deepest = MAX(function->deepest, depth);
 }
 
-static void count_tally(struct work *work, const struct named_tally *calls, void *all)
+static void count_tally(struct work *, const struct named_tally *calls, void *all)
 {
-    (void)work;
     add_calls(function_of(all, calls->track, calls->rank, calls->name), calls->tally, calls->depth,
               calls->recursive);
 }
 
 /* With a region filter, a call is recursive only if the one around it counts too. Its path does not
  * tell that, so the calls are taken one by one. */
-static void count_call(struct work *work, const struct moment *moment, void *all)
+static void count_call(struct work *, const struct moment *moment, void *all)
 {
-    (void)work;
     if (moment->kind == SAMPLE)
         return;
     struct function *function =
@@ -86,7 +84,7 @@ static void write_function(const void *element, void *context)
                                             {"recursive", 10},
                                             {"depth", 5},
                                             {"name", TO_THE_END},
-                                            {0}};
+                                            {}};
     const struct function *function = element;
     struct statistics *all = context;
     struct sheet *sheet = &all->sheet;
@@ -107,11 +105,10 @@ static void write_function(const void *element, void *context)
     text_cell(sheet, function->name);
 }
 
-static void write_functions(struct work *work, void *context)
+static void write_functions(struct work *, void *context)
 {
     struct statistics *all = context;
 
-    (void)work;
     drain(&all->functions, write_function, all);
 }
 

@@ -19,7 +19,7 @@ static void write_node(struct sheet *sheet, size_t index, const void *context)
 
     if (wanted && strcmp(name, wanted) != 0)
         return;
-    char *path = wanted ? cortex_tree_path(work->tree, node, " > ") : NULL;
+    char *path = wanted ? cortex_tree_path(work->tree, node, " > ") : nullptr;
     if (wanted && !path)
         run_out_of_memory();
     for (int i = 0; i < (each ? work->has->location_count : 1); i++) {
@@ -59,7 +59,7 @@ static int widest_path(const struct work *work)
 
 static bool write_table(struct work *work)
 {
-    bool finds = work->request->name != NULL;
+    bool finds = work->request->name != nullptr;
     const struct column columns[] = {
         {"metric", 0},
         {"node", 7},
@@ -67,9 +67,9 @@ static bool write_table(struct work *work)
         {finds ? "path" : "name", finds ? -widest_path(work) : -NAME_WIDTH},
         {"exclusive", NUMBER_WIDTH},
         {"inclusive", NUMBER_WIDTH},
-        {work->request->per_location ? "location" : NULL, 8},
-        {0}};
-    struct sheet sheet = {0};
+        {work->request->per_location ? "location" : nullptr, 8},
+        {}};
+    struct sheet sheet = {};
 
     for (const int *metric = work->metrics; metric < work->metrics + work->metric_count; metric++) {
         if (!load_metric(work, *metric))
@@ -78,7 +78,7 @@ static bool write_table(struct work *work)
         write_rows(&sheet, threads_for(work, metric, 1),
                    (struct rows){(size_t)work->has->node_count,
                                  work->request->per_location ? (size_t)work->selected_count : 1,
-                                 write_node, &(struct table){work, *metric}, NULL});
+                                 write_node, &(struct table){work, *metric}, nullptr});
         if (work->request->per_location)
             cortex_tree_unload(work->tree, *metric);
     }

@@ -100,13 +100,13 @@ bool read_tallies(struct work *work, tally_taker *take,
 
     for (int i = 0, first_track = 0; i < work->request->path_count; i++) {
         struct reading reading = {work, take, context, .first_track = first_track};
-        bool intact = cortex_read(work->sources[i], &callbacks, NULL, &reading) == 0;
+        bool intact = cortex_read(work->sources[i], &callbacks, nullptr, &reading) == 0;
         if (intact && !reading.found)
             complain("%s has no timed calls", work->request->paths[i]);
         whole &= intact && reading.found;
         conclude(work, context);
         first_track += reading.location_count;
-        drain(&reading.names, NULL, NULL);
+        drain(&reading.names, nullptr, nullptr);
         free(reading.ranks);
         free(reading.regions);
         free(reading.paths);

@@ -5,7 +5,7 @@
 struct stack {
     struct frame {
         int64_t start, in_children;
-    } * frames;
+    } *frames;
     size_t depth, room;
 };
 
@@ -81,7 +81,7 @@ bool follow_each_timeline(struct work *work, moment_taker *take,
     static const cortex_callbacks callbacks = {
         .on_enter = on_enter, .on_leave = on_leave, .on_sample = on_sample};
     struct follower follower = {
-        .work = work, .take = take, .context = context, .tree = cortex_tree_new(NULL)};
+        .work = work, .take = take, .context = context, .tree = cortex_tree_new(nullptr)};
     bool whole = true;
 
     if (!follower.tree)
@@ -95,7 +95,7 @@ bool follow_each_timeline(struct work *work, moment_taker *take,
         bool intact = cortex_tree_add(follower.tree, follower.source) == 0;
         int locations = has->location_count - earlier;
         follower.stacks = allocate((size_t)locations + 1, sizeof *follower.stacks);
-        intact &= cortex_read(follower.source, &callbacks, NULL, &follower) == 0;
+        intact &= cortex_read(follower.source, &callbacks, nullptr, &follower) == 0;
         if (intact && !follower.found)
             complain("%s has no timed events", work->request->paths[i]);
         whole &= intact && follower.found;
@@ -111,5 +111,5 @@ bool follow_each_timeline(struct work *work, moment_taker *take,
 
 bool follow_timeline(struct work *work, moment_taker *take, void *context)
 {
-    return follow_each_timeline(work, take, NULL, context);
+    return follow_each_timeline(work, take, nullptr, context);
 }

@@ -32,8 +32,8 @@ static bool write_tree(struct work *work)
                                      {"exclusive", NUMBER_WIDTH},
                                      SPREAD_COLUMNS(work),
                                      {"name", TO_THE_END},
-                                     {0}};
-    struct sheet sheet = {0};
+                                     {}};
+    struct sheet sheet = {};
 
     for (const int *metric = work->metrics; metric < work->metrics + work->metric_count; metric++) {
         if (!load_metric(work, *metric))

@@ -18,20 +18,19 @@ static bool wants(const cortex_metric *metric, void *user)
             strcasecmp(request->metrics[i], metric->title) == 0)
             return true;
     if (request->metric_count == 0 && request->command == &report_command)
-        return is_read_for_report(metric, NULL);
+        return is_read_for_report(metric, nullptr);
     return request->metric_count == 0 && appetite != NO_METRIC &&
            (metric->preferred || (appetite == ALL_METRICS && !request->per_location));
 }
 
-static void on_progress(double done, void *user)
+static void on_progress(double done, void *)
 {
-    (void)user;
     show_progress(done);
 }
 
 static void list_metrics(const struct work *work, const char *unknown)
 {
-    char *list = NULL;
+    char *list = nullptr;
     size_t size = 0;
     FILE *stream = open_memstream(&list, &size);
 
@@ -140,7 +139,7 @@ static char *long_label(const struct work *work, int node)
                *parameters = work->has->nodes[node].parameters;
 
     if (!*parameters)
-        return NULL;
+        return nullptr;
     char *label = allocate(strlen(name) + strlen(parameters) + sizeof " []", 1);
     sprintf(label, "%s [%s]", name, parameters);
     return label;

@@ -32,9 +32,8 @@ static int by_name(const void *a, const void *b)
     return strcmp(a, b);
 }
 
-static void keep(void *name)
+static void keep(void *)
 {
-    (void)name;
 }
 
 int64_t *set_clocks(const struct replay *model, const struct diet *diet)
@@ -43,9 +42,9 @@ int64_t *set_clocks(const struct replay *model, const struct diet *diet)
     struct diet all = whole_diet(diet->translation);
     size_t room = 0;
     int64_t *offsets =
-        reach(NULL, &room, (size_t)cortex_world_size(model->source), sizeof(int64_t));
+        reach(nullptr, &room, (size_t)cortex_world_size(model->source), sizeof(int64_t));
     cortex_parcel notes;
-    void *hosts = NULL;
+    void *hosts = nullptr;
 
     for (size_t rank = 0; rank < room; rank++)
         offsets[rank] = LEAD;

@@ -159,7 +159,7 @@ static void merge(struct crew *crew)
     }
     for (int distance = 1; team && distance < team->size; distance *= 2) {
         int place = team->member % (2 * distance), other = team->member + distance;
-        cortex_parcel findings = place == distance ? hand_over(writer, own) : (cortex_parcel){0};
+        cortex_parcel findings = place == distance ? hand_over(writer, own) : (cortex_parcel){};
         cortex_tell(team, place == distance ? team->member - distance : CORTEX_NOBODY,
                     findings.data, findings.size);
         if (place == 0 && other < team->size)
@@ -172,7 +172,7 @@ static void merge(struct crew *crew)
 
 bool run_writer(const struct writer *writer, const struct replay *model, const struct diet *diet)
 {
-    struct crew crew = {0};
+    struct crew crew = {};
 
     prepare_feeding(&crew.feeding, writer, diet, writer->runs && !selects_all(model->source));
     /* Rows that scroll by on the terminal are progress enough. */

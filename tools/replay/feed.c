@@ -50,7 +50,7 @@ static void start_clock(struct feed *feed, int64_t start, int64_t stop)
     feed->at = (struct position){.started = true, .start = start, .stop = stop};
     feed->replay->start = stop;
     if (feed->writer->call)
-        write_call(feed, START, NULL, NULL, 0);
+        write_call(feed, START, nullptr, nullptr, 0);
 }
 
 static inline int64_t clamp_to_window(const struct feed *feed, int64_t time)
@@ -126,8 +126,8 @@ static inline bool admit(struct feed *feed, struct message *message)
 }
 
 /* Takes the one or two messages of a call, which lack their size and origin. */
-static ALWAYS_INLINE void post(struct feed *feed, const dumpi_time *wall, struct message *messages,
-                               int count)
+ALWAYS_INLINE void post(struct feed *feed, const dumpi_time *wall, struct message *messages,
+                        int count)
 {
     const cortex_origin *origin = cortex_origin_of(feed->replay->profile);
     int kept = 0;
@@ -146,7 +146,7 @@ static ALWAYS_INLINE void post(struct feed *feed, const dumpi_time *wall, struct
         return;
     pass_time(feed, wall);
     if (kept > 0)
-        write_call(feed, messages->request ? NONBLOCKING : BLOCKING, messages, NULL, kept);
+        write_call(feed, messages->request ? NONBLOCKING : BLOCKING, messages, nullptr, kept);
     if (kept > 0 && messages->request &&
         feed->keeps_pending) /* to copy it sooner would stall on its stores */
         add_pending(&feed->pending, messages);
@@ -186,20 +186,19 @@ static void collective(struct feed *feed, dumpi_function function, const void *a
     struct message message = {COLLECTIVE, world_root(call, feed->replay->rank), CORTEX_NOBODY,
                               .bytes = cortex_collective_bytes(call), .origin = &origin};
     origin.comm = call->comm->number;
-    origin.algorithm = NULL;
+    origin.algorithm = nullptr;
     if (admit(feed, &message))
         feed->writer->message(feed->replay, &message);
 }
 
 /* ---- The library's callbacks ---- */
 
-#define CALLBACK(name, type, action)                                                               \
-    static int name(const type *a, uint16_t thread, const dumpi_time *cpu, const dumpi_time *wall, \
-                    const dumpi_perfinfo *perf, void *feed)                                        \
-    {                                                                                              \
-        (void)a, (void)thread, (void)cpu, (void)wall, (void)perf;                                  \
-        action;                                                                                    \
-        return 0;                                                                                  \
+#define CALLBACK(name, type, action)                                                             \
+    static int name([[maybe_unused]] const type *a, uint16_t, const dumpi_time *,                \
+                    [[maybe_unused]] const dumpi_time *wall, const dumpi_perfinfo *, void *feed) \
+    {                                                                                            \
+        action;                                                                                  \
+        return 0;                                                                                \
     }
 
 #define ONE(direction, peer, number) \
@@ -264,16 +263,15 @@ static void on_rank_begin(cortex_dumpi_profile *profile, void *user)
         feed->writer->begin_rank(feed->replay);
 }
 
-static void on_rank_end(cortex_dumpi_profile *profile, void *user)
+static void on_rank_end(cortex_dumpi_profile *, void *user)
 {
     struct feed *feed = user;
 
-    (void)profile;
     if (feed->writer->call) {
         start_clock(feed, 0, 0);
         if (!feed->at.finalized)
             feed->at.start = feed->at.stop;
-        write_call(feed, FINISH, NULL, NULL, 0);
+        write_call(feed, FINISH, nullptr, nullptr, 0);
     }
     clear_pending(&feed->pending);
     free_channels(&feed->channels);
@@ -329,7 +327,7 @@ void feed_rank(const struct feeding *feeding, struct replay *replay, struct prog
         if (writer->only_peeks && errno == ENOMEM) /* which the reading proper may not meet */
             run_out_of_memory();
     } else {
-        on_rank_begin(NULL, &feed);
-        on_rank_end(NULL, &feed);
+        on_rank_begin(nullptr, &feed);
+        on_rank_end(nullptr, &feed);
     }
 }

@@ -7,5 +7,5 @@ int main(int argc, char **argv)
 {
     hand_over_for_python(argv);
     struct options options = parse_options(argc, argv, available_threads(1));
-    return run_replay(&options, NULL);
+    return run_replay(&options, nullptr);
 }

@@ -87,9 +87,8 @@ static void exchange(cortex_team *team)
         await(&world.requests[world.request_count - 1]);
 }
 
-static void give_up(cortex_team *team)
+static void give_up(cortex_team *)
 {
-    (void)team;
     exit(EXIT_FAILURE);
 }
 
@@ -119,9 +118,8 @@ static int processes_on_this_node(void)
 
 /* ---- Messages ---- */
 
-static void hold(cortex_log_level level, const char *message, void *user)
+static void hold(cortex_log_level level, const char *message, void *)
 {
-    (void)user;
     fprintf(held.stream, "%c%s%c", '0' + level, message, '\0');
 }
 
@@ -129,14 +127,14 @@ static void hold_messages(void)
 {
     if (!(held.stream = open_memstream(&held.text, &held.size)))
         run_out_of_memory();
-    cortex_set_log_handler(hold, NULL);
+    cortex_set_log_handler(hold, nullptr);
 }
 
 static void stop_holding(void)
 {
     if (held.stream && fclose(held.stream) != 0)
         held.size = 0;
-    held.stream = NULL;
+    held.stream = nullptr;
     print_messages();
 }
 
@@ -160,9 +158,8 @@ static void let_leader_say_all(cortex_team *team)
 
 /* The leader ends all by itself for --help or a wrong call. Later, an exit is one member's failure
  * that the others cannot be told of. */
-static void on_exiting(int status, void *unused)
+static void on_exiting(int status, void *)
 {
-    (void)unused;
     if (phase == PARSING && world.team.member == 0) {
         MPI_Bcast(&status, 1, MPI_INT, 0, MPI_COMM_WORLD);
     } else if (phase != ENDED) {
@@ -199,14 +196,14 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_size(MPI_COMM_WORLD, &world.team.size);
     MPI_Comm_rank(MPI_COMM_WORLD, &world.team.member);
-    on_exit(on_exiting, NULL);
+    on_exit(on_exiting, nullptr);
 
     int status = parse_together(&options, argc, argv);
     if (status == GO_ON) {
         form_team();
         if (world.team.member != 0)
             hold_messages();
-        status = run_replay(&options, world.team.size > 1 ? &world.team : NULL);
+        status = run_replay(&options, world.team.size > 1 ? &world.team : nullptr);
         let_leader_say_all(&world.team);
     }
     phase = ENDED;

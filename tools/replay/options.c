@@ -33,11 +33,11 @@ static const struct writer *const writers[] = {
 #ifdef HAVE_OTF2
     &otf2_writer,
 #endif
-    NULL};
+    nullptr};
 
 static const char *writer_name(int choice)
 {
-    return writers[choice] ? writers[choice]->name : NULL;
+    return writers[choice] ? writers[choice]->name : nullptr;
 }
 
 static int64_t time_option(struct argp_state *state, const char *name, const char *text)
@@ -91,7 +91,7 @@ static error_t take_option(int key, char *value, struct argp_state *state)
         options->writer = writers[choice_option(state, "there is no format", value, writer_name)];
         break;
     case 'o':
-        options->output = strcmp(value, "-") == 0 ? NULL : value;
+        options->output = strcmp(value, "-") == 0 ? nullptr : value;
         break;
     case 'j':
         options->threads = threads_option(state, value);
@@ -164,7 +164,7 @@ static error_t take_option(int key, char *value, struct argp_state *state)
 static const struct argp parser = {
     .options =
         (const struct argp_option[]){
-            {NULL, 0, NULL, 0, "Output:", 1},
+            {nullptr, 0, nullptr, 0, "Output:", 1},
             {"format", 'f', "FORMAT", 0,
              "text (the default), tsv, jsonl, summary, matrix, dumpi, goal, simgrid, otf2, "
              "perfetto, html",
@@ -177,8 +177,8 @@ static const struct argp parser = {
             {"compute-scale", COMPUTE_SCALE, "X", 0,
              "Multiply the computation between calls by X; 0 drops it", 0},
             {"min-bytes", MIN_BYTES, "N", 0, "Make shorter messages N bytes long", 0},
-            {"per-node", PER_NODE, NULL, 0, "A matrix of nodes, and not of ranks", 0},
-            {NULL, 0, NULL, 0,
+            {"per-node", PER_NODE, nullptr, 0, "A matrix of nodes, and not of ranks", 0},
+            {nullptr, 0, nullptr, 0,
              "The machine (by default one rank per node, and MPICH's default settings):", 2},
             {"ppn", PPN, "N", 0, "N consecutive ranks share a node", 0},
             {"nodes", NODES, "FILE", 0,
@@ -187,16 +187,16 @@ static const struct argp parser = {
             {"settings", SETTINGS, "FILE", 0, "Set one from each line of a file", 0},
             {"python", PYTHON, "FILE", 0, "Translate with this script's functions first", 0},
             {"python-class", PYTHON_CLASS, "NAME", 0, "They are the methods of this class", 0},
-            {NULL, 0, NULL, 0, "What to do:", 3},
-            {"check", CHECK, NULL, 0,
+            {nullptr, 0, nullptr, 0, "What to do:", 3},
+            {"check", CHECK, nullptr, 0,
              "Prove that the stream runs to the end, or name the culprits. With --format or -o, "
              "write it afterwards",
              0},
-            {"no-translate", NO_TRANSLATE, NULL, 0, "List collectives as they are", 0},
-            {"partial", PARTIAL, NULL, 0,
+            {"no-translate", NO_TRANSLATE, nullptr, 0, "List collectives as they are", 0},
+            {"partial", PARTIAL, nullptr, 0,
              "Go on where the files cannot tell, and mark what is unknown with ?", 0},
             THREADS_OPTION,
-            {0}},
+            {}},
     .parser = take_option,
     .args_doc = "TRACE",
     .doc = "List the messages that MPICH would send for a DUMPI trace.\v"

@@ -79,5 +79,5 @@ void clear_pending(struct pending *pending)
     free(pending->slots);
     free(pending->completed);
     free(pending->numbers);
-    *pending = (struct pending){0};
+    *pending = (struct pending){};
 }

@@ -37,9 +37,9 @@ void hand_over_for_python(char **argv)
 const libundumpi_callbacks *load_python(const char *path, const char *class_name)
 {
     if (cortex_python_set_file)
-        return cortex_python_set_file(path, class_name) == 0 ? CORTEX_PYTHON_TRANSLATION : NULL;
+        return cortex_python_set_file(path, class_name) == 0 ? CORTEX_PYTHON_TRANSLATION : nullptr;
     complain("--python needs %s: %s. It is built where configure finds Python (Debian: "
              "python3-dev)",
              *twin ? twin : "cortex-replay" SUFFIX, strerror(twin_error));
-    return NULL;
+    return nullptr;
 }

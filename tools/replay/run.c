@@ -66,10 +66,10 @@ static bool write_file(struct run *run, const char *path)
     struct output out;
     bool is_open = is_leader(run->replay.team) && open_output(&out, path, run->options->output);
 
-    run->replay.out = is_open ? &out : NULL;
+    run->replay.out = is_open ? &out : nullptr;
     bool complete = cortex_all_agree(run->replay.team, is_open || !is_leader(run->replay.team)) &&
                     run_writer(run->options->writer, &run->replay, &run->diet);
-    run->replay.out = NULL;
+    run->replay.out = nullptr;
     return (!is_open || close_output(&out)) && complete;
 }
 
@@ -78,7 +78,7 @@ static bool write_stream(struct run *run)
     const struct options *options = run->options;
     const struct writer *writer = options->writer;
     bool stages = options->output && is_leader(run->replay.team);
-    const char *path = !stages                 ? NULL
+    const char *path = !stages                 ? nullptr
                        : writer->writes_folder ? stage_folder(options->output)
                                                : stage_file(options->output);
     /* Nobody sees a folder before it is whole, so one reading can serve for it and for the check.
@@ -89,7 +89,7 @@ static bool write_stream(struct run *run)
                     (!checks || checks_last || check(run));
 
     if (complete) {
-        int64_t *offsets = writer->one_clock ? set_clocks(&run->replay, &run->diet) : NULL;
+        int64_t *offsets = writer->one_clock ? set_clocks(&run->replay, &run->diet) : nullptr;
         run->replay.clock_offsets = offsets;
         if (checks_last)
             cortex_prepare_check(run->replay.source, run->diet.translation);
@@ -147,7 +147,7 @@ int run_replay(const struct options *options, cortex_team *team)
         options,
         {.team = team, .title = options->trace, .per_node = options->per_node},
         {options->no_translation ? CORTEX_PLAIN_TRANSLATION : CORTEX_MPICH_TRANSLATION,
-         options->from, options->until, options->compute_scale, options->min_bytes, NULL}};
+         options->from, options->until, options->compute_scale, options->min_bytes, nullptr}};
     int status = carry_out(&run);
 
     free_channels(&run.diet.surveyed);

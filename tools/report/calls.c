@@ -60,11 +60,11 @@ static void write_nodes(struct output *out, const struct choice *choice)
     for (int i = 0; i < choice->count; i++) {
         const cortex_node *node = &choice->has->nodes[choice->nodes[i].node];
         position[node->id] = i;
-        json_open(out, NULL, '[');
-        json_number(out, NULL, node->parent == CORTEX_NONE ? -1 : position[node->parent]);
-        json_text(out, NULL, cortex_tree_name(choice->tree, node->id));
+        json_open(out, nullptr, '[');
+        json_number(out, nullptr, node->parent == CORTEX_NONE ? -1 : position[node->parent]);
+        json_text(out, nullptr, cortex_tree_name(choice->tree, node->id));
         if (*node->parameters)
-            json_text(out, NULL, node->parameters);
+            json_text(out, nullptr, node->parameters);
         json_close(out, ']');
     }
     json_close(out, ']');
@@ -86,7 +86,7 @@ static void write_spread(struct output *out, const struct choice *choice, int me
 {
     cortex_view view = cortex_widest_view(&choice->has->metrics[metric]);
 
-    json_open(out, NULL, '[');
+    json_open(out, nullptr, '[');
     for (int first = 0; first < choice->location_count; first += choice->per_bar) {
         double sum = 0, count = 0;
         for (int i = first; i < first + choice->per_bar && i < choice->location_count; i++) {
@@ -95,7 +95,7 @@ static void write_spread(struct output *out, const struct choice *choice, int me
             sum += isnan(value) ? 0 : value;
             count += !isnan(value);
         }
-        json_number(out, NULL, count > 0 ? sum / count : NAN);
+        json_number(out, nullptr, count > 0 ? sum / count : NAN);
     }
     json_close(out, ']');
 }
@@ -107,7 +107,7 @@ static void write_values(struct output *out, const struct choice *choice, int me
             continue;
         json_open(out, view == CORTEX_EXCLUSIVE ? "exclusive" : "inclusive", '[');
         for (int i = 0; i < choice->count; i++)
-            json_number(out, NULL,
+            json_number(out, nullptr,
                         cortex_tree_value(choice->tree, metric, choice->nodes[i].node, CORTEX_ALL,
                                           (cortex_view)view));
         json_close(out, ']');
@@ -123,7 +123,7 @@ static bool write_metric(struct output *out, const struct choice *choice, int id
     const cortex_metric *metric = &choice->has->metrics[id];
     bool whole = *metric->unavailable || cortex_tree_load(choice->tree, id) == 0;
 
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_text(out, "name", metric->name);
     json_text(out, "unit", metric->unit);
     if (*metric->unavailable)

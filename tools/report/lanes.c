@@ -34,7 +34,7 @@ static void coarsen(struct lane *lane)
 /* NULL for a location that is not shown. */
 static struct lane *lane_at(const struct reading *reading, int location, int64_t time)
 {
-    struct lane *lane = location < reading->location_count ? reading->lane_of[location] : NULL;
+    struct lane *lane = location < reading->location_count ? reading->lane_of[location] : nullptr;
 
     if (lane && !lane->begun) {
         lane->begun = true;
@@ -96,7 +96,7 @@ static bool read_whole(const struct timeline *timeline, cortex_source *source)
 
     for (struct lane *lane = timeline->lanes; lane < timeline->lanes + timeline->count; lane++)
         reading.lane_of[lane->location->id] = lane;
-    bool whole = cortex_read(source, &events, NULL, &reading) == 0;
+    bool whole = cortex_read(source, &events, nullptr, &reading) == 0;
     free(reading.lane_of);
     return whole;
 }
@@ -165,14 +165,13 @@ static void on_node(const cortex_node *node, void *user)
 }
 
 /* A rank's lanes are next to each other, and the first reads for all. */
-static void read_rank(int lane, int thread, void *user)
+static void read_rank(int lane, int, void *user)
 {
     struct ranks *all = user;
     struct rank rank = {.all = all};
     cortex_callbacks callbacks = events;
     int number = all->timeline->lanes[lane].location->rank;
 
-    (void)thread;
     if (lane > 0 && all->timeline->lanes[lane - 1].location->rank == number)
         return;
     callbacks.on_location = on_location;

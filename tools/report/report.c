@@ -1,12 +1,9 @@
 #include "tools/common/command.h"
 #include "tools/common/locations.h"
+#include "tools/report/page.h"
 #include "tools/report/sections.h"
 
 enum { MOST_ATTRIBUTES = 200, METRICS_READ_AT_ONCE = 8 };
-
-static const unsigned char page[] = {
-#include "tools/report/page.inc"
-    0};
 
 int *selected_locations(const cortex_tree *tree, int end, int *count)
 {
@@ -24,7 +21,7 @@ void write_location(struct output *out, const cortex_location *location)
 {
     char name[LONGEST_LOCATION];
 
-    json_text(out, NULL, name_location(location, name));
+    json_text(out, nullptr, name_location(location, name));
 }
 
 static void write_attributes(struct output *out, const cortex_definitions *has)
@@ -32,9 +29,9 @@ static void write_attributes(struct output *out, const cortex_definitions *has)
     json_number(out, "attributeCount", has->attribute_count);
     json_open(out, "attributes", '[');
     for (int i = 0; i < has->attribute_count && i < MOST_ATTRIBUTES; i++) {
-        json_open(out, NULL, '[');
-        json_text(out, NULL, has->attributes[i].name);
-        json_long_text(out, NULL, has->attributes[i].value);
+        json_open(out, nullptr, '[');
+        json_text(out, nullptr, has->attributes[i].name);
+        json_long_text(out, nullptr, has->attributes[i].value);
         json_close(out, ']');
     }
     json_close(out, ']');
@@ -44,25 +41,20 @@ static void write_notes(struct output *out)
 {
     json_open(out, "notes", '[');
     for (int i = 0; earlier_message(i); i++)
-        json_long_text(out, NULL, earlier_message(i));
+        json_long_text(out, nullptr, earlier_message(i));
     json_close(out, ']');
 }
 
-bool is_read_for_report(const cortex_metric *metric, void *user)
+bool is_read_for_report(const cortex_metric *metric, void *)
 {
-    (void)user;
     return metric->preferred || metric->id < METRICS_READ_AT_ONCE;
 }
 
 bool write_report(struct output *out, const char *title, struct traffic *traffic,
                   const struct subject *subject)
 {
-    static const char marker[] = "@DATA@";
-    const char *gap = strstr((const char *)page, marker);
-
-    for (const char *at = (const char *)page; at < gap; at++)
-        commit(out, put_char(reserve(out), *at));
-    json_open(out, NULL, '{');
+    write_page_before_data(out);
+    json_open(out, nullptr, '{');
     json_text(out, "title", title);
     json_text(out, "format", cortex_format_name(subject->first));
     json_number(out, "sources", subject->source_count);
@@ -72,7 +64,7 @@ bool write_report(struct output *out, const char *title, struct traffic *traffic
     write_attributes(out, cortex_tree_definitions(subject->tree));
     write_notes(out);
     json_close(out, '}');
-    write_text(out, gap + strlen(marker));
+    write_page_after_data(out);
     return whole;
 }
 

@@ -38,7 +38,7 @@ static int number_in(struct legend *legend, int region)
 
 static void write_lane(struct output *out, struct lane *lane, int64_t origin, struct legend *legend)
 {
-    json_open(out, NULL, '{');
+    json_open(out, nullptr, '{');
     json_open(out, "location", '[');
     write_location(out, lane->location);
     json_close(out, ']');
@@ -46,16 +46,16 @@ static void write_lane(struct output *out, struct lane *lane, int64_t origin, st
     json_open(out, "changes", '[');
     for (const struct change *change = lane->changes; change < lane->changes + lane->count;
          change++) {
-        json_number(out, NULL, (double)(since(lane->first, origin) + change->time));
-        json_number(out, NULL, number_in(legend, change->region));
+        json_number(out, nullptr, (double)(since(lane->first, origin) + change->time));
+        json_number(out, nullptr, number_in(legend, change->region));
     }
     json_close(out, ']');
     json_open(out, "ranges", '[');
     for (cortex_range *range = lane->ranges; range < lane->ranges + lane->range_count; range++) {
-        json_open(out, NULL, '[');
-        json_number(out, NULL, (double)since(range->start, origin));
-        json_number(out, NULL, (double)since(range->stop, origin));
-        json_text(out, NULL, range->name);
+        json_open(out, nullptr, '[');
+        json_number(out, nullptr, (double)since(range->start, origin));
+        json_number(out, nullptr, (double)since(range->stop, origin));
+        json_text(out, nullptr, range->name);
         json_close(out, ']');
         free((char *)range->name);
     }
@@ -80,7 +80,7 @@ static void write_lanes(struct output *out, const struct timeline *timeline, int
     json_close(out, ']');
     json_open(out, "names", '[');
     for (int i = 0; i < legend.count; i++)
-        json_text(out, NULL, timeline->has->regions[legend.regions[i]].name);
+        json_text(out, nullptr, timeline->has->regions[legend.regions[i]].name);
     json_close(out, ']');
     json_close(out, '}');
     free(legend.numbers);

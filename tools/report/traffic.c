@@ -58,7 +58,7 @@ static void add_bins(bin *sums, bin *more, int count, int64_t per_sum)
 
 static void double_period(struct traffic *traffic)
 {
-    bin merged[PERIODS] = {0};
+    bin merged[PERIODS] = {};
 
     add_bins(merged, traffic->periods, PERIODS, 2);
     memcpy(traffic->periods, merged, sizeof merged);
@@ -128,11 +128,11 @@ static void write_bins(struct output *out, const char *key, bin *bins, int count
     for (int i = 0; i < count; i++) {
         if (bins[i][OWN].messages + bins[i][OF_COLLECTIVES].messages == 0)
             continue;
-        json_open(out, NULL, '[');
-        json_number(out, NULL, i);
+        json_open(out, nullptr, '[');
+        json_number(out, nullptr, i);
         for (int kind = OWN; kind <= OF_COLLECTIVES; kind++) {
-            json_number(out, NULL, (double)bins[i][kind].messages);
-            json_number(out, NULL, (double)bins[i][kind].bytes);
+            json_number(out, nullptr, (double)bins[i][kind].messages);
+            json_number(out, nullptr, (double)bins[i][kind].bytes);
         }
         json_close(out, ']');
     }
@@ -158,11 +158,11 @@ static void write_uses(struct output *out, const struct tally *tally)
     json_open(out, "uses", '[');
     for (size_t i = 0; i < tally->count; i++) {
         const struct use_facts *use = &uses[i]->facts;
-        json_open(out, NULL, '[');
-        json_text(out, NULL, dumpi_function_label(use->function));
-        json_text(out, NULL, uses[i]->algorithm);
-        json_number(out, NULL, (double)use->amount.messages);
-        json_number(out, NULL, (double)use->amount.bytes);
+        json_open(out, nullptr, '[');
+        json_text(out, nullptr, dumpi_function_label(use->function));
+        json_text(out, nullptr, uses[i]->algorithm);
+        json_number(out, nullptr, (double)use->amount.messages);
+        json_number(out, nullptr, (double)use->amount.bytes);
         json_close(out, ']');
     }
     json_close(out, ']');

@@ -70,7 +70,7 @@ static const struct argp parser = {
             {"ppn", OPTION_PPN, "N", 0, "Ranks that share a host name (default 1)", 0},
             {"output", 'o', "FOLDER", 0, "Where trace.meta and its rank files go", 0},
             THREADS_OPTION,
-            {0}},
+            {}},
     .parser = take_option,
     .args_doc = "PATTERN -o FOLDER",
     .doc = "Write the DUMPI trace of a made-up program.\v"
@@ -129,6 +129,6 @@ int main(int argc, char **argv)
 
     start_command(&parser, argc, argv, &options);
     const char *folder = stage_folder(options.folder);
-    return finish_staging(folder && write_trace(&options, folder), NULL, NULL) ? EXIT_SUCCESS
-                                                                               : EXIT_FAILURE;
+    return finish_staging(folder && write_trace(&options, folder), nullptr, nullptr) ? EXIT_SUCCESS
+                                                                                     : EXIT_FAILURE;
 }

@@ -48,7 +48,7 @@ static struct neighbours neighbours_on_grid(const struct program *program, bool 
 {
     int depth = even_divisor(program->size, 3), height = even_divisor(program->size / depth, 2);
     int lengths[] = {program->size / depth / height, height, depth};
-    struct neighbours found = {0};
+    struct neighbours found = {};
 
     for (int axis = 0, stride = 1; axis < 3 && lengths[axis] > 0; stride *= lengths[axis++]) {
         int length = lengths[axis], place = program->rank / stride % length;
@@ -83,7 +83,7 @@ static void exchange_halos(struct program *program, struct neighbours neighbours
         for (int face = 0; face < faces; face++)
             CALL(Isend, isend, program->bytes, DUMPI_BYTE, neighbours.ranks[face], face, WORLD,
                  FIRST + faces + face);
-        CALL(Waitall, waitall, 2 * faces, requests, NULL);
+        CALL(Waitall, waitall, 2 * faces, requests, nullptr);
         sum_residual(program);
     }
 }
@@ -112,7 +112,7 @@ static void eager(struct program *program)
             CALL(Send, send, program->bytes, DUMPI_BYTE, neighbours.ranks[face], face, WORLD);
         for (int face = 0; face < neighbours.count; face++)
             CALL(Recv, recv, program->bytes, DUMPI_BYTE, neighbours.ranks[face], face ^ 1, WORLD,
-                 NULL);
+                 nullptr);
         sum_residual(program);
     }
 }
@@ -124,13 +124,13 @@ static void workers(struct program *program)
 
     for (int step = 0; step < program->steps; step++) {
         for (int worker = 1; program->rank == 0 && worker < program->size; worker++) {
-            CALL(Recv, recv, 1, DUMPI_INT, ANY_SOURCE, QUESTION, WORLD, NULL);
+            CALL(Recv, recv, 1, DUMPI_INT, ANY_SOURCE, QUESTION, WORLD, nullptr);
             CALL(Send, send, program->bytes, DUMPI_BYTE, 1 + (worker + step) % (program->size - 1),
                  ANSWER, WORLD);
         }
         if (program->rank > 0) {
             CALL(Send, send, 1, DUMPI_INT, 0, QUESTION, WORLD);
-            CALL(Recv, recv, program->bytes, DUMPI_BYTE, 0, ANSWER, WORLD, NULL);
+            CALL(Recv, recv, program->bytes, DUMPI_BYTE, 0, ANSWER, WORLD, nullptr);
             compute(program);
         }
     }
@@ -243,7 +243,7 @@ const struct pattern patterns[] = {{"stencil", stencil}, {"box", box},
                                    {"anyone", anyone},   {"eager", eager},
                                    {"fft", fft},         {"splits", splits},
                                    {"shuffle", shuffle}, {"sweep", sweep},
-                                   {"workers", workers}, {0}};
+                                   {"workers", workers}, {}};
 
 void run_pattern(const struct pattern *pattern, struct program *program)
 {

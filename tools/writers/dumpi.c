@@ -33,7 +33,7 @@ static inline dumpi_clock clock_at(struct trace *trace, int64_t time)
 static inline void record(struct trace *trace, int64_t start, int64_t stop, dumpi_function function,
                           const void *arguments)
 {
-    cortex_dumpi_write(trace->file, function, arguments, 0, NULL,
+    cortex_dumpi_write(trace->file, function, arguments, 0, nullptr,
                        &(dumpi_time){clock_at(trace, start), clock_at(trace, stop)});
     trace->clock = stop;
 }
@@ -51,7 +51,7 @@ static void record_messages(struct replay *replay, const struct call *call)
     if (call->count == 2) {
         struct count room = count_of(replay, &first[1]);
         RECORD(DUMPI_Sendrecv, dumpi_sendrecv, FIRST, room.count, room.datatype, first[1].peer,
-               first[1].tag, DUMPI_COMM_WORLD, NULL);
+               first[1].tag, DUMPI_COMM_WORLD, nullptr);
     } else if (first->direction == SEND && first->request) {
         RECORD(DUMPI_Isend, dumpi_isend, FIRST, DUMPI_COMM_WORLD, first->request);
     } else if (first->request) {
@@ -59,7 +59,7 @@ static void record_messages(struct replay *replay, const struct call *call)
     } else if (first->direction == SEND) {
         RECORD(DUMPI_Send, dumpi_send, FIRST, DUMPI_COMM_WORLD);
     } else {
-        RECORD(DUMPI_Recv, dumpi_recv, FIRST, DUMPI_COMM_WORLD, NULL);
+        RECORD(DUMPI_Recv, dumpi_recv, FIRST, DUMPI_COMM_WORLD, nullptr);
     }
 }
 
@@ -68,9 +68,9 @@ static void record_wait(struct trace *trace, const struct call *call)
     dumpi_request *requests = (dumpi_request *)call->requests;
 
     if (call->count == 1)
-        RECORD(DUMPI_Wait, dumpi_wait, requests[0], NULL);
+        RECORD(DUMPI_Wait, dumpi_wait, requests[0], nullptr);
     else
-        RECORD(DUMPI_Waitall, dumpi_waitall, call->count, requests, NULL);
+        RECORD(DUMPI_Waitall, dumpi_waitall, call->count, requests, nullptr);
 }
 
 static void write_call(struct replay *replay, const struct call *call)
@@ -81,10 +81,10 @@ static void write_call(struct replay *replay, const struct call *call)
         return;
     /* Simulators take every gap between records for computation, and ignore MPI_Wtime. */
     if (call->kind != START && trace->clock < call->start - call->compute)
-        record(trace, trace->clock, call->start - call->compute, DUMPI_Wtime, &(dumpi_wtime){0});
+        record(trace, trace->clock, call->start - call->compute, DUMPI_Wtime, &(dumpi_wtime){});
     switch (call->kind) {
     case START:
-        RECORD(DUMPI_Init, dumpi_init, 0, NULL);
+        RECORD(DUMPI_Init, dumpi_init, 0, nullptr);
         break;
     case BLOCKING:
     case NONBLOCKING:

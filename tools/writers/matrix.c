@@ -53,8 +53,7 @@ static void count(struct replay *replay, const struct message *message)
         return;
     uint32_t destination = place_of(replay, message->peer), *slot = slot_of(matrix, destination);
     if (*slot == 0) {
-        *new_cell(&matrix->row) =
-            (struct cell){place_of(replay, replay->rank), destination, {0}, 0};
+        *new_cell(&matrix->row) = (struct cell){place_of(replay, replay->rank), destination, {}, 0};
         *slot = (uint32_t)matrix->row.count;
     }
     struct cell *cell = &matrix->row.items[*slot - 1];

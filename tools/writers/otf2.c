@@ -58,36 +58,29 @@ static atomic_bool has_failed;
 /* ---- The library's callbacks ---- */
 
 /* Every failure inside the library comes by here, so its return values need no check. */
-static OTF2_ErrorCode on_error(void *user, const char *file, uint64_t line, const char *function,
-                               OTF2_ErrorCode code, const char *format, va_list arguments)
+static OTF2_ErrorCode on_error(void *, const char *, uint64_t, const char *, OTF2_ErrorCode code,
+                               const char *, va_list)
 {
-    (void)user, (void)file, (void)line, (void)function, (void)format, (void)arguments;
     if (code > OTF2_SUCCESS && !atomic_exchange(&has_failed, true))
         complain("the OTF2 archive cannot be written: %s", OTF2_Error_GetDescription(code));
     return code;
 }
 
-static OTF2_FlushType always_flush(void *user, OTF2_FileType type, OTF2_LocationRef location,
-                                   void *caller, bool final)
+static OTF2_FlushType always_flush(void *, OTF2_FileType, OTF2_LocationRef, void *, bool)
 {
-    (void)user, (void)type, (void)location, (void)caller, (void) final;
     return OTF2_FLUSH;
 }
 
 /* Refusing a second chunk makes the library write the first one out. */
-static void *lend_one_chunk(void *user, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
-                            uint64_t size)
+static void *lend_one_chunk(void *, OTF2_FileType, OTF2_LocationRef, void **chunk, uint64_t size)
 {
-    (void)user, (void)type, (void)location;
-    return *chunk ? NULL : (*chunk = malloc(size));
+    return *chunk ? nullptr : (*chunk = malloc(size));
 }
 
-static void take_chunk_back(void *user, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
-                            bool final)
+static void take_chunk_back(void *, OTF2_FileType, OTF2_LocationRef, void **chunk, bool)
 {
-    (void)user, (void)type, (void)location, (void) final;
     free(*chunk);
-    *chunk = NULL;
+    *chunk = nullptr;
 }
 
 /* ---- Events ---- */
@@ -110,7 +103,7 @@ static enum region region_of(const struct call *call)
     }
 }
 
-#define EVENT(kind, ...) OTF2_EvtWriter_##kind(otf2->events, NULL, otf2->now, __VA_ARGS__)
+#define EVENT(kind, ...) OTF2_EvtWriter_##kind(otf2->events, nullptr, otf2->now, __VA_ARGS__)
 #define ENVELOPE(message) \
     (uint32_t)(message)->peer, WORLD, (uint32_t)(message)->tag, (uint64_t)(message)->bytes
 
@@ -286,12 +279,12 @@ static void start(struct replay *replay)
         replay->failed = true;
         return;
     }
-    OTF2_Error_RegisterCallback(on_error, NULL);
+    OTF2_Error_RegisterCallback(on_error, nullptr);
     otf2->archive =
         OTF2_Archive_Open(otf2->folder, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, chunk,
                           OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    OTF2_Archive_SetFlushCallbacks(otf2->archive, &flushing, NULL);
-    OTF2_Archive_SetMemoryCallbacks(otf2->archive, &memory, NULL);
+    OTF2_Archive_SetFlushCallbacks(otf2->archive, &flushing, nullptr);
+    OTF2_Archive_SetMemoryCallbacks(otf2->archive, &memory, nullptr);
     OTF2_Archive_SetSerialCollectiveCallbacks(otf2->archive);
     OTF2_Archive_SetCreator(otf2->archive, PACKAGE_NAME " " PACKAGE_VERSION);
     OTF2_Archive_OpenEvtFiles(otf2->archive);
@@ -315,7 +308,7 @@ static void close_archive(struct replay *replay)
 
     if (otf2->archive)
         OTF2_Archive_Close(otf2->archive);
-    otf2->archive = NULL;
+    otf2->archive = nullptr;
     replay->failed |= has_failed;
 }
 
@@ -336,7 +329,7 @@ static void move_file(struct replay *replay, uint64_t rank, const char *ending)
 static void hand_over(struct replay *replay)
 {
     struct otf2 *otf2 = replay->state;
-    bool has_folder = otf2->archive != NULL;
+    bool has_folder = otf2->archive != nullptr;
 
     close_rank_files(replay);
     close_archive(replay);

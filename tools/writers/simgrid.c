@@ -62,7 +62,7 @@ static void write_machine(struct replay *replay)
 
 /* ---- Actions ---- */
 
-static ALWAYS_INLINE char *put_tag(struct file *file, char *at, int tag)
+ALWAYS_INLINE char *put_tag(struct file *file, char *at, int tag)
 {
     if (tag < SHORT_TAGS)
         return put_integer(put_char(at, ' '), tag);
@@ -74,8 +74,8 @@ static ALWAYS_INLINE char *put_tag(struct file *file, char *at, int tag)
     return put_short_snippet(at, &file->long_tag_text);
 }
 
-static ALWAYS_INLINE void write_action(struct replay *replay, enum action action,
-                                       const struct message *message)
+ALWAYS_INLINE void write_action(struct replay *replay, enum action action,
+                                const struct message *message)
 {
     struct file *file = replay->state;
     char *at = put_short_snippet(reserve(replay->out), &file->verbs[action][message->direction]);
@@ -92,7 +92,7 @@ static ALWAYS_INLINE void write_action(struct replay *replay, enum action action
     commit(replay->out, put_char(at, '\n'));
 }
 
-static ALWAYS_INLINE void post(struct replay *replay, const struct message *message)
+ALWAYS_INLINE void post(struct replay *replay, const struct message *message)
 {
     ((struct file *)replay->state)->pending++;
     write_action(replay, POST, message);
@@ -100,7 +100,7 @@ static ALWAYS_INLINE void post(struct replay *replay, const struct message *mess
 
 /* A rank's sends to itself cannot be told from its receives, and to wait for the wrong one may
  * deadlock. They are all waited for as soon as nothing else is pending. */
-static ALWAYS_INLINE void complete(struct replay *replay, const struct message *message)
+ALWAYS_INLINE void complete(struct replay *replay, const struct message *message)
 {
     struct file *file = replay->state;
 

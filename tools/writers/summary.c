@@ -61,7 +61,7 @@ static void end_rank(struct replay *replay)
     rank->ranks = 1;
     rank->least = rank->most = (struct extreme){replay->rank, rank->sent.bytes};
     add_totals(&summary->all, rank);
-    *rank = (struct totals){0};
+    *rank = (struct totals){};
 }
 
 static void hand_over(struct replay *replay)

@@ -22,7 +22,7 @@ static char *put_right(char *at, const char *text, const char *end, int width)
 
 static char *put_column(char *at, int64_t value, int width)
 {
-    char text[32] = {0};
+    char text[32] = {};
     return put_right(at, text,
                      value >= 0 ? put_integer(text, value)
                                 : put_char(text, value == CORTEX_UNKNOWN ? '?' : '-'),
@@ -45,7 +45,7 @@ static char *put_call(char *at, const struct replay *replay, const cortex_origin
     struct table *table = replay->state;
     const char *name = dumpi_function_label(origin->function);
     size_t length = strlen(name);
-    char time[32] = {0};
+    char time[32] = {};
 
     if (origin->index == table->last_index)
         return put_spaces(at, TIME_WIDTH + INDEX_WIDTH + 2 + CALL_WIDTH);

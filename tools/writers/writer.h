@@ -6,7 +6,7 @@
 
 #include <cortex/parallel.h>
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define ALWAYS_INLINE [[gnu::always_inline]] static inline
 
 /* What a writer is told about the run. Each thread has one, and takes one rank after another. */
 struct replay {

@@ -27,8 +27,8 @@ class Cortex(AutotoolsPackage):
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
-    depends_on("autoconf@2.69:", type="build")
-    depends_on("automake@1.14:", type="build")
+    depends_on("autoconf@2.71:", type="build")
+    depends_on("automake@1.16:", type="build")
     depends_on("libtool", type="build")
     depends_on("m4", type="build")
     depends_on("help2man", type="build")
@@ -45,6 +45,8 @@ class Cortex(AutotoolsPackage):
     depends_on("otf2@3:", when="+otf2")
     depends_on("python@3.10:+shared", type=("build", "link", "run"), when="+python")
 
+    conflicts("%gcc@:15", msg="Cortex needs GCC 16")
+    conflicts("%clang@:21", msg="Cortex needs clang 22")
     requires("platform=linux", msg="Cortex needs the GNU C library")
 
     def configure_args(self):
