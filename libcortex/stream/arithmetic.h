@@ -15,6 +15,7 @@ static inline void cx_clear_value(const cortex_arithmetic *arithmetic, cortex_wo
 {
     value[0] = arithmetic->empty ? arithmetic->empty[0] : (cortex_word){};
     for (int i = 1; i < arithmetic->words; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a value has that many words */
         value[i] = arithmetic->empty ? arithmetic->empty[i] : (cortex_word){};
 }
 

@@ -289,7 +289,7 @@ static const cortex_word *decode(struct cube_rows *rows, const uint8_t *bytes)
                     (type->size == 8 && type->arithmetic == &cortex_integer_sum);
 
     if (!bytes || (is_words && !rows->swapped))
-        return (const cortex_word *)(const void *)bytes;
+        return (const cortex_word *)bytes;
     cx_cube_decode(type, bytes, rows->swapped, rows->cube->locations.count, rows->own.decoded);
     return rows->own.decoded;
 }

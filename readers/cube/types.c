@@ -88,6 +88,7 @@ static void spread(const cortex_word *value, int count, double lowest, double hi
         double beyond = start + width - (bin + 1);
         double moved = bin + 1 < count && beyond > 0 ? amount * beyond / width : 0;
 
+        /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): `bin` is clamped above */
         bins[bin] += amount - moved;
         bins[bin + 1] += moved;
     }

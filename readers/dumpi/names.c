@@ -103,7 +103,7 @@ static bool is_packed_double(const char *path)
     struct stat status;
 
     snprintf(unpacked, sizeof unpacked, "%.*s", (int)length, path);
-    return path[length] && stat(unpacked, &status) == 0;
+    return length < strlen(path) && stat(unpacked, &status) == 0;
 }
 
 static bool add_file(struct cx_listing *listing, const char *path)

@@ -242,7 +242,7 @@ cortex_dumpi_writer *cortex_dumpi_create(const char *prefix, int rank, const cha
         return nullptr;
     }
     snprintf(out->host, sizeof out->host, "%s", host ? host : "");
-    setbuf(out->file, nullptr);
+    setvbuf(out->file, nullptr, _IONBF, 0);
     out->at = out->buffer;
     put_magic(out);
     return out;
