@@ -1,7 +1,8 @@
 bin_PROGRAMS = cortex-replay cortex-dump cortex-synth
 
-# -static links our own libraries in, so that the commands start fast and run from anywhere.
-AM_LDFLAGS = -static
+# -static links our own libraries in, so that the commands start fast and run from anywhere. Not
+# every compiler passes --as-needed, without which each would load the libraries of all readers.
+AM_LDFLAGS = -static -Wl,--as-needed
 
 noinst_LTLIBRARIES = libcommand.la
 libcommand_la_LIBADD = -lm
