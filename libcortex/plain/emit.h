@@ -27,7 +27,7 @@ CX_INLINE void cx_measure_in_bytes(struct cx_handle *handle, struct cx_message *
     message->bytes = bytes;
     message->count = (int)bytes;
     message->datatype = DUMPI_BYTE;
-    if (bytes > INT32_MAX) {
+    if (CX_SELDOM(bytes > INT32_MAX)) {
         message->datatype = message->sending ? CX_LARGE_SEND : CX_LARGE_RECV;
         message->count = cx_count_large(handle, message->datatype, bytes);
     }
@@ -65,7 +65,7 @@ CX_INLINE const dumpi_time *cx_stamp(uint64_t *clock, const dumpi_time *recorded
 {
     uint64_t start = cx_instant(recorded->start), stop = cx_instant(recorded->stop);
 
-    if (last && *clock <= start && start <= stop) {
+    if (last && CX_USUALLY(*clock <= start) && CX_USUALLY(start <= stop)) {
         *clock = stop;
         return recorded;
     }
@@ -118,7 +118,7 @@ static inline dumpi_request cx_next_request(const struct cx_plain *plain)
 CX_INLINE void cx_record_message(struct cx_handle *handle, enum cx_leg_kind kind,
                                  const struct cx_message *message)
 {
-    if (message && handle->plain.recorder)
+    if (message && CX_SELDOM(handle->plain.recorder))
         cx_record_post(handle->plain.recorder, kind, message->peer, message->tag, message->bytes,
                        handle->origin.public.repeats);
 }
@@ -153,7 +153,7 @@ CX_INLINE void cx_emit_blocking(struct cx_handle *handle, struct cx_moment momen
 
     if (!send && !recv)
         return;
-    if (cx_overlapping(handle)) {
+    if (CX_SELDOM(cx_overlapping(handle))) {
         if (send)
             cx_wait_at_end_of_call(handle, cx_emit_nonblocking(handle, moment, send));
         if (recv)

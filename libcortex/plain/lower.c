@@ -39,7 +39,7 @@ static void lower_other(struct cx_handle *handle, const struct cx_call *call)
 
 static inline void lower(struct cx_handle *handle, const struct cx_call *call)
 {
-    if (cortex_calls[call->function].role == CORTEX_ROLE_MESSAGE)
+    if (CX_USUALLY(cortex_calls[call->function].role == CORTEX_ROLE_MESSAGE))
         cx_lower_message(handle, call);
     else
         lower_other(handle, call);
@@ -92,16 +92,33 @@ static bool hints_at_threads(const struct cx_plain *plain, const struct cx_call 
                      &plain->lanes.items[call->lane], nullptr, true);
 }
 
+static inline void begin_record(struct cx_handle *handle, const struct cx_call *call)
+{
+    if (CX_SELDOM(handle->plain.records++ == 0)) {
+        handle->plain.first_thread = call->thread;
+        read_call_counts(handle);
+    }
+}
+
+static inline void end_record(struct cx_handle *handle, const struct cx_call *call)
+{
+    struct cx_plain *plain = &handle->plain;
+
+    if (CX_SELDOM(plain->wall < cx_instant(call->wall->stop)))
+        cx_emit_rest_of_time(handle, call);
+    if (CX_SELDOM(hints_at_threads(plain, call)) && !plain->threads_ordered) {
+        plain->threads_ordered = true;
+        cx_order_threads(handle);
+    }
+}
+
 void cx_plain_record(struct cx_handle *handle, const struct cx_call *call,
                      libundumpi_unsafe_fun translator)
 {
     struct cx_plain *plain = &handle->plain;
 
-    if (plain->records++ == 0) {
-        plain->first_thread = call->thread;
-        read_call_counts(handle);
-    }
-    if (call->phase == CX_END)
+    begin_record(handle, call);
+    if (CX_SELDOM(call->phase == CX_END))
         end_overlapping_call(handle, call);
     else if (translator == cx_plain_translators[call->function])
         lower(handle, call);
@@ -110,12 +127,14 @@ void cx_plain_record(struct cx_handle *handle, const struct cx_call *call,
 
     if (plain->recorder && cortex_calls[call->function].role != CORTEX_ROLE_MESSAGE)
         cx_record_collective(plain->recorder, handle);
-    if (plain->wall < cx_instant(call->wall->stop))
-        cx_emit_rest_of_time(handle, call);
-    if (hints_at_threads(plain, call) && !plain->threads_ordered) {
-        plain->threads_ordered = true;
-        cx_order_threads(handle);
-    }
+    end_record(handle, call);
+}
+
+void cx_plain_message(struct cx_handle *handle, const struct cx_call *call)
+{
+    begin_record(handle, call);
+    cx_lower_message(handle, call);
+    end_record(handle, call);
 }
 
 void cx_plain_finish(struct cx_handle *handle)

@@ -8,6 +8,9 @@
 void cx_plain_record(struct cx_handle *handle, const struct cx_call *call,
                      libundumpi_unsafe_fun translator);
 
+/* The same for a whole point-to-point call that no translator of the program's takes. */
+void cx_plain_message(struct cx_handle *handle, const struct cx_call *call);
+
 /* Takes a call that is to go into the stream. */
 void cx_lower(struct cx_handle *handle, const struct cx_call *call);
 

@@ -127,14 +127,15 @@ CX_INLINE bool is_ordinary(struct cx_handle *handle, struct cx_message *message,
     const struct cx_comm *comm = cx_comm_if_ready(&handle->comms, number);
     int64_t size = cx_size_if_live(&handle->datatypes, message->datatype);
 
-    if (!comm || (unsigned)message->peer >= (unsigned)comm->route.size ||
-        (message->tag | message->count) < 0 || size <= 0 || size > INT32_MAX ||
-        message->count * size > CX_MOST_BYTES || (nonblocking && handle->plain.may_cancel))
+    if (CX_SELDOM(!comm || (unsigned)message->peer >= (unsigned)comm->route.size ||
+                  (message->tag | message->count) < 0 || size <= 0 || size > INT32_MAX ||
+                  message->count * size > CX_MOST_BYTES ||
+                  (nonblocking && handle->plain.may_cancel)))
         return false;
     message->bytes = message->count * size;
     message->comm = comm->route.comm;
     message->peer = cx_world_rank(&comm->route, message->peer);
-    if (handle->plain.purpose == CX_DELIVER)
+    if (CX_USUALLY(handle->plain.purpose == CX_DELIVER))
         message->tag = cx_plain_tag(handle, comm->route.context, message->tag);
 
     return true;
@@ -153,7 +154,7 @@ CX_INLINE bool make_plain(struct cx_handle *handle, struct cx_message *message, 
 /* The scout that foresees only counts an ordinary message, and is then done with it. */
 static inline bool is_only_counted(struct cx_handle *handle, const struct cx_message *message)
 {
-    if (handle->plain.purpose != CX_FORESEE)
+    if (CX_USUALLY(handle->plain.purpose != CX_FORESEE))
         return false;
     cx_foresee_post(
         handle,
@@ -209,7 +210,8 @@ CX_INLINE struct cx_request *open_request(struct cx_handle *handle, const struct
     struct cx_requests *table = &handle->plain.requests;
     struct cx_request *request = cx_request_find(table, number, call->thread);
 
-    if (request && request->thread == call->thread && (exclusive || request->exclusive)) {
+    if (CX_SELDOM(request && request->thread == call->thread &&
+                  (exclusive || request->exclusive))) {
         handle->plain.omissions.counts[CX_UNRECORDED_WAITS] += request->active;
         abandon(handle, request);
     }
@@ -252,19 +254,37 @@ void cx_expect_request(struct cx_handle *handle, const struct cx_call *call, dum
         activate(request);
 }
 
+CX_INLINE struct cx_request *open_active(struct cx_handle *handle, const struct cx_call *call,
+                                         const struct cx_message *message, dumpi_request number)
+{
+    struct cx_request *request =
+        open_request(handle, call, number, !message->sending && message->peer >= 0);
+
+    if (request)
+        activate(request);
+    return request;
+}
+
+/* Apart from `begin`, so that an ordinary message can stay in registers. */
+[[gnu::noinline]] static void begin_with_care(struct cx_handle *handle, const struct cx_call *call,
+                                              struct cx_message message, dumpi_comm comm,
+                                              dumpi_request number)
+{
+    struct cx_request *request = open_active(handle, call, &message, number);
+
+    if (request && make_plain(handle, &message, comm, nullptr, request))
+        launch(handle, moment_of(call, true), request, &message);
+}
+
 CX_INLINE void begin(struct cx_handle *handle, const struct cx_call *call,
                      struct cx_message message, dumpi_comm comm, dumpi_request number)
 {
-    bool ordinary = is_ordinary(handle, &message, comm, true);
+    struct cx_request *request;
 
-    if (ordinary && is_only_counted(handle, &message))
-        return;
-    struct cx_request *request =
-        open_request(handle, call, number, !message.sending && message.peer >= 0);
-    if (!request)
-        return;
-    activate(request);
-    if (ordinary || make_plain(handle, &message, comm, nullptr, request))
+    if (!is_ordinary(handle, &message, comm, true))
+        begin_with_care(handle, call, message, comm, number);
+    else if (!is_only_counted(handle, &message) &&
+             (request = open_active(handle, call, &message, number)))
         launch(handle, moment_of(call, true), request, &message);
 }
 
@@ -328,15 +348,15 @@ static void cancel(struct cx_handle *handle, const struct cx_call *call, dumpi_r
                        "the file's footer counts no MPI_Cancel, so this one came unforeseen");
 }
 
-static inline void complete(struct cx_handle *handle, const struct cx_call *call,
-                            dumpi_request number, const dumpi_status *status)
+CX_INLINE void complete(struct cx_handle *handle, const struct cx_call *call, dumpi_request number,
+                        const dumpi_status *status)
 {
     struct cx_plain *plain = &handle->plain;
     struct cx_request *request = find(handle, call, number);
 
-    if (!request || !request->active)
+    if (CX_SELDOM(!request || !request->active))
         return;
-    if (request->note && plain->purpose == CX_FORESEE)
+    if (CX_SELDOM(request->note) && plain->purpose == CX_FORESEE)
         cx_foresee_end(handle, request, status);
     if (request->fresh && status)
         plain->statuses.items[plain->completed.count] =
@@ -347,7 +367,7 @@ static inline void complete(struct cx_handle *handle, const struct cx_call *call
     if (request->fresh)
         plain->completed.items[plain->completed.count++] = request->fresh;
     request->active = false;
-    if (!request->persistent)
+    if (CX_USUALLY(!request->persistent))
         cx_request_remove(&plain->requests, request);
 }
 
@@ -362,7 +382,7 @@ struct completion {
     bool singly;
 };
 
-static void wait_for(struct cx_handle *handle, const struct cx_call *call, struct completion c)
+CX_INLINE void wait_for(struct cx_handle *handle, const struct cx_call *call, struct completion c)
 {
     struct cx_plain *plain = &handle->plain;
 

@@ -55,7 +55,10 @@ static inline void cx_request_link(struct cx_requests *table, uint32_t slot)
 
     slots[slot].previous = bucket->last;
     slots[slot].next = 0;
-    *(bucket->last ? &slots[bucket->last].next : &bucket->first) = slot;
+    if (CX_SELDOM(bucket->last))
+        slots[bucket->last].next = slot;
+    else
+        bucket->first = slot;
     bucket->last = slot;
 }
 
@@ -63,7 +66,7 @@ static inline void cx_request_link(struct cx_requests *table, uint32_t slot)
 static inline struct cx_request *cx_request_add(struct cx_requests *table, dumpi_request number,
                                                 uint16_t thread)
 {
-    if (!table->free && !cx_requests_grow(table))
+    if (CX_SELDOM(!table->free) && !cx_requests_grow(table))
         return nullptr;
     uint32_t slot = table->free;
     struct cx_request *request = &table->slots.items[slot];
@@ -83,7 +86,7 @@ static inline struct cx_request *cx_request_find(const struct cx_requests *table
 
     for (uint32_t slot = table->buckets ? cx_bucket_of(table, number)->first : 0; slot;) {
         struct cx_request *request = &table->slots.items[slot];
-        if (request->number == number && request->thread == thread)
+        if (CX_USUALLY(request->number == number && request->thread == thread))
             return request;
         if (request->number == number && !other)
             other = request;
@@ -97,11 +100,18 @@ static inline void cx_request_remove(struct cx_requests *table, struct cx_reques
     struct cx_request *slots = table->slots.items;
     struct cx_bucket *bucket = cx_bucket_of(table, request->number);
 
-    *(request->previous ? &slots[request->previous].next : &bucket->first) = request->next;
-    *(request->next ? &slots[request->next].previous : &bucket->last) = request->previous;
-    if (request->persistent)
+    if (CX_SELDOM(request->previous))
+        slots[request->previous].next = request->next;
+    else
+        bucket->first = request->next;
+    if (CX_SELDOM(request->next))
+        slots[request->next].previous = request->previous;
+    else
+        bucket->last = request->previous;
+    if (CX_SELDOM(request->persistent)) {
         free(request->persistent);
-    request->persistent = nullptr;
+        request->persistent = nullptr;
+    }
     request->active = false;
     request->next = table->free;
     table->free = (uint32_t)(request - slots);

@@ -20,13 +20,13 @@ int cx_unusual_tag(struct cx_handle *handle, int context, int tag);
 /* A `tag` below -1 is a collective's. */
 CX_INLINE int cx_plain_tag(struct cx_handle *handle, int context, int tag)
 {
+    if (context == CX_WORLD_CONTEXT && (unsigned)tag < CX_FIRST_TAG)
+        return tag;
     if (context < 0 || tag == DUMPI_ANY_TAG)
         return CORTEX_UNKNOWN;
     int first = CX_FIRST_TAG + context * CX_TAGS_PER_CONTEXT;
     if (tag < 0)
         return first + CX_TAGS_PER_CONTEXT - 1 - (int)(~(unsigned)tag % CX_COLLECTIVE_TAGS);
-    if (context == CX_WORLD_CONTEXT && tag < CX_FIRST_TAG)
-        return tag;
     if (context != CX_WORLD_CONTEXT && tag < CX_EXACT_TAGS)
         return first + tag;
     return cx_unusual_tag(handle, context, tag);

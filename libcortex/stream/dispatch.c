@@ -42,31 +42,34 @@ static void track(struct cx_handle *handle, const struct cx_call *call)
     handle->public.active = 0;
 }
 
-CX_INLINE const struct cx_call *next_record(struct cx_handle *handle)
+/* Takes what the reader has given as the current record. False at the end. */
+CX_INLINE bool take(struct cx_handle *handle, const struct cx_call *call)
 {
-    const struct cx_call *call = handle->calls->next(handle->calls);
-
     if (!call) {
         end_of_records(handle);
-        return nullptr;
+        return false;
     }
     handle->call = call;
-    if (is_tracked(call->function))
+    if (CX_SELDOM(is_tracked(call->function)))
         track(handle, call);
-    return call;
+    return true;
+}
+
+static inline const struct cx_call *read_record(struct cx_handle *handle)
+{
+    return handle->calls->next(handle->calls);
 }
 
 const struct cx_call *cx_next_record(struct cx_handle *handle)
 {
     handle->started = true;
-    return handle->public.active ? next_record(handle) : nullptr;
+    return handle->public.active && take(handle, read_record(handle)) ? handle->call : nullptr;
 }
 
-CX_INLINE void advance(struct cx_handle *handle, const libundumpi_cbpair *translation)
+CX_INLINE void advance(struct cx_handle *handle, const struct cx_call *call,
+                       const libundumpi_cbpair *translation)
 {
-    const struct cx_call *call = next_record(handle);
-
-    if (!call)
+    if (!take(handle, call))
         return;
     libundumpi_unsafe_fun translator = translation ? translation[call->function].callout : nullptr;
     if (handle->plain.on)
@@ -188,7 +191,7 @@ CX_INLINE bool deliver_one(struct cx_handle *handle, const libundumpi_cbpair *ca
         deliver_queued(handle);
     } else if (handle->public.active) {
         handle->sink.appetite = CX_ONE;
-        advance(handle, translation);
+        advance(handle, read_record(handle), translation);
         handle->sink.appetite = CX_NONE;
     }
     return has_more(handle);
@@ -223,6 +226,11 @@ void cx_fill_tables(struct cx_tables *tables, const libundumpi_callbacks *callba
         bool lowered = tables->plain && cortex_calls[function].role == CORTEX_ROLE_MESSAGE;
         tables->unread[function] =
             passed_on && !tables->callbacks[function].callout && !lowered && !is_tracked(function);
+        tables->for_plain_message[function] =
+            lowered && translator == cx_plain_translators[function];
+        bool as_it_is = translator == cx_default_translators[function] && !tables->plain;
+        tables->direct[function] =
+            as_it_is && !is_tracked(function) ? tables->callbacks[function].callout : nullptr;
     }
 }
 
@@ -248,16 +256,28 @@ bool cx_prepare(struct cx_handle *handle, const libundumpi_callbacks *callbacks,
 
 bool cx_deliver_records(struct cx_handle *handle, int count, void *user)
 {
-    const libundumpi_cbpair *translation = handle->tables->translators;
+    const struct cx_tables *tables = handle->tables;
 
-    handle->sink = (struct cx_sink){.callbacks = handle->tables->callbacks, .user = user};
+    handle->sink = (struct cx_sink){.callbacks = tables->callbacks, .user = user};
     for (;;) {
-        while (handle->queue.first)
+        while (CX_SELDOM(handle->queue.first))
             deliver_queued(handle);
         if (count-- == 0 || !handle->public.active)
             break;
-        handle->sink.appetite = CX_ALL;
-        advance(handle, translation);
+        const struct cx_call *call = read_record(handle);
+        if (CX_USUALLY(call && tables->direct[call->function])) {
+            handle->call = call;
+            handle->sink.appetite = CX_BUSY;
+            tables->direct[call->function](call->arguments, call->thread, call->cpu, call->wall,
+                                           call->perf, user);
+        } else if (call && tables->for_plain_message[call->function] && call->phase == CX_WHOLE) {
+            handle->call = call;
+            handle->sink.appetite = CX_ALL;
+            cx_plain_message(handle, call);
+        } else {
+            handle->sink.appetite = CX_ALL;
+            advance(handle, call, tables->translators);
+        }
     }
     handle->sink.appetite = CX_NONE;
     return has_more(handle);

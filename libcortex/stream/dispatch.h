@@ -11,6 +11,8 @@ const struct cx_call *cx_next_record(struct cx_handle *handle);
 /* What follows from a struct of callbacks and a translation. Many handles may share it. */
 struct cx_tables {
     libundumpi_cbpair callbacks[DUMPI_END_OF_STREAM], translators[DUMPI_END_OF_STREAM];
+    libundumpi_unsafe_fun direct[DUMPI_END_OF_STREAM]; /* a callback that is all a call needs */
+    bool for_plain_message[DUMPI_END_OF_STREAM];
     bool plain;
     bool unread[DUMPI_END_OF_STREAM];
 };
@@ -42,7 +44,7 @@ CX_INLINE void cx_hand_over(struct cx_handle *handle, dumpi_function function,
     struct cx_sink *sink = &handle->sink;
     enum cx_appetite appetite = sink->appetite;
 
-    if (appetite <= CX_BUSY) {
+    if (CX_SELDOM(appetite <= CX_BUSY)) {
         cx_enqueue(handle, function, arguments, thread, cpu, wall, perf);
         return;
     }
@@ -51,11 +53,12 @@ CX_INLINE void cx_hand_over(struct cx_handle *handle, dumpi_function function,
     if (function == DUMPI_Finalize && sink->finalized)
         *sink->finalized = 1;
     sink->appetite = CX_BUSY;
-    if (callback)
+    if (CX_USUALLY(callback))
         callback(arguments, thread, cpu, wall, perf, sink->user);
     /* What the callback has posted must not be overtaken. */
-    sink->appetite =
-        appetite == CX_ALL && !handle->queue.first && !handle->error ? CX_ALL : CX_NONE;
+    sink->appetite = CX_NONE;
+    if (CX_USUALLY(appetite == CX_ALL && !handle->queue.first && !handle->error))
+        sink->appetite = CX_ALL;
 }
 
 CX_INLINE void cx_deliver(struct cx_handle *handle, const struct cx_call *call)

@@ -30,6 +30,15 @@ static const struct cx_setting *setting_for(struct cx_queue *queue, const struct
     return setting;
 }
 
+/* Most queued calls are the MPI_Sendrecv of collectives, which have no status. */
+static bool may_point(const struct cx_call *call)
+{
+    const dumpi_sendrecv *sendrecv = call->arguments;
+
+    return call->function == DUMPI_Sendrecv ? sendrecv->status != nullptr
+                                            : cortex_calls[call->function].has_pointers;
+}
+
 bool cx_queue_push(struct cx_queue *queue, const struct cx_call *call,
                    const struct cx_origin *origin)
 {
@@ -45,7 +54,7 @@ bool cx_queue_push(struct cx_queue *queue, const struct cx_call *call,
                                  .step = origin->public.step,
                                  .function = call->function};
     memcpy(queued + 1, call->arguments, info->size);
-    if (info->has_pointers && !cx_copy_pointees(&queue->memory, info, queued + 1))
+    if (may_point(call) && !cx_copy_pointees(&queue->memory, info, queued + 1))
         return false;
     *(queue->first ? &queue->last->next : &queue->first) = queued;
     queue->last = queued;

@@ -10,6 +10,8 @@
 
 /* For the few functions that every record passes through. */
 #define CX_INLINE [[gnu::always_inline]] static inline
+#define CX_USUALLY(condition) __builtin_expect(!!(condition), true)
+#define CX_SELDOM(condition) __builtin_expect(!!(condition), false)
 
 enum { CX_MOST_RANKS = 1 << 22, CX_MOST_DECLARED_COMMS = 2044 };
 

@@ -6,8 +6,6 @@
 
 #include <sys/param.h>
 
-#define SELDOM(condition) __builtin_expect(condition, false)
-
 enum { FUNCTION = 4, COUNT = 8, TIMES = 16 }; /* where the fields are, after the depth */
 
 /* A stretch has to fill the stack up to its depth. */
@@ -105,7 +103,7 @@ CX_INLINE int64_t true_duration(const struct cx_bl_call *leaf, const struct cx_b
     const struct cx_bl_times *own = &leaf->recorded, *parents = &parent->call.recorded;
 
     for (const struct cx_bl_parent *above = first; above <= parent; above++)
-        if (SELDOM(above->call.recorded.inclusive == own->inclusive) && own->inclusive != 0 &&
+        if (CX_SELDOM(above->call.recorded.inclusive == own->inclusive) && own->inclusive != 0 &&
             above->call.recorded.exclusive == own->exclusive &&
             above->call.path->function == leaf->path->function)
             return parents->inclusive - cx_bl_nanoseconds(parents->exclusive) - parent->in_children;
@@ -120,9 +118,9 @@ CX_INLINE void leave(struct reading *reading, const struct cx_bl_call *call, int
     struct cx_bl_position *at = &reading->at;
     int64_t end = call->recorded.start + duration, stop = MIN(end, MIN(parent->limit, next_start));
 
-    if (SELDOM(call->recorded.inclusive == 0))
+    if (CX_SELDOM(call->recorded.inclusive == 0))
         reading->walk->doubts.unfinished++;
-    else if (SELDOM(end - stop > 1000) && end - stop > 1000 + (stop >> 21))
+    else if (CX_SELDOM(end - stop > 1000) && end - stop > 1000 + (stop >> 21))
         reading->walk->doubts.crossed++;
     at->now = MAX(at->now, stop);
     parent->in_children += at->now - call->entered;
@@ -172,8 +170,8 @@ CX_INLINE bool read_times(struct cx_bl_cursor *cursor, const uint8_t *record, si
     int64_t checked;
 
     times->exclusive = cx_bl_real(exclusive, real_size);
-    if (SELDOM(!is_usual(inclusive, real_size) || !is_usual(exclusive, real_size) ||
-               !is_usual(start, real_size)))
+    if (CX_SELDOM(!is_usual(inclusive, real_size) || !is_usual(exclusive, real_size) ||
+                  !is_usual(start, real_size)))
         return cx_bl_time(cursor, inclusive, &times->inclusive) &&
                cx_bl_time(cursor, exclusive, &checked) && cx_bl_time(cursor, start, &times->start);
     times->inclusive = cx_bl_nanoseconds_from_zero(cx_bl_real(inclusive, real_size));
@@ -191,7 +189,7 @@ CX_INLINE bool take_record(struct reading *reading, const uint8_t *record, size_
     stack[at->open].call.path = at->latest.path; /* so that finding the parent needs no branch */
     struct cx_bl_path *path =
         depth <= at->open ? *child_slot(stack[depth].call.path, record) : nullptr;
-    if (SELDOM(!is_path_of(path, record)) &&
+    if (CX_SELDOM(!is_path_of(path, record)) &&
         !is_path_of(path = at->latest.path->follower, record)) {
         if (cx_bl_int(record + FUNCTION) < 0) /* the placeholder that starts each block */
             return true;
@@ -200,7 +198,7 @@ CX_INLINE bool take_record(struct reading *reading, const uint8_t *record, size_
     }
     if (!read_times(reading->cursor, record, real_size, &times))
         return false;
-    if (SELDOM(cx_bl_long(record + COUNT) != 1))
+    if (CX_SELDOM(cx_bl_long(record + COUNT) != 1))
         reading->walk->doubts.merged++;
     if (depth == at->open)
         push_latest(reading);

@@ -31,7 +31,6 @@ struct dumpi_profile {
     /* The current record. */
     struct cx_call call;
     unsigned mask;
-    unsigned cpu_offset, wall_offset; /* 0 if absent */
     unsigned prefix_size;
     dumpi_time cpu, wall;
     cortex_arguments arguments;

@@ -7,12 +7,12 @@
 
 #include <inttypes.h>
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-
 enum {
     LONGEST_RECORD = 256 << 20,
+    FUNCTION_AND_MASK = 3,
+    THREAD_SIZE = 2,
     TIME_SIZE = 12,
+    FULL_PREFIX = CX_HAS_THREAD | CX_HAS_CPU | CX_HAS_WALL,
     NO_SECOND = 1 << 16,
 
     /* A record is written when its call returns, so stops rise. Threads, and a clock that is set,
@@ -54,22 +54,34 @@ static int32_t step(uint16_t from, uint16_t to)
 static inline void take_time(const dumpi_profile *in, const uint8_t *at,
                              struct cx_dumpi_clock *clock, dumpi_time *time)
 {
-    if (!LIKELY(raw_seconds(at) == clock->current && raw_seconds(at + 6) == clock->current))
+    if (!CX_USUALLY(raw_seconds(at) == clock->current && raw_seconds(at + 6) == clock->current))
         change_second(in, at, clock, time);
     time->start.nsec = cx_i32(at + 2);
     time->stop.nsec = cx_i32(at + 8);
 }
 
-/* Works out where the parts of a record lie. Nearly all records of a file have the same mask. */
+/* How long the part before the counters and arguments is. */
+static inline unsigned prefix_size(unsigned mask)
+{
+    return FUNCTION_AND_MASK + (mask & CX_HAS_THREAD ? THREAD_SIZE : 0) +
+           (mask & CX_HAS_CPU ? TIME_SIZE : 0) + (mask & CX_HAS_WALL ? TIME_SIZE : 0);
+}
+
+CX_INLINE void take_prefix(dumpi_profile *in, const uint8_t *record, unsigned mask)
+{
+    if (mask & CX_HAS_THREAD)
+        in->call.thread = (uint16_t)cx_i16(record + FUNCTION_AND_MASK);
+    if (mask & CX_HAS_CPU)
+        take_time(in, record + prefix_size(mask & CX_HAS_THREAD), &in->cpu_clock, &in->cpu);
+    if (mask & CX_HAS_WALL)
+        take_time(in, record + prefix_size(mask) - TIME_SIZE, &in->wall_clock, &in->wall);
+}
+
+/* Nearly all records of a file have the same mask. */
 [[gnu::cold, gnu::noinline]] static void change_mask(dumpi_profile *in, unsigned mask)
 {
-    unsigned offset = mask & CX_HAS_THREAD ? 5 : 3;
-
     in->mask = mask;
-    in->cpu_offset = mask & CX_HAS_CPU ? offset : 0;
-    offset += mask & CX_HAS_CPU ? TIME_SIZE : 0;
-    in->wall_offset = mask & CX_HAS_WALL ? offset : 0;
-    in->prefix_size = offset + (mask & CX_HAS_WALL ? TIME_SIZE : 0);
+    in->prefix_size = prefix_size(mask);
     in->cpu = in->wall = (dumpi_time){};
     in->cpu_clock.current = in->wall_clock.current = NO_SECOND;
     in->call.thread = 0;
@@ -176,29 +188,28 @@ static inline bool take_record(dumpi_profile *in)
     const uint8_t *record = in->input.at;
     unsigned function = (uint16_t)cx_i16(record);
 
-    if (UNLIKELY(record[2] != in->mask))
+    if (CX_SELDOM(record[2] != in->mask))
         change_mask(in, record[2]);
-    if (UNLIKELY(in->finalized) && function == 0)
+    if (CX_SELDOM(in->finalized) && function == 0)
         return false;
     in->call.function = function;
     cx_arena_reset(&in->arrays);
     const uint8_t *at = record + in->prefix_size;
-    if (UNLIKELY(in->mask & CX_HAS_COUNTERS))
+    if (CX_SELDOM(in->mask & CX_HAS_COUNTERS))
         at = cx_take_counters(in, at);
     at = take_arguments(in, at, function);
-    if (UNLIKELY(at > in->input.end))
+    if (CX_SELDOM(at > in->input.end))
         return false;
 
     __builtin_prefetch(at + CX_INPUT_SLACK / 2); /* for those who take turns between ranks */
     in->input.at = at;
     in->call.index++;
-    in->finalized |= function == DUMPI_Finalize;
-    if (LIKELY(in->mask & CX_HAS_THREAD))
-        in->call.thread = (uint16_t)cx_i16(record + 3);
-    if (LIKELY(in->cpu_offset))
-        take_time(in, record + in->cpu_offset, &in->cpu_clock, &in->cpu);
-    if (LIKELY(in->wall_offset))
-        take_time(in, record + in->wall_offset, &in->wall_clock, &in->wall);
+    if (CX_SELDOM(function == DUMPI_Finalize))
+        in->finalized = true;
+    if (CX_USUALLY(in->prefix_size == prefix_size(FULL_PREFIX)))
+        take_prefix(in, record, FULL_PREFIX);
+    else
+        take_prefix(in, record, in->mask);
     return true;
 }
 
@@ -206,7 +217,7 @@ const struct cx_call *cx_dumpi_next(struct cx_reader *reader)
 {
     dumpi_profile *in = (dumpi_profile *)reader;
 
-    while (!LIKELY(take_record(in)))
+    while (!CX_USUALLY(take_record(in)))
         if (!recover(in))
             return nullptr;
     return &in->call;
