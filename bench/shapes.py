@@ -155,7 +155,8 @@ class Table:
         self.earlier[job.name] = seconds
         text = (f"{job.name:22}{seconds:8.3f}{size / seconds / 1e6:7.0f}{seconds / baseline:7.1f}"
                 + (f"{growth:7.1f}{'!' if growth > allowed else ' '}" if growth else " " * 8)
-                + (f"{seconds / together.seconds:9.2f}x{statistics.median(together.busy_cores):6.2f}"
+                + (f"{seconds / together.seconds:9.2f}x"
+                   f"{statistics.median(together.busy_cores):6.2f}"
                    if job.threaded else " " * 16)
                 + f"{peak_megabytes(job.commands[0]):8.0f}"
                 + (f"{size_of(job.output) / 1e6:9.0f}" if job.output else " " * 9))

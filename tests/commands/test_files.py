@@ -159,6 +159,30 @@ class Edited(harness.TestCase):
         return [json.loads(line)["name"] for line in text.splitlines()]
 
 
+class Masks(harness.TestCase):
+    def test_any_record_may_lack_its_thread_and_either_time(self):
+        chance, rank, expected = random.Random(harness.SEED), Rank(0, 1), []
+        for index in range(200):
+            rank.Comm_rank(rank=index)
+            number, arguments = rank.records[-1][:2], rank.records[-1][29:]
+            mask, prefix, shown = 0, b"", [("0.000000000",) * 2] * 2
+            if thread := chance.choice([0, 7]):
+                mask, prefix = 0x40, struct.pack(">H", thread)
+            for clock, bit in enumerate((0x04, 0x08)):
+                if chance.random() < 0.6:
+                    second, fractions = index // 10 + clock, chance.sample(range(10 ** 9), 2)
+                    mask |= bit
+                    prefix += b"".join(struct.pack(">HI", second, part) for part in fractions)
+                    shown[clock] = [f"{second}.{part:09}" for part in fractions]
+            rank.records[-1] = number + bytes([mask]) + prefix + arguments
+            enters, returns = (f"at walltime {wall}, cputime {cpu} seconds in thread {thread}."
+                               for cpu, wall in zip(*shown))
+            expected += [f"MPI_Comm_rank entering {enters}", "MPI_Comm comm=2 (MPI_COMM_WORLD)",
+                         f"int rank={index}", f"MPI_Comm_rank returning {returns}"]
+        text = run("cortex-dump", save(self.folder, [rank]) / "t-0000.bin").stdout
+        self.assertEqual(text.splitlines(), expected)
+
+
 class Damage(harness.TestCase):
     def test_a_cut_anywhere_gives_the_whole_records_before_it(self):
         rank = Rank(0, 1)

@@ -61,6 +61,11 @@ class Installed(harness.TestCase):
               f"{programs}/cortex-replay --check {self.folder}/made && "
               f"{programs}/cortex-profile tree {self.folder}/made | grep MPI_Allreduce")
 
+    def test_commands_load_no_library_that_they_do_not_use(self):
+        for command, uses_xml in ("cortex-dump", False), ("cortex-profile", True):
+            needed = shell(f"readelf -d {self.installed('bin') / command}").stdout
+            self.assertEqual("libxml2" in needed, uses_xml, command)
+
     def test_a_static_link_of_all_readers(self):
         libraries = self.site.flags("--static cortex-mpich")
         shell(f"{CC} {SOURCE}/examples/costliest-paths.c -o {self.folder}/program "
