@@ -130,11 +130,16 @@ void cx_plain_record(struct cx_handle *handle, const struct cx_call *call,
     end_record(handle, call);
 }
 
-void cx_plain_message(struct cx_handle *handle, const struct cx_call *call)
+int cx_plain_message(const void *, uint16_t, const dumpi_time *, const dumpi_time *,
+                     const dumpi_perfinfo *, void *profile)
 {
+    struct cx_handle *handle = profile;
+    const struct cx_call *call = handle->call;
+
     begin_record(handle, call);
     cx_lower_message(handle, call);
     end_record(handle, call);
+    return 0;
 }
 
 void cx_plain_finish(struct cx_handle *handle)

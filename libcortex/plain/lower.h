@@ -8,8 +8,9 @@
 void cx_plain_record(struct cx_handle *handle, const struct cx_call *call,
                      libundumpi_unsafe_fun translator);
 
-/* The same for a whole point-to-point call that no translator of the program's takes. */
-void cx_plain_message(struct cx_handle *handle, const struct cx_call *call);
+/* The same as a callback, for a point-to-point record that the outlet has made the current one. */
+int cx_plain_message(const void *, uint16_t, const dumpi_time *, const dumpi_time *,
+                     const dumpi_perfinfo *, void *profile);
 
 /* Takes a call that is to go into the stream. */
 void cx_lower(struct cx_handle *handle, const struct cx_call *call);

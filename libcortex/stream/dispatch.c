@@ -42,34 +42,31 @@ static void track(struct cx_handle *handle, const struct cx_call *call)
     handle->public.active = 0;
 }
 
-/* Takes what the reader has given as the current record. False at the end. */
-CX_INLINE bool take(struct cx_handle *handle, const struct cx_call *call)
+CX_INLINE const struct cx_call *next_record(struct cx_handle *handle)
 {
+    const struct cx_call *call = handle->calls->next(handle->calls);
+
     if (!call) {
         end_of_records(handle);
-        return false;
+        return nullptr;
     }
     handle->call = call;
     if (CX_SELDOM(is_tracked(call->function)))
         track(handle, call);
-    return true;
-}
-
-static inline const struct cx_call *read_record(struct cx_handle *handle)
-{
-    return handle->calls->next(handle->calls);
+    return call;
 }
 
 const struct cx_call *cx_next_record(struct cx_handle *handle)
 {
     handle->started = true;
-    return handle->public.active && take(handle, read_record(handle)) ? handle->call : nullptr;
+    return handle->public.active ? next_record(handle) : nullptr;
 }
 
-CX_INLINE void advance(struct cx_handle *handle, const struct cx_call *call,
-                       const libundumpi_cbpair *translation)
+CX_INLINE void advance(struct cx_handle *handle, const libundumpi_cbpair *translation)
 {
-    if (!take(handle, call))
+    const struct cx_call *call = next_record(handle);
+
+    if (!call)
         return;
     libundumpi_unsafe_fun translator = translation ? translation[call->function].callout : nullptr;
     if (handle->plain.on)
@@ -86,6 +83,7 @@ void cx_enqueue(struct cx_handle *handle, dumpi_function function, const void *a
 {
     struct cx_call call = cx_posted_call(function, arguments, thread, cpu, wall, perf);
 
+    handle->outlet.open = false;
     if (!handle->error && !cx_queue_push(&handle->queue, &call, &handle->origin))
         cx_out_of_memory(handle);
 }
@@ -191,7 +189,7 @@ CX_INLINE bool deliver_one(struct cx_handle *handle, const libundumpi_cbpair *ca
         deliver_queued(handle);
     } else if (handle->public.active) {
         handle->sink.appetite = CX_ONE;
-        advance(handle, read_record(handle), translation);
+        advance(handle, translation);
         handle->sink.appetite = CX_NONE;
     }
     return has_more(handle);
@@ -226,11 +224,13 @@ void cx_fill_tables(struct cx_tables *tables, const libundumpi_callbacks *callba
         bool lowered = tables->plain && cortex_calls[function].role == CORTEX_ROLE_MESSAGE;
         tables->unread[function] =
             passed_on && !tables->callbacks[function].callout && !lowered && !is_tracked(function);
-        tables->for_plain_message[function] =
-            lowered && translator == cx_plain_translators[function];
-        bool as_it_is = translator == cx_default_translators[function] && !tables->plain;
-        tables->direct[function] =
-            as_it_is && !is_tracked(function) ? tables->callbacks[function].callout : nullptr;
+        if (lowered && translator == cx_plain_translators[function])
+            tables->direct[function] = cx_plain_message;
+        else if (!tables->plain && translator == cx_default_translators[function] &&
+                 !is_tracked(function))
+            tables->direct[function] = tables->callbacks[function].callout;
+        else
+            tables->direct[function] = nullptr;
     }
 }
 
@@ -254,29 +254,35 @@ bool cx_prepare(struct cx_handle *handle, const libundumpi_callbacks *callbacks,
     return true;
 }
 
+/* Lets the reader pass on the records that need only one call each. Tells how many there were. */
+static int pour(struct cx_handle *handle, int most)
+{
+    if (!handle->calls->pour)
+        return 0;
+    handle->outlet.open = true;
+    handle->sink.appetite = handle->plain.on ? CX_ALL : CX_BUSY;
+    return handle->calls->pour(handle->calls, &handle->outlet, most);
+}
+
 bool cx_deliver_records(struct cx_handle *handle, int count, void *user)
 {
     const struct cx_tables *tables = handle->tables;
 
     handle->sink = (struct cx_sink){.callbacks = tables->callbacks, .user = user};
+    handle->outlet = (struct cx_outlet){.callbacks = tables->direct,
+                                        .user = tables->plain ? handle : user,
+                                        .current = &handle->call,
+                                        .active = &handle->public.active};
     for (;;) {
-        while (CX_SELDOM(handle->queue.first))
+        while (handle->queue.first)
             deliver_queued(handle);
-        if (count-- == 0 || !handle->public.active)
+        if (count == 0 || !handle->public.active)
             break;
-        const struct cx_call *call = read_record(handle);
-        if (CX_USUALLY(call && tables->direct[call->function])) {
-            handle->call = call;
-            handle->sink.appetite = CX_BUSY;
-            tables->direct[call->function](call->arguments, call->thread, call->cpu, call->wall,
-                                           call->perf, user);
-        } else if (call && tables->for_plain_message[call->function] && call->phase == CX_WHOLE) {
-            handle->call = call;
+        count -= pour(handle, count);
+        if (count > 0 && handle->public.active && !handle->queue.first) {
+            count--;
             handle->sink.appetite = CX_ALL;
-            cx_plain_message(handle, call);
-        } else {
-            handle->sink.appetite = CX_ALL;
-            advance(handle, call, tables->translators);
+            advance(handle, tables->translators);
         }
     }
     handle->sink.appetite = CX_NONE;

@@ -11,8 +11,7 @@ const struct cx_call *cx_next_record(struct cx_handle *handle);
 /* What follows from a struct of callbacks and a translation. Many handles may share it. */
 struct cx_tables {
     libundumpi_cbpair callbacks[DUMPI_END_OF_STREAM], translators[DUMPI_END_OF_STREAM];
-    libundumpi_unsafe_fun direct[DUMPI_END_OF_STREAM]; /* a callback that is all a call needs */
-    bool for_plain_message[DUMPI_END_OF_STREAM];
+    libundumpi_unsafe_fun direct[DUMPI_END_OF_STREAM]; /* for the outlet */
     bool plain;
     bool unread[DUMPI_END_OF_STREAM];
 };

@@ -30,6 +30,7 @@ struct cx_handle {
     bool started;
 
     struct cx_sink sink;
+    struct cx_outlet outlet;
     const struct cx_tables *tables; /* of a read that was given structs */
     struct cx_tables *own_tables;
     const libundumpi_cbpair *inspected; /* the translation that `plain.on` was decided for */

@@ -170,6 +170,7 @@ void cx_order_threads(struct cx_handle *handle)
     lanes->reader = (struct cx_reader){.next = next, .methods = &methods};
     lanes->done = handle->call->index;
     handle->calls = &lanes->reader;
+    handle->outlet.open = false;
     for (; lanes->count < count; lanes->count++) {
         struct lane *lane = &lanes->lanes[lanes->count];
         lane->file = open_again(handle);

@@ -29,10 +29,24 @@ struct cx_call {
     int64_t index;
 };
 
+/* Callbacks that take records just as they are read. */
+struct cx_outlet {
+    const libundumpi_unsafe_fun *callbacks; /* by function; NULL where a record needs more */
+    void *user;
+    const struct cx_call **current; /* is pointed at the record that they get */
+    const int *active;
+    bool open; /* a callback ends the flow by clearing this or `*active` */
+};
+
 /* The MPI calls of one rank. A format embeds this first in a struct of its own. */
 struct cx_reader {
     /* Valid until the next one. NULL at the end, and on failure, which sets `error`. */
     const struct cx_call *(*next)(struct cx_reader *reader);
+
+    /* May be NULL. Gives the outlet up to `most` records, and tells how many. It leaves all that is
+     * unusual to `next`, and is faster than a loop around that. */
+    int (*pour)(struct cx_reader *reader, const struct cx_outlet *outlet, int most);
+
     const struct cx_reader_methods *methods;
     const char *path;
     dumpi_profile *dumpi; /* the same reader, if it is on a DUMPI file */

@@ -157,6 +157,7 @@ dumpi_profile *cx_dumpi_open(const char *path, int version, char **error)
         return nullptr;
     }
     file->reader = (struct cx_reader){.next = cx_dumpi_next,
+                                      .pour = cx_dumpi_pour,
                                       .methods = &methods,
                                       .path = memcpy(file->path, path, path_size),
                                       .dumpi = file};

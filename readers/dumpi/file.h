@@ -53,5 +53,6 @@ struct dumpi_profile {
 dumpi_profile *cx_dumpi_open(const char *path, int version, char **error);
 
 const struct cx_call *cx_dumpi_next(struct cx_reader *reader);
+int cx_dumpi_pour(struct cx_reader *reader, const struct cx_outlet *outlet, int most);
 
 #endif

@@ -88,7 +88,7 @@ CX_INLINE void take_prefix(dumpi_profile *in, const uint8_t *record, unsigned ma
     in->call.perf = &cx_no_counters;
 }
 
-static inline const uint8_t *take_arguments(dumpi_profile *in, const uint8_t *at, unsigned function)
+CX_INLINE const uint8_t *take_arguments(dumpi_profile *in, const uint8_t *at, unsigned function)
 {
     cortex_arguments *out = &in->arguments;
 
@@ -153,6 +153,11 @@ static bool begin(dumpi_profile *in)
     return true;
 }
 
+static inline unsigned next_function(const dumpi_profile *in)
+{
+    return (uint16_t)cx_i16(in->input.at);
+}
+
 /* Decoding did not give a record. Returns whether to try again. */
 [[gnu::cold, gnu::noinline]] static bool recover(dumpi_profile *in)
 {
@@ -167,7 +172,7 @@ static bool begin(dumpi_profile *in)
     if (in->ended || !in->begun)
         return !in->ended && begin(in);
     if (buffered >= 2) {
-        unsigned function = (uint16_t)cx_i16(input->at);
+        unsigned function = next_function(in);
         /* Early tracers wrote no end mark, but left zeros after MPI_Finalize. */
         if (function == DUMPI_END_OF_STREAM || (function == 0 && in->finalized))
             return stop_at_end(in, true);
@@ -183,14 +188,14 @@ static bool begin(dumpi_profile *in)
     return fill(in, 2 * wanted);
 }
 
-static inline bool take_record(dumpi_profile *in)
+CX_INLINE bool take_record(dumpi_profile *in)
 {
     const uint8_t *record = in->input.at;
-    unsigned function = (uint16_t)cx_i16(record);
+    unsigned function = next_function(in);
 
     if (CX_SELDOM(record[2] != in->mask))
         change_mask(in, record[2]);
-    if (CX_SELDOM(in->finalized) && function == 0)
+    if (CX_SELDOM(in->finalized && function == 0))
         return false;
     in->call.function = function;
     cx_arena_reset(&in->arrays);
@@ -221,4 +226,23 @@ const struct cx_call *cx_dumpi_next(struct cx_reader *reader)
         if (!recover(in))
             return nullptr;
     return &in->call;
+}
+
+int cx_dumpi_pour(struct cx_reader *reader, const struct cx_outlet *outlet, int most)
+{
+    dumpi_profile *in = (dumpi_profile *)reader;
+    const libundumpi_unsafe_fun *callbacks = outlet->callbacks;
+    const int *active = outlet->active;
+    int left = most;
+
+    *outlet->current = &in->call;
+    do {
+        unsigned function = next_function(in);
+        libundumpi_unsafe_fun callback =
+            function < DUMPI_END_OF_STREAM ? callbacks[function] : nullptr;
+        if (CX_SELDOM(!callback || !take_record(in)))
+            break;
+        callback(&in->arguments, in->call.thread, &in->cpu, &in->wall, in->call.perf, outlet->user);
+    } while (CX_USUALLY(--left > 0 && outlet->open && *active));
+    return most - left;
 }
