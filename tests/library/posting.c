@@ -135,6 +135,34 @@ START_TEST(a_handle_without_a_file_delivers_what_is_posted)
 }
 END_TEST
 
+static void three_sends(struct rank *r)
+{
+    for (int tag = 1; tag <= 3; tag++)
+        CALL(r, Send, send, 0, DUMPI_INT, 0, tag, WORLD);
+}
+
+static int echo_send(PARAMETERS(dumpi_send))
+{
+    if (call->tag < 10)
+        cortex_post_MPI_Send(&(dumpi_send){0, DUMPI_INT, 0, call->tag + 10, WORLD}, thread, nullptr,
+                             wall, nullptr, user);
+    TELL("%d;", call->tag);
+    return 0;
+}
+
+START_TEST(what_a_callback_posts_comes_before_the_next_record)
+{
+    write_trace(2, three_sends);
+    cortex_dumpi_profile *profile = open_rank(2, 1);
+    ck_assert_int_eq(cortex_undumpi_read_stream(profile,
+                                                &(libundumpi_callbacks){.on_send = echo_send},
+                                                _i ? CORTEX_PLAIN_TRANSLATION : nullptr, profile),
+                     1);
+    ck_assert_str_eq(story, "1;11;2;12;3;13;");
+    cortex_undumpi_close(profile);
+}
+END_TEST
+
 static int refuse(PARAMETERS(dumpi_barrier))
 {
     cortex_fail(user, "no barriers on %d", call->comm);
@@ -165,5 +193,6 @@ void add_posting_tests(Suite *suite)
     tcase_add_test(tests, posts_into_the_plain_stream_get_world_ranks);
     tcase_add_test(tests, a_single_call_delivers_at_most_one);
     tcase_add_test(tests, a_handle_without_a_file_delivers_what_is_posted);
+    tcase_add_loop_test(tests, what_a_callback_posts_comes_before_the_next_record, 0, 2);
     tcase_add_test(tests, a_translator_can_fail_the_stream);
 }
