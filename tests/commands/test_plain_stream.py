@@ -393,6 +393,15 @@ class Threads(PlainCase):
         calls = [event.call for event in self.make(2, program)[0] if event.call != "MPI_Wtime"]
         self.assertEqual(calls[2:-1], ["MPI_Irecv", "MPI_Sendrecv", "MPI_Send", "MPI_Wait"])
 
+    def test_threads_that_first_show_in_a_message(self):
+        def program(r):
+            r.Sendrecv(dest=1 - r.rank, source=1 - r.rank, thread=1, at=(2, 3))
+            r.Send(dest=1 - r.rank, at=(5, 6))
+            r.Recv(source=1 - r.rank, thread=1, at=(4, 7))
+
+        calls = [event.call for event in self.make(2, program)[0] if event.call != "MPI_Wtime"]
+        self.assertEqual(calls[1:-1], ["MPI_Sendrecv", "MPI_Irecv", "MPI_Send", "MPI_Wait"])
+
 
 if __name__ == "__main__":
     harness.main()
