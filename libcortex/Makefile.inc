@@ -45,7 +45,8 @@ libcortex_la_SOURCES = \
 	libcortex/stream/rules.h libcortex/stream/selection.c libcortex/stream/source.c \
 	libcortex/stream/source.h libcortex/stream/timing.c \
 	libcortex/support/ahead.c libcortex/support/ahead.h libcortex/support/arena.c \
-	libcortex/support/arena.h libcortex/support/bytes.h libcortex/support/catalog.c \
+	libcortex/support/arena.h libcortex/support/buffer.h libcortex/support/bytes.h \
+	libcortex/support/catalog.c \
 	libcortex/support/catalog.h libcortex/support/index.c libcortex/support/index.h \
 	libcortex/support/locale.h libcortex/support/spool.c libcortex/support/spool.h \
 	libcortex/support/table.c libcortex/support/table.h libcortex/support/temporary.c \

@@ -1,6 +1,7 @@
 #include "stream/input.h"
 
 #include "stream/gzip.h"
+#include "support/buffer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -193,7 +194,7 @@ const char *cx_input_fill(struct cx_input *input, size_t wanted)
     cx_input_select(input, start, input->limit);
     if (!input->buffer || size > input->room) {
         free(input->buffer);
-        input->buffer = malloc(size + CX_INPUT_SLACK);
+        input->buffer = cx_new_buffer(size + CX_INPUT_SLACK);
         input->room = input->buffer ? size : 0;
     }
     if (!input->buffer)

@@ -1,5 +1,7 @@
 #include "support/spool.h"
 
+#include "support/buffer.h"
+
 #include <cortex/parallel.h>
 
 #include <errno.h>
@@ -86,7 +88,7 @@ bool cx_spool_append(struct cx_spool *spool, const void *record)
 bool cx_spool_file_fetch(struct cx_spool_file *file, int64_t offset, size_t size, void **buffer,
                          size_t room)
 {
-    if (!*buffer && !(*buffer = malloc(room)))
+    if (!*buffer && !(*buffer = cx_new_buffer(room)))
         return failed(file, ENOMEM);
     return pread(file->descriptor, *buffer, size, offset) == (ssize_t)size || failed(file, EIO);
 }

@@ -1,6 +1,7 @@
 #include "readers/caliper/pieces.h"
 
 #include "support/ahead.h"
+#include "support/buffer.h"
 
 #include <sys/param.h>
 
@@ -25,13 +26,15 @@ static void parse_piece(size_t index, void *slot, void *user)
     char *newline;
 
     piece->batch.lines.count = 0;
-    if (!CX_RESERVE(piece->text, PIECE + CX_INPUT_SLACK) ||
-        cx_input_read(pieces->input, offset, piece->text.items, size) ||
-        !(newline = memchr(piece->text.items, '\n', size)))
+    if (!piece->text)
+        piece->text = cx_new_buffer(PIECE + CX_INPUT_SLACK);
+    if (!piece->text || cx_input_read(pieces->input, offset, piece->text, size) ||
+        !(newline = memchr(piece->text, '\n', size)))
         return;
-    piece->start = offset + (newline + 1 - piece->text.items);
+    memset(piece->text + size, 0, CX_INPUT_SLACK);
+    piece->start = offset + (newline + 1 - piece->text);
     piece->assumes_padded = piece->batch.padded = pieces->padded;
-    cx_cali_parse(&piece->batch, newline + 1, piece->text.items + size, SIZE_MAX);
+    cx_cali_parse(&piece->batch, newline + 1, piece->text + size, SIZE_MAX);
 }
 
 static void clear_piece(void *slot)
@@ -39,7 +42,7 @@ static void clear_piece(void *slot)
     struct cx_cali_piece *piece = slot;
 
     cx_cali_batch_free(&piece->batch);
-    free(piece->text.items);
+    free(piece->text);
 }
 
 struct cx_cali_pieces *cx_cali_start_pieces(const struct cx_input *input, bool padded, int threads)

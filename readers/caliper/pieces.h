@@ -11,7 +11,7 @@ struct cx_cali_piece {
     int64_t start;
     bool assumes_padded;
     struct cx_cali_batch batch;
-    CX_VECTOR(char) text;
+    char *text;
 };
 
 /* For what `input` has not buffered yet. It must stay where it is. NULL if threads are of no use,

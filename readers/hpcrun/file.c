@@ -1,6 +1,7 @@
 #include "readers/hpcrun/file.h"
 
 #include "stream/input.h"
+#include "support/buffer.h"
 #include "support/text.h"
 
 enum {
@@ -277,7 +278,7 @@ char *cx_hpcrun_load(struct cx_hpcrun_file *file, const char *path)
     size_t size = (size_t)input.size;
     if (size >= file->bytes.room) { /* growing would copy and clear it */
         free(file->bytes.items);
-        file->bytes.items = malloc(size + 1);
+        file->bytes.items = cx_new_buffer(size + 1);
         file->bytes.room = file->bytes.items ? size + 1 : 0;
     }
     uint8_t *bytes = file->bytes.items;

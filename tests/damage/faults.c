@@ -9,6 +9,7 @@
  * Without FAULT_AT nothing goes wrong, and the number of occasions goes to stderr at the end. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -80,6 +81,11 @@ static bool lacks_memory(void)
 void *malloc(size_t size)
 {
     return lacks_memory() ? nullptr : NEXT(malloc)(size);
+}
+
+void *memalign(size_t alignment, size_t size)
+{
+    return lacks_memory() ? nullptr : NEXT(memalign)(alignment, size);
 }
 
 void *calloc(size_t count, size_t size)

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -19,6 +20,15 @@ char four_digits[10000 + 1][4];
             four_digits[value][place] = (char)('0' + rest % 10);
 }
 
+char *allocate_buffer(size_t size)
+{
+    char *buffer = memalign(64, size);
+
+    if (!buffer)
+        run_out_of_memory();
+    return buffer;
+}
+
 void divert_output(struct output *out, char *buffer, void (*divert)(struct output *out))
 {
     *out = (struct output){.descriptor = -1, .divert = divert};
@@ -29,9 +39,7 @@ void adopt_output(struct output *out, int descriptor, const char *name)
 {
     *out = (struct output){
         .descriptor = descriptor, .error = descriptor < 0 ? errno : 0, .name = name};
-    out->at = out->buffer = malloc(OUTPUT_BUFFER + OUTPUT_ROOM);
-    if (!out->buffer)
-        run_out_of_memory();
+    out->at = out->buffer = allocate_buffer(OUTPUT_BUFFER + OUTPUT_ROOM);
 }
 
 bool open_output(struct output *out, const char *path, const char *name)

@@ -16,6 +16,9 @@ struct output {
     void (*divert)(struct output *out); /* flushes it, if there is no file */
 };
 
+/* Not cleared. It lies on a cache line, to which the kernel copies fastest. */
+char *allocate_buffer(size_t size);
+
 /* Both complain if they fail. A NULL path is standard output. `name` is for messages. */
 bool open_output(struct output *out, const char *path, const char *name);
 bool close_output(struct output *out);

@@ -36,7 +36,7 @@ bool relay(cortex_team *team, struct output *out, void (*write)(struct output *o
     if (!team)
         return true;
     flush_output(out);
-    char *buffer = allocate(BYTES_AT_ONCE, 1);
+    char *buffer = allocate_buffer(BYTES_AT_ONCE);
     for (int member = 1; member < team->size; member++)
         pass_to_leader(team, member, out, buffer);
     free(buffer);
