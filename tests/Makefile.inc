@@ -18,7 +18,9 @@ PYTHON_TESTS = \
 	tests/commands/test_reference_traces.py tests/commands/test_scale.py \
 	tests/commands/test_simulators.py tests/commands/test_timelines.py \
 	tests/commands/test_window.py tests/drop-in/test_manual.py tests/oracle/test_mpich.py
-TESTS = $(PYTHON_TESTS)
+
+# The damage tests take longest, so they start first.
+TESTS = $(DAMAGE_TESTS) $(PYTHON_TESTS)
 EXTRA_DIST += $(PYTHON_TESTS) tests/common/harness.py tests/common/invariants.py \
 	tests/common/goal.py tests/common/tracefile.py tests/oracle/program.py $(PLAY_FILES)
 

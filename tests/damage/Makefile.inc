@@ -1,5 +1,4 @@
 DAMAGE_TESTS = tests/damage/test_copies.py tests/damage/test_limits.py tests/damage/test_mishaps.py
-TESTS += $(DAMAGE_TESTS)
 EXTRA_DIST += $(DAMAGE_TESTS) tests/damage/faults.c \
 	tests/samples/blprof_samples.py tests/samples/caliper_samples.py \
 	tests/samples/cube_samples.py tests/samples/dumpi_samples.py tests/samples/hpcdb_samples.py \
