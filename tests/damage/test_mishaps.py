@@ -130,6 +130,8 @@ class Interrupt(Case):
         printing = self.printing("dumpi")
         for number, command in enumerate(printing + self.filling_folders()):
             stop = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)[number % 3]
+            # Under nohup or in the background, the command would inherit it as ignored.
+            self.addCleanup(signal.signal, stop, signal.signal(stop, signal.SIG_DFL))
 
             def prepare():  # the files are then moved into it one by one
                 if command not in printing:
