@@ -10,9 +10,10 @@ static const struct cx_group *guest_group(struct cx_surveyor *surveyor,
     return (uint16_t)number < guest->groups.count ? guest->groups.items[(uint16_t)number] : nullptr;
 }
 
-static const struct cx_comm_facts *facts_of(struct cx_guest *guest, dumpi_comm number)
+static const struct cx_comm_facts *facts_of(struct cx_surveyor *surveyor, struct cx_guest *guest,
+                                            dumpi_comm number)
 {
-    const struct cx_comm *comm = cx_comm_get(guest->scout, &guest->scout->comms, number);
+    const struct cx_comm *comm = cx_guest_comm(surveyor, guest, number);
     return comm ? &comm->facts : &cx_unknown_comm;
 }
 
@@ -40,9 +41,9 @@ void cx_guest_make_group(struct cx_surveyor *surveyor, struct cx_guest *guest,
     dumpi_group number = DUMPI_GROUP_NULL;
 
     switch (call->function) {
-        MAKE(DUMPI_Comm_group, dumpi_comm_group, group, facts_of(guest, a->comm)->group)
+        MAKE(DUMPI_Comm_group, dumpi_comm_group, group, facts_of(surveyor, guest, a->comm)->group)
         MAKE(DUMPI_Comm_remote_group, dumpi_comm_remote_group, group,
-             facts_of(guest, a->comm)->remote)
+             facts_of(surveyor, guest, a->comm)->remote)
         MAKE(DUMPI_Win_get_group, dumpi_win_get_group, group, nullptr)
         MAKE(DUMPI_File_get_group, dumpi_file_get_group, group, nullptr)
         COMBINE(DUMPI_Group_union, dumpi_group_union)
@@ -63,7 +64,7 @@ void cx_guest_make_group(struct cx_surveyor *surveyor, struct cx_guest *guest,
 
 static const cortex_arguments *arguments_of(const struct cx_guest *guest)
 {
-    return guest->scout->call->arguments;
+    return guest->extract.call.arguments;
 }
 
 static bool gets_one(const struct cx_guest *guest)
@@ -276,10 +277,7 @@ static void mark_contexts(const struct cx_surveyor *surveyor, const struct cx_gr
                           bool *taken)
 {
     for (int i = 0; group && i < group->size; i++) {
-        const struct cx_handle *scout = surveyor->guests[group->members[i]].scout;
-        if (!scout)
-            continue;
-        CX_EACH (comm, scout->comms.by_number)
+        CX_EACH (comm, surveyor->guests[group->members[i]].comms.by_number)
             if (*comm && (*comm)->state == CX_COMM_READY && (*comm)->facts.context >= 0)
                 taken[(*comm)->facts.context] = true;
     }

@@ -1,6 +1,6 @@
 /* The inside of the survey.
  *
- * A scout follows an excerpt of each rank's file. At a call that needs other ranks it waits, until
+ * A guest follows an excerpt of each rank's file. At a call that needs other ranks it waits, until
  * all members of the communicator have come. Then the meeting is settled, and each goes on. */
 #ifndef CX_JOB_MEETING_H
 #define CX_JOB_MEETING_H
@@ -41,9 +41,9 @@ struct cx_survey {
 
 struct cx_guest {
     int rank;
-    struct cx_handle *scout; /* without a file; NULL before the first extract and after the last */
-    struct cx_extract extract;
     bool gone;
+    struct cx_extract extract;
+    struct cx_comms comms;
     const char *failure;                       /* why it went early */
     CX_VECTOR(const struct cx_group *) groups; /* by number */
 
@@ -70,6 +70,7 @@ struct cx_meeting {
 struct cx_surveyor {
     struct cx_job *job;
     struct cx_survey *survey;
+    struct cx_handle *scout; /* without a file; it stands in for one guest after another */
     struct cx_guest *guests;
     struct cx_excerpt *excerpts; /* by rank */
     CX_VECTOR(struct cx_guest *) runnable;
@@ -80,6 +81,10 @@ struct cx_surveyor {
     struct cx_child *last_served;   /* or NULL */
     int last_number, last_context;
 };
+
+/* As cx_comm_get. */
+struct cx_comm *cx_guest_comm(struct cx_surveyor *surveyor, struct cx_guest *guest,
+                              dumpi_comm number);
 
 /* Follows a call of CORTEX_ROLE_GROUP. */
 void cx_guest_make_group(struct cx_surveyor *surveyor, struct cx_guest *guest,

@@ -15,6 +15,33 @@ static const char *keep(struct cx_survey *survey, char *message)
     return kept ? kept : "out of memory";
 }
 
+/* A handle for each rank would take most of the survey's memory. */
+static struct cx_handle *stand_in(struct cx_surveyor *surveyor, const struct cx_guest *guest)
+{
+    struct cx_handle *scout = surveyor->scout;
+
+    scout->public.rank = guest->rank;
+    scout->call = &guest->extract.call;
+    scout->comms = guest->comms;
+    return scout;
+}
+
+static void step_down(struct cx_surveyor *surveyor, struct cx_guest *guest)
+{
+    guest->comms = surveyor->scout->comms;
+    surveyor->scout->comms = (struct cx_comms){};
+    surveyor->survey->exhausted |= surveyor->scout->error != nullptr;
+}
+
+struct cx_comm *cx_guest_comm(struct cx_surveyor *surveyor, struct cx_guest *guest,
+                              dumpi_comm number)
+{
+    struct cx_comm *comm = cx_comm_resolve(stand_in(surveyor, guest), number);
+
+    step_down(surveyor, guest);
+    return comm;
+}
+
 static void leave(struct cx_surveyor *surveyor, struct cx_guest *guest, char *error)
 {
     struct cx_survey *survey = surveyor->survey;
@@ -23,7 +50,7 @@ static void leave(struct cx_surveyor *surveyor, struct cx_guest *guest, char *er
         guest->failure = survey->answers[guest->rank].failure = keep(survey, error);
     if (!survey->first_failure)
         survey->first_failure = guest->failure;
-    cx_handle_close(guest->scout);
+    cx_comms_free(&guest->comms);
     cx_excerpt_free(&surveyor->excerpts[guest->rank]);
     free(guest->groups.items); /* NOLINT(clang-analyzer-unix.Malloc): the next line forgets it */
     *guest = (struct cx_guest){.rank = guest->rank, .gone = true, .failure = guest->failure};
@@ -31,25 +58,29 @@ static void leave(struct cx_surveyor *surveyor, struct cx_guest *guest, char *er
 
 static void answer_comm(struct cx_surveyor *surveyor, struct cx_guest *guest)
 {
-    struct cx_handle *scout = guest->scout;
-    struct cx_comm_answer answer = {(uint64_t)scout->call->index, guest->made};
+    struct cx_comm_answer answer = {(uint64_t)guest->extract.call.index, guest->made};
 
     if (!cx_spool_append(&surveyor->survey->answers[guest->rank].comms, &answer))
         return;
-    cx_comm_learn(scout, guest->child, &guest->made);
+    cx_comm_learn(stand_in(surveyor, guest), guest->child, &guest->made);
+    step_down(surveyor, guest);
+}
+
+static struct cx_recorded recorded_by(const struct cx_guest *guest)
+{
+    return cx_recorded_collective(guest->extract.call.function, guest->extract.call.arguments);
 }
 
 /* What `remote` recorded for the block that goes to `guest`, or comes from it. */
 static struct cx_block_answer remote_block(const struct cx_guest *guest,
                                            const struct cx_guest *remote, bool sending)
 {
-    struct cx_handle *scout = remote->scout;
-    struct cx_recorded call = cx_recorded_collective(scout->call->function, scout->call->arguments);
+    struct cx_recorded call = recorded_by(remote);
     const struct cx_recorded_side *side = sending ? &call.recv : &call.send;
     const int64_t *sizes = sending ? remote->extract.recv_sizes : remote->extract.send_sizes;
     int rank = guest->comm->facts.public.rank;
     struct cx_block_answer block = {
-        cx_block_key(guest->scout->call->index, sending, remote->comm->facts.public.rank),
+        cx_block_key(guest->extract.call.index, sending, remote->comm->facts.public.rank),
         side->count, 0};
 
     if (side->varies)
@@ -61,9 +92,8 @@ static struct cx_block_answer remote_block(const struct cx_guest *guest,
 
 static unsigned lost_sides(const struct cx_guest *guest)
 {
-    const struct cx_call *call = guest->scout->call;
-    struct cx_recorded recorded = cx_recorded_collective(call->function, call->arguments);
-    return cx_lost_sides(call->function, &recorded, &guest->comm->facts.public);
+    struct cx_recorded recorded = recorded_by(guest);
+    return cx_lost_sides(guest->extract.call.function, &recorded, &guest->comm->facts.public);
 }
 
 static void answer_blocks(struct cx_surveyor *surveyor, const struct cx_guest *guest, bool sending)
@@ -82,7 +112,7 @@ static void answer_blocks(struct cx_surveyor *surveyor, const struct cx_guest *g
 static void dissolve(struct cx_surveyor *surveyor, struct cx_meeting *meeting)
 {
     CX_EACH (guest, meeting->guests) {
-        if (cortex_calls[(*guest)->scout->call->function].role == CORTEX_ROLE_CONSTRUCTOR)
+        if (cortex_calls[(*guest)->extract.call.function].role == CORTEX_ROLE_CONSTRUCTOR)
             answer_comm(surveyor, *guest);
         (*guest)->meeting = nullptr;
         surveyor->runnable.items[surveyor->runnable.count++] = *guest;
@@ -135,14 +165,14 @@ static void settle_if_complete(struct cx_surveyor *surveyor, struct cx_meeting *
     }
 }
 
-static void note_leader(struct cx_meeting *meeting, struct cx_guest *guest)
+static void note_leader(struct cx_surveyor *surveyor, struct cx_meeting *meeting,
+                        struct cx_guest *guest)
 {
-    struct cx_handle *scout = guest->scout;
-    const dumpi_intercomm_create *call = scout->call->arguments;
+    const dumpi_intercomm_create *call = guest->extract.call.arguments;
 
     if (guest->comm->facts.public.rank != call->localleader)
         return;
-    const struct cx_comm *bridge = cx_comm_get(scout, &scout->comms, call->remotecomm);
+    const struct cx_comm *bridge = cx_guest_comm(surveyor, guest, call->remotecomm);
     const struct cx_group *peers = !bridge                ? nullptr
                                    : bridge->facts.remote ? bridge->facts.remote
                                                           : bridge->facts.group;
@@ -155,7 +185,7 @@ static void note_leader(struct cx_meeting *meeting, struct cx_guest *guest)
 static void arrive(struct cx_surveyor *surveyor, struct cx_guest *guest, struct cx_comm *comm)
 {
     const cortex_comm *facts = &comm->facts.public;
-    dumpi_function function = guest->scout->call->function;
+    dumpi_function function = guest->extract.call.function;
     /* All ranks' MPI_COMM_SELF have one number. */
     struct cx_meeting_key key = {facts->number, comm->collectives++,
                                  facts->number == 1 ? guest->rank : 0};
@@ -177,7 +207,7 @@ static void arrive(struct cx_surveyor *surveyor, struct cx_guest *guest, struct 
     guest->meeting = meeting;
     guest->comm = comm;
     if (function == DUMPI_Intercomm_create)
-        note_leader(meeting, guest);
+        note_leader(surveyor, meeting, guest);
     settle_if_complete(surveyor, meeting);
 }
 
@@ -185,10 +215,8 @@ static void arrive(struct cx_surveyor *surveyor, struct cx_guest *guest, struct 
 static bool meets_others(struct cx_surveyor *surveyor, struct cx_guest *guest,
                          const struct cx_call *call)
 {
-    struct cx_handle *scout = guest->scout;
     bool constructs = cortex_calls[call->function].role == CORTEX_ROLE_CONSTRUCTOR;
-    struct cx_comm *comm = cx_comm_get(
-        scout, &scout->comms, cx_recorded_collective(call->function, call->arguments).comm);
+    struct cx_comm *comm = cx_guest_comm(surveyor, guest, recorded_by(guest).comm);
 
     guest->made = cx_unknown_comm;
     if (constructs)
@@ -210,17 +238,12 @@ static bool follow(struct cx_surveyor *surveyor, struct cx_guest *guest)
     const struct cx_call *call = &guest->extract.call;
     cortex_role role = cortex_calls[call->function].role;
 
-    if (!guest->scout && (guest->scout = cx_handle_new(surveyor->job, guest->rank, nullptr)))
-        guest->scout->scout = guest->scout->quiet = guest->scout->partial = true;
-    if (!guest->scout || guest->scout->error) {
-        surveyor->survey->exhausted = true;
-        return true;
-    }
-    guest->scout->call = call;
-    if (role == CORTEX_ROLE_GROUP)
+    if (role == CORTEX_ROLE_GROUP) {
         cx_guest_make_group(surveyor, guest, call);
-    else if (role != CORTEX_ROLE_COLLECTIVE)
-        cx_track_comm(guest->scout, call);
+    } else if (role != CORTEX_ROLE_COLLECTIVE) {
+        cx_track_comm(stand_in(surveyor, guest), call);
+        step_down(surveyor, guest);
+    }
     return (role == CORTEX_ROLE_CONSTRUCTOR || role == CORTEX_ROLE_COLLECTIVE) &&
            meets_others(surveyor, guest, call);
 }
@@ -231,7 +254,6 @@ static void run(struct cx_surveyor *surveyor, struct cx_guest *guest)
 
     while (cx_next_extract(&surveyor->excerpts[guest->rank], &guest->extract)) {
         if (extract->call.function == DUMPI_END_OF_STREAM) {
-            surveyor->survey->exhausted |= guest->scout && guest->scout->error;
             leave(surveyor, guest, extract->failure ? cx_text("%s", extract->failure) : nullptr);
             return;
         }
@@ -302,8 +324,10 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
 
     surveyor.guests = calloc(ranks, sizeof *surveyor.guests);
     surveyor.excerpts = calloc(ranks, sizeof *surveyor.excerpts);
-    bool has_room = surveyor.guests && surveyor.excerpts && CX_RESERVE(surveyor.runnable, ranks) &&
-                    CX_RESERVE(surveyor.dry, ranks);
+    if ((surveyor.scout = cx_handle_new(job, 0, nullptr)))
+        surveyor.scout->scout = surveyor.scout->quiet = surveyor.scout->partial = true;
+    bool has_room = surveyor.scout && surveyor.guests && surveyor.excerpts &&
+                    CX_RESERVE(surveyor.runnable, ranks) && CX_RESERVE(surveyor.dry, ranks);
     for (int rank = 0; has_room && rank < survey->ranks; rank++)
         surveyor.dry.items[surveyor.dry.count++] = surveyor.guests[rank].rank = rank;
     survey->exhausted = !has_room;
@@ -320,6 +344,7 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
     }
     for (int rank = 0; has_room && rank < survey->ranks; rank++)
         leave(&surveyor, &surveyor.guests[rank], nullptr);
+    cx_handle_close(surveyor.scout);
     cx_table_clear(&surveyor.meetings, free_meeting);
     cx_table_clear(&surveyor.children, free);
     free(surveyor.runnable.items);
@@ -338,10 +363,12 @@ static struct cx_survey *new_survey(struct cx_job *job, int ranks)
         free(answers);
         return nullptr;
     }
+    struct cx_answers none = {
+        .comms = cx_spool_for(&job->spools, sizeof(struct cx_comm_answer), ranks),
+        .blocks = cx_spool_for(&job->spools, sizeof(struct cx_block_answer), ranks)};
     for (int rank = 0; rank < ranks; rank++) {
+        answers[rank] = none;
         pthread_mutex_init(&answers[rank].lock, nullptr);
-        answers[rank].comms = cx_spool_for(&job->spools, sizeof(struct cx_comm_answer), ranks);
-        answers[rank].blocks = cx_spool_for(&job->spools, sizeof(struct cx_block_answer), ranks);
     }
     *survey = (struct cx_survey){.ranks = ranks, .answers = answers};
     return survey;
