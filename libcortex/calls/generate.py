@@ -190,11 +190,15 @@ def version(text: str) -> str:
     return f"CX_DUMPI_VERSION({text.replace('.', ', ')})"
 
 
+def has_fixed_size(f: Field) -> bool:
+    return f.shape == "VALUE" and f.encoding in WIDTHS and f.type != "status"
+
+
 def decode_field(f: Field, owner: str, length_known: bool) -> str:
     target, length = f"{owner}.{f.name}", f"{owner}.{f.length}"
     if f.type == "status":
         return f"at = cx_take_statuses(in, at, &{target}, {length if f.length else 1});"
-    if f.shape == "VALUE" and f.encoding in WIDTHS:
+    if has_fixed_size(f):
         return f"{target} = cx_{f.encoding}(at), at += {WIDTHS[f.encoding]};"
     if not f.length:
         return f"at = cx_take_string{'_list' if f.shape == 'LIST' else ''}(in, at, &{target});"
@@ -221,6 +225,8 @@ def decoder(calls: list[Call]) -> Lines:
         yield f"case {call.constant}:"
         if not call.stored or any(item.endswith("@root") for item in call.stored):
             yield f"    memset(&{owner}, 0, sizeof {owner});"
+        if any(f and not has_fixed_size(f) for f, _ in call.stored_fields()):
+            yield "    cx_arena_reset(&in->arrays);"
         for f, condition in call.stored_fields():
             if f is None:
                 yield f"    at += in->version < {version(condition)} ? 4 : 0;"

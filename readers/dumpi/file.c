@@ -38,6 +38,7 @@ static void rewind_file(struct cx_reader *reader)
     cx_text_free(reader->error);
     reader->error = nullptr;
     file->mask = CX_DUMPI_NO_MASK;
+    file->setting = CX_NO_SETTING;
     file->begun = file->ended = file->finalized = false;
     file->call = (struct cx_call){
         .arguments = &file->arguments, .cpu = &file->cpu, .wall = &file->wall, .index = -1};

@@ -16,6 +16,15 @@ struct cx_dumpi_clock {
     uint32_t current; /* the stored second that the record's times are set to */
 };
 
+/* The mask, thread and seconds of a record, as stored. Most records have those of the one before.
+ */
+struct cx_dumpi_setting {
+    uint64_t first, middle;
+    uint32_t last;
+};
+
+#define CX_NO_SETTING ((struct cx_dumpi_setting){.first = UINT64_MAX})
+
 struct dumpi_profile {
     struct cx_reader reader;
     cortex_dumpi_profile *handle; /* its owner, if a program opened the file by name */
@@ -32,6 +41,7 @@ struct dumpi_profile {
     struct cx_call call;
     unsigned mask;
     unsigned prefix_size;
+    struct cx_dumpi_setting setting;
     dumpi_time cpu, wall;
     cortex_arguments arguments;
     dumpi_perfinfo *counters;

@@ -28,6 +28,15 @@ static inline uint32_t raw_seconds(const uint8_t *at)
     return raw;
 }
 
+/* Those of eight bytes for which `wanted` has 0xff. */
+static inline uint64_t raw_bytes(const uint8_t *at, const char wanted[static 8])
+{
+    uint64_t raw, kept;
+    memcpy(&raw, at, sizeof raw);
+    memcpy(&kept, wanted, sizeof kept);
+    return raw & kept;
+}
+
 static int32_t step(uint16_t from, uint16_t to)
 {
     return (uint16_t)(to - from + LONGEST_STEP_BACK) - LONGEST_STEP_BACK;
@@ -51,13 +60,18 @@ static int32_t step(uint16_t from, uint16_t to)
     time->stop.sec = (int32_t)(clock->bias + (in->keep_stored_times ? stop : stopped));
 }
 
+static inline void take_nanoseconds(const uint8_t *at, dumpi_time *time)
+{
+    time->start.nsec = cx_i32(at + 2);
+    time->stop.nsec = cx_i32(at + 8);
+}
+
 static inline void take_time(const dumpi_profile *in, const uint8_t *at,
                              struct cx_dumpi_clock *clock, dumpi_time *time)
 {
     if (!CX_USUALLY(raw_seconds(at) == clock->current && raw_seconds(at + 6) == clock->current))
         change_second(in, at, clock, time);
-    time->start.nsec = cx_i32(at + 2);
-    time->stop.nsec = cx_i32(at + 8);
+    take_nanoseconds(at, time);
 }
 
 /* How long the part before the counters and arguments is. */
@@ -65,16 +79,6 @@ static inline unsigned prefix_size(unsigned mask)
 {
     return FUNCTION_AND_MASK + (mask & CX_HAS_THREAD ? THREAD_SIZE : 0) +
            (mask & CX_HAS_CPU ? TIME_SIZE : 0) + (mask & CX_HAS_WALL ? TIME_SIZE : 0);
-}
-
-CX_INLINE void take_prefix(dumpi_profile *in, const uint8_t *record, unsigned mask)
-{
-    if (mask & CX_HAS_THREAD)
-        in->call.thread = (uint16_t)cx_i16(record + FUNCTION_AND_MASK);
-    if (mask & CX_HAS_CPU)
-        take_time(in, record + prefix_size(mask & CX_HAS_THREAD), &in->cpu_clock, &in->cpu);
-    if (mask & CX_HAS_WALL)
-        take_time(in, record + prefix_size(mask) - TIME_SIZE, &in->wall_clock, &in->wall);
 }
 
 /* Nearly all records of a file have the same mask. */
@@ -86,6 +90,58 @@ CX_INLINE void take_prefix(dumpi_profile *in, const uint8_t *record, unsigned ma
     in->cpu_clock.current = in->wall_clock.current = NO_SECOND;
     in->call.thread = 0;
     in->call.perf = &cx_no_counters;
+    in->setting = CX_NO_SETTING;
+}
+
+/* Of a record with the full prefix. */
+static inline struct cx_dumpi_setting setting_of(const uint8_t *record)
+{
+    const uint8_t *cpu = record + prefix_size(CX_HAS_THREAD), *wall = cpu + TIME_SIZE;
+
+    return (struct cx_dumpi_setting){raw_bytes(record + 2, "\xff\xff\xff\xff\xff\0\0\0"),
+                                     raw_bytes(cpu + 6, "\xff\xff\0\0\0\0\xff\xff"),
+                                     raw_seconds(wall + 6)};
+}
+
+static inline bool has_last_setting(const dumpi_profile *in, const uint8_t *record)
+{
+    struct cx_dumpi_setting own = setting_of(record);
+
+    return own.first == in->setting.first && own.middle == in->setting.middle &&
+           own.last == in->setting.last;
+}
+
+/* Gives where the arguments begin, or NULL. To take a prefix twice does no harm. */
+CX_INLINE const uint8_t *take_prefix(dumpi_profile *in, const uint8_t *record, unsigned function)
+{
+    unsigned mask = record[2];
+
+    if (CX_SELDOM(mask != in->mask))
+        change_mask(in, mask);
+    const uint8_t *end = record + in->prefix_size;
+    if (CX_SELDOM(end > in->input.end || (in->finalized && function == 0)))
+        return nullptr;
+    if (mask & CX_HAS_THREAD)
+        in->call.thread = (uint16_t)cx_i16(record + FUNCTION_AND_MASK);
+    if (mask & CX_HAS_CPU)
+        take_time(in, record + prefix_size(mask & CX_HAS_THREAD), &in->cpu_clock, &in->cpu);
+    if (mask & CX_HAS_WALL)
+        take_time(in, end - TIME_SIZE, &in->wall_clock, &in->wall);
+    if (mask & CX_HAS_COUNTERS)
+        return cx_take_counters(in, end);
+    if ((mask & FULL_PREFIX) == FULL_PREFIX && !in->finalized)
+        in->setting = setting_of(record);
+    return end;
+}
+
+/* The same for a record that has the setting of the last. */
+CX_INLINE const uint8_t *take_usual_prefix(dumpi_profile *in, const uint8_t *record)
+{
+    const uint8_t *cpu = record + prefix_size(CX_HAS_THREAD), *wall = cpu + TIME_SIZE;
+
+    take_nanoseconds(cpu, &in->cpu);
+    take_nanoseconds(wall, &in->wall);
+    return wall + TIME_SIZE;
 }
 
 CX_INLINE const uint8_t *take_arguments(dumpi_profile *in, const uint8_t *at, unsigned function)
@@ -190,18 +246,14 @@ static inline unsigned next_function(const dumpi_profile *in)
 
 CX_INLINE bool take_record(dumpi_profile *in)
 {
-    const uint8_t *record = in->input.at;
+    const uint8_t *at = in->input.at;
     unsigned function = next_function(in);
 
-    if (CX_SELDOM(record[2] != in->mask))
-        change_mask(in, record[2]);
-    if (CX_SELDOM(in->finalized && function == 0))
-        return false;
     in->call.function = function;
-    cx_arena_reset(&in->arrays);
-    const uint8_t *at = record + in->prefix_size;
-    if (CX_SELDOM(in->mask & CX_HAS_COUNTERS))
-        at = cx_take_counters(in, at);
+    if (CX_USUALLY(has_last_setting(in, at)))
+        at = take_usual_prefix(in, at);
+    else if (!(at = take_prefix(in, at, function)))
+        return false;
     at = take_arguments(in, at, function);
     if (CX_SELDOM(at > in->input.end))
         return false;
@@ -209,12 +261,10 @@ CX_INLINE bool take_record(dumpi_profile *in)
     __builtin_prefetch(at + CX_INPUT_SLACK / 2); /* for those who take turns between ranks */
     in->input.at = at;
     in->call.index++;
-    if (CX_SELDOM(function == DUMPI_Finalize))
+    if (CX_SELDOM(function == DUMPI_Finalize)) {
         in->finalized = true;
-    if (CX_USUALLY(in->prefix_size == prefix_size(FULL_PREFIX)))
-        take_prefix(in, record, FULL_PREFIX);
-    else
-        take_prefix(in, record, in->mask);
+        in->setting = CX_NO_SETTING;
+    }
     return true;
 }
 
