@@ -195,3 +195,31 @@ void cx_seek_scene(struct cx_cursor *cursor, struct cx_itineraries *all, int ran
             cx_take_aim(cursor, cx_leg_sends(leg->kind), leg);
     }
 }
+
+static_assert(sizeof(struct cx_leg) == 4 * sizeof(int) + sizeof(int64_t), "it has no padding");
+
+/* Gives the scene that `now` has come to. */
+static int64_t follow_while_alike(struct cx_cursor *before, struct cx_cursor *now, int64_t end)
+{
+    for (const struct cx_leg *old, *leg; now->at.scene < end && (old = cx_next_leg(before)) &&
+                                         (leg = cx_next_leg(now)) &&
+                                         memcmp(old, leg, sizeof *leg) == 0;)
+        if (leg->kind == CX_LEG_ENTER)
+            cx_pass_collective(&now->at, leg->enter.comm);
+    return now->at.scene;
+}
+
+/* Posts are told by their differences, so they are the same if they start from the same aims. */
+int64_t cx_first_new_scene(struct cx_itineraries *all, int rank, int64_t scene, int64_t period,
+                           int64_t end)
+{
+    struct cx_cursor before = {}, now = {};
+
+    cx_seek_scene(&before, all, rank, scene - period);
+    cx_seek_scene(&now, all, rank, scene);
+    if (memcmp(before.at.last, now.at.last, sizeof now.at.last) == 0)
+        scene = follow_while_alike(&before, &now, end);
+    free(before.buffer);
+    free(now.buffer);
+    return scene;
+}

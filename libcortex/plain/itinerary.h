@@ -166,6 +166,11 @@ struct cx_cursor {
 /* Puts a zeroed cursor at the start of a scene, or else at the end. */
 void cx_seek_scene(struct cx_cursor *cursor, struct cx_itineraries *all, int rank, int64_t scene);
 
+/* The first scene from `scene` on in which the rank does not do just what it did `period` scenes
+ * before; at most `end`. */
+int64_t cx_first_new_scene(struct cx_itineraries *all, int rank, int64_t scene, int64_t period,
+                           int64_t end);
+
 bool cx_turn_page(struct cx_cursor *cursor);
 
 /* Valid until the next. NULL at the end, and if the temporary file has an error. */

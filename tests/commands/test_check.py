@@ -8,12 +8,12 @@ from harness import SEED, replay
 from tracefile import INT, MAX, SUM, trace
 
 
-def random_programs(chance, size):
+def random_programs(chance, size, most_messages=60):
     """Lists of calls that run, if they are not mixed up afterwards. A call is a collective without
     messages, a wait for earlier calls, or the posts (sending, peer, tag, bytes) of one."""
     programs = [[] for _ in range(size)]
     unawaited = [[] for _ in range(size)]
-    for _ in range(chance.randrange(1, 60)):
+    for _ in range(chance.randrange(1, most_messages)):
         ends, tag, count = chance.sample(range(size), 2), chance.randrange(2), chance.randrange(3)
         for sending, rank in zip((True, False), ends):
             post = (sending, ends[sending], tag, count + (not sending) * chance.randrange(2))
@@ -170,23 +170,58 @@ class Check(harness.TestCase):
         self.assertIn(f" {3 * 2 * 99} messages, where sends are buffered",
                       replay("--check", trace(self.folder, 100, program)).stdout)
 
+    def expect_verdict_of_model(self, case, programs):
+        """Tells whether the programs run."""
+        made = trace(self.folder / str(case), len(programs),
+                     lambda rank: make_calls(rank, programs[rank.rank]))
+        messages = run_unbuffered(programs)
+        writing = ("-f", "dumpi", "-o", made / "out") * (case % 2)
+        said = replay("--check", f"-j{1 + case % 3}", *writing, made,
+                      status=int(messages is None)).stdout
+        self.assertEqual((made / "out").exists(), bool(writing) and messages is not None)
+        if not writing and messages is not None:
+            self.assertIn(f" {messages} messages, none", said)
+        return messages is not None
+
     def test_random_programs_get_the_verdict_of_a_model(self):
         chance, verdicts = random.Random(SEED), set()
         for case in range(60):
             programs = random_programs(chance, chance.randint(2, 5))
             for _ in range(chance.randrange(3)):
                 mix_up(chance, chance.choice(programs))
-            made = trace(self.folder / str(case), len(programs),
-                         lambda rank: make_calls(rank, programs[rank.rank]))
-            messages = run_unbuffered(programs)
-            verdicts.add(messages is None)
-            writing = ("-f", "dumpi", "-o", made / "out") * (case % 2)
-            said = replay("--check", f"-j{1 + case % 3}", *writing, made,
-                          status=int(messages is None)).stdout
-            self.assertEqual((made / "out").exists(), bool(writing) and messages is not None)
-            if not writing and messages is not None:
-                self.assertIn(f" {messages} messages, none", said)
+            verdicts.add(self.expect_verdict_of_model(case, programs))
         self.assertEqual(len(verdicts), 2)
+
+    def test_long_loops_with_one_odd_step(self):
+        chance, verdicts = random.Random(SEED), set()
+        for case in range(16):
+            size, count = chance.randint(2, 3), chance.randrange(300, 700)
+            usual, odd = (random_programs(chance, size, 4) for _ in range(2))
+            if case % 4 == 3:
+                odd = [list(program) for program in usual]
+                odd[-1].insert(0, ("post", (True, 0, 7, 1), None))
+            steps = [usual] * count
+            steps[chance.randrange(count // 2, count)] = odd
+            verdicts.add(self.expect_verdict_of_model(
+                case, [[call for step in steps for call in (*step[rank], ("bcast",))]
+                       for rank in range(size)]))
+        self.assertEqual(len(verdicts), 2)
+
+    def test_one_oversized_message_at_any_step_of_a_loop(self):
+        for odd in (0, 60, 61, 62, 120, 121, 180, 181, 239, 240, 241):
+            def program(r):
+                for step in range(242):
+                    self.ring(r, room=4 if (r.rank, step) == (1, odd) else 8)
+
+            self.assertIn(f"rank 1, call {1 + 4 * odd} (MPI_Irecv)", self.findings(2, program))
+
+    def test_loops_of_any_length_have_all_their_messages(self):
+        """Each step has six halos and three rounds of the Allreduce for each rank."""
+        for steps in (121, 122, 181, 182, 242, 362, 363, 4000):
+            made = self.synth("stencil", "--ranks", 8, "--steps", steps)
+            for threads in (1, 2):
+                self.assertIn(f" {8 * steps * (6 + 3)} messages, none",
+                              replay("--check", f"-j{threads}", made).stdout)
 
     def test_nothing_is_written_after_a_failed_check(self):
         trace(self.folder, 1, lambda r: r.Send())
