@@ -88,6 +88,18 @@ static void match_once(struct cx_job *job)
     pthread_mutex_unlock(&job->foresight->matching);
 }
 
+void cx_await_matching(struct cx_job *job)
+{
+    pthread_mutex_lock(&job->lock);
+    struct cx_foresight *foresight = job->foresight;
+    pthread_mutex_unlock(&job->lock);
+
+    if (foresight && !foresight->matched) {
+        pthread_mutex_lock(&foresight->matching);
+        pthread_mutex_unlock(&foresight->matching);
+    }
+}
+
 void cx_settle_notes(struct cx_foresight *foresight, int rank, const struct cx_match *matches,
                      size_t count)
 {
@@ -139,7 +151,7 @@ static void give_up_on(struct cx_handle *handle, struct cx_note *note)
                        "no status says what this receive matched, and no recorded send fits it");
 }
 
-void cx_consult(struct cx_handle *handle, struct cx_note *note)
+void cx_consult(struct cx_handle *handle, struct cx_note *note, bool blocking)
 {
     struct cx_job *job = handle->job;
     struct cx_plain *plain = &handle->plain;
@@ -151,8 +163,10 @@ void cx_consult(struct cx_handle *handle, struct cx_note *note)
         cx_out_of_memory(handle);
         return;
     }
-    bool was_matched = plain->foresight->matched, found = look_up(handle, note);
     bool asks = plain->purpose == CX_DELIVER;
+    if (asks && blocking && !plain->foresight->matched) /* no later status can settle it */
+        match_once(job);
+    bool was_matched = plain->foresight->matched, found = look_up(handle, note);
     if (asks && found && note->fate == CX_OPEN && !was_matched) {
         match_once(job);
         look_up(handle, note);

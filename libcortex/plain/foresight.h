@@ -59,7 +59,11 @@ void cx_apply_status(struct cx_note *note, const struct cx_route *route, const d
 
 /* Replaces a note, which holds a message as posted, with what becomes of it. It stays open only
  * for scouts and partial streams. */
-void cx_consult(struct cx_handle *handle, struct cx_note *note);
+void cx_consult(struct cx_handle *handle, struct cx_note *note, bool blocking);
+
+/* The matcher has threads of its own. One that read other ranks meanwhile would slow it down, and
+ * then have none left to read beside the rank that waits for it. */
+void cx_await_matching(struct cx_job *job);
 
 /* For the scout that foresees: any message as it is posted, */
 void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, bool blocking);

@@ -91,7 +91,7 @@ static enum cx_fate look_ahead(struct cx_handle *handle, struct cx_message *mess
     if (plain->purpose == CX_FORESEE)
         cx_foresee_post(handle, &note, !request);
     else if (note.key)
-        cx_consult(handle, &note);
+        cx_consult(handle, &note, !request);
     handle->origin.doubt = (struct cx_doubt){note.fate == CX_OPEN ? note.key : 0, note.answered,
                                              note.optional, note.empty};
     message->peer = note.peer;
@@ -246,23 +246,21 @@ CX_INLINE void launch(struct cx_handle *handle, struct cx_moment moment, struct 
         request->fresh = fresh;
 }
 
-void cx_expect_request(struct cx_handle *handle, const struct cx_call *call, dumpi_request number)
-{
-    struct cx_request *request = open_request(handle, call, number, false);
-
-    if (request)
-        activate(request);
-}
-
+/* `message` may be NULL. */
 CX_INLINE struct cx_request *open_active(struct cx_handle *handle, const struct cx_call *call,
                                          const struct cx_message *message, dumpi_request number)
 {
     struct cx_request *request =
-        open_request(handle, call, number, !message->sending && message->peer >= 0);
+        open_request(handle, call, number, message && !message->sending && message->peer >= 0);
 
     if (request)
         activate(request);
     return request;
+}
+
+void cx_expect_request(struct cx_handle *handle, const struct cx_call *call, dumpi_request number)
+{
+    open_active(handle, call, nullptr, number);
 }
 
 /* Apart from `begin`, so that an ordinary message can stay in registers. */

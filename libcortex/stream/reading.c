@@ -1,5 +1,6 @@
 /* Reading a source: its profile, and then its ranks one after another. */
 #include "job/job.h"
+#include "plain/foresight.h"
 #include "stream/delivery.h"
 #include "stream/dispatch.h"
 #include "stream/errors.h"
@@ -51,6 +52,7 @@ static void end_rank(struct cx_handle *handle, const cortex_callbacks *callbacks
 void cortex_read_rank(cortex_source *source, int rank, const cortex_callbacks *callbacks,
                       const libundumpi_callbacks *translation, void *user)
 {
+    cx_await_matching(source->job);
     struct cx_handle *handle = begin_rank(source, rank, callbacks, translation, user);
 
     if (!handle)
