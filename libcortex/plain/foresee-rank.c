@@ -31,7 +31,8 @@ enum { PEERS_AT_HAND = 64 };
 
 /* Threads would fight over the ranks' counters, so a scout adds up first. */
 struct cx_foreseer {
-    uint64_t unanswered; /* the note of the wildcard receive that came last */
+    struct cx_note
+        unanswered; /* a wildcard receive that came last, and is not among the notes yet */
     int64_t open, received;
     struct sent {
         int peer;
@@ -68,18 +69,23 @@ static struct cx_spool *notes_of(const struct cx_handle *handle)
     return &handle->plain.foresight->by_rank[handle->public.rank].notes;
 }
 
+static void file_question(struct cx_handle *handle, int answered)
+{
+    struct cx_note *question = &handle->plain.foreseer->unanswered;
+
+    question->answered = answered;
+    if (question->key)
+        cx_spool_append(notes_of(handle), question);
+    question->key = 0;
+}
+
 void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, bool blocking)
 {
-    struct cx_foreseer *foreseer = handle->plain.foreseer;
-    struct cx_note *question = foreseer->unanswered && note->sending
-                                   ? cx_spool_find(notes_of(handle), foreseer->unanswered, true)
-                                   : nullptr;
-
-    if (question)
-        question->answered = note->peer;
-    foreseer->unanswered = blocking && note->fate == CX_OPEN ? note->key : 0;
+    file_question(handle, note->sending ? note->peer : -1);
     tally(handle, note, 1);
-    if (note->key)
+    if (blocking && note->fate == CX_OPEN)
+        handle->plain.foreseer->unanswered = *note;
+    else if (note->key)
         cx_spool_append(notes_of(handle), note);
 }
 
@@ -118,8 +124,10 @@ void cx_foresee_rank(struct cx_job *job, int rank)
     scout->plain.purpose = CX_FORESEE;
     scout->plain.foresight = job->foresight;
     scout->plain.foreseer = &foreseer;
+    scout->plain.wall = UINT64_MAX; /* so that no call has time left over to account for */
     for (bool more = cx_prepare(scout, nullptr, CORTEX_PLAIN_TRANSLATION); more;)
         more = cx_deliver_records(scout, INT32_MAX, nullptr);
+    file_question(scout, -1);
     own->failure = cx_scout_failure(scout);
     cx_handle_close(scout);
 

@@ -99,7 +99,7 @@ static enum cx_fate look_ahead(struct cx_handle *handle, struct cx_message *mess
     return note.fate;
 }
 
-/* Gives a resolved message its world rank and plain tag. False if there is no message. `request`
+/* Gives a resolved message its world rank and plain tag. False if none is to be emitted. `request`
  * is NULL for a blocking call, which may have a `status`. */
 static bool address(struct cx_handle *handle, struct cx_message *message,
                     const struct cx_route *route, const dumpi_status *status,
@@ -117,7 +117,7 @@ static bool address(struct cx_handle *handle, struct cx_message *message,
         return false;
     if (delivering)
         message->tag = cx_plain_tag(handle, route->context, message->tag);
-    return true;
+    return handle->plain.purpose != CX_FORESEE;
 }
 
 /* Most messages need none of the care above. This takes them the short way, and tells so. */
