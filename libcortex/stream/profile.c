@@ -182,6 +182,15 @@ int cx_child(struct cx_profile *profile, int parent, int region)
                      .parent = parent, .region = region, .number = child->id, .line = CORTEX_NONE});
 }
 
+bool cx_next_part(struct cx_profile *profile)
+{
+    const cortex_source *source = profile->source;
+
+    if (source->keeps_parts_apart && source->on_next_part)
+        source->on_next_part(profile->user);
+    return source->keeps_parts_apart;
+}
+
 bool cx_is_selected(const struct cx_profile *profile, int location)
 {
     return !profile->over && profile->tracks.items[location].selected;

@@ -60,6 +60,9 @@ struct cx_ahead *cx_prepare_ahead(struct cx_profile *profile, int most_threads,
 void cx_define_attribute(struct cx_profile *profile, const char *name, const char *value);
 void cx_define_module(struct cx_profile *profile, const char *path);
 
+/* Between two files that each have their metrics. Tells whether the next is to define its own. */
+bool cx_next_part(struct cx_profile *profile);
+
 /* A NULL arithmetic is cortex_real_sum. Mind that 0 is a parent, a rank and a line. */
 int cx_define_metric(struct cx_profile *profile, cortex_metric metric);
 int cx_define_location(struct cx_profile *profile, cortex_location location);

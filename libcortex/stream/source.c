@@ -96,6 +96,11 @@ bool cortex_join(cortex_source *source, const cortex_source *other)
            run->methods->join(run, other->job->run);
 }
 
+void cortex_keep_parts_apart(cortex_source *source)
+{
+    source->keeps_parts_apart = true;
+}
+
 void cortex_allow_partial(cortex_source *source)
 {
     source->partial = true;

@@ -23,6 +23,8 @@ struct cortex_source {
     bool totals_suffice; /* see cx_totals_suffice */
     void (*on_column)(const struct cx_column *column,
                       void *user); /* or NULL; in place of on_values */
+    bool keeps_parts_apart;
+    void (*on_next_part)(void *user); /* or NULL */
     bool keeps_sent_sizes;
     struct cx_sent_sizes sent_sizes;
     struct cx_itineraries itineraries; /* for the next check */

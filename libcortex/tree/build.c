@@ -1,4 +1,5 @@
 /* Collecting definitions, and joining the metrics of later sources with what is there. */
+#include "stream/source.h"
 #include "support/text.h"
 #include "tree/match.h"
 
@@ -102,14 +103,14 @@ static bool add_alike(const cortex_arithmetic *a, const cortex_arithmetic *b)
     return a->add == b->add && a->number == b->number && a->words == b->words;
 }
 
-/* One source never gives two of its metrics to the same one of the tree. */
+/* One set never gives two of its metrics to the same one of the tree. */
 static bool can_join(const cortex_tree *tree, size_t id, const cortex_metric *given)
 {
     const cortex_metric *own = &tree->metrics.items[id];
     bool mixes = tree->options.merging == CORTEX_MERGE_BY_ID && is_plain_sum(own->arithmetic) &&
                  is_plain_sum(given->arithmetic);
 
-    return tree->measures.items[id].latest_part < (int)tree->parts.count - 1 &&
+    return tree->measures.items[id].latest_set < tree->metric_sets &&
            (mixes || add_alike(own->arithmetic, given->arithmetic)) &&
            own->stored == given->stored && !own->formula == !given->formula &&
            !*own->unavailable == !*given->unavailable;
@@ -117,10 +118,10 @@ static bool can_join(const cortex_tree *tree, size_t id, const cortex_metric *gi
 
 static int match_metric(const cortex_tree *tree, const cortex_metric *metric)
 {
-    if (tree->parts.count == 1 || tree->options.merging == CORTEX_MERGE_AS_NEW)
+    if (tree->metric_sets == 1 || tree->options.merging == CORTEX_MERGE_AS_NEW)
         return CORTEX_NONE;
     if (tree->options.merging == CORTEX_MERGE_BY_ID) {
-        size_t id = (size_t)tree->options.id_offset + (size_t)metric->id;
+        size_t id = (size_t)tree->options.id_offset + (size_t)(metric->id - tree->first_of_set);
         return id < tree->metrics.count && can_join(tree, id, metric) ? (int)id : CORTEX_NONE;
     }
     for (size_t id = 0; id < tree->metrics.count; id++)
@@ -130,13 +131,13 @@ static int match_metric(const cortex_tree *tree, const cortex_metric *metric)
     return CORTEX_NONE;
 }
 
-/* A name that an earlier source has taken gets this one's number. */
+/* A name that an earlier set has taken gets this one's number. */
 static const char *free_name(cortex_tree *tree, const char *name)
 {
-    for (size_t id = 0; tree->parts.count > 1 && id < tree->metrics.count; id++) {
+    for (size_t id = 0; tree->metric_sets > 1 && id < tree->metrics.count; id++) {
         if (strcmp(tree->metrics.items[id].name, name) != 0)
             continue;
-        char *numbered = cx_text("%s (%zu)", name, tree->parts.count);
+        char *numbered = cx_text("%s (%d)", name, tree->metric_sets);
         if (!cx_exact(numbered))
             cx_tree_exhausted(tree);
         name = keep(tree, numbered);
@@ -181,8 +182,30 @@ static bool on_metric(const cortex_metric *given, void *user)
             tree, tree->current->metrics,
             (struct cx_part_metric){metric.id, wanted, given->arithmetic == &cortex_integer_sum}))
         return false;
-    tree->measures.items[metric.id].latest_part = (int)tree->parts.count - 1;
+    tree->measures.items[metric.id].latest_set = tree->metric_sets;
     return wanted;
+}
+
+static bool begin_set(cortex_tree *tree, int first_id)
+{
+    tree->lacks_offset = tree->options.merging == CORTEX_MERGE_BY_ID && tree->metric_sets > 0 &&
+                         (size_t)tree->options.id_offset > tree->metrics.count;
+    if (tree->lacks_offset) {
+        cortex_log(CORTEX_LOG_ERROR, "metrics cannot be merged from id %d on: there are only %zu",
+                   tree->options.id_offset, tree->metrics.count);
+        return false;
+    }
+    tree->metric_sets++;
+    tree->first_of_set = first_id;
+    return true;
+}
+
+static void on_next_part(void *user)
+{
+    cortex_tree *tree = user;
+
+    if (!begin_set(tree, (int)tree->current->metrics.count))
+        cortex_stop(tree->current->source);
 }
 
 /* ---- The tree ---- */
@@ -205,12 +228,8 @@ int cortex_tree_add(cortex_tree *tree, cortex_source *source)
 {
     struct cx_part part = {source, .first_location = (int)tree->locations.count};
 
-    if (tree->options.merging == CORTEX_MERGE_BY_ID && tree->parts.count > 0 &&
-        (size_t)tree->options.id_offset > tree->metrics.count) {
-        cortex_log(CORTEX_LOG_ERROR, "metrics cannot be merged from id %d on: there are only %zu",
-                   tree->options.id_offset, tree->metrics.count);
+    if (!begin_set(tree, 0))
         return -1;
-    }
     if (!CX_APPEND(tree->parts, part)) {
         cortex_log(CORTEX_LOG_ERROR, "out of memory");
         return -1;
@@ -219,6 +238,7 @@ int cortex_tree_add(cortex_tree *tree, cortex_source *source)
         cx_note_first_source(tree);
     CX_EACH (measure, tree->measures)
         measure->loaded = false;
+    source->on_next_part = on_next_part;
     int result = cx_tree_read(tree, &tree->parts.items[tree->parts.count - 1],
                               (cortex_callbacks){.on_attribute = on_attribute,
                                                  .on_module = on_module,
@@ -226,12 +246,13 @@ int cortex_tree_add(cortex_tree *tree, cortex_source *source)
                                                  .on_region = on_region,
                                                  .on_node = on_node,
                                                  .on_metric = on_metric});
+    source->on_next_part = nullptr;
     tree->definitions = (cortex_definitions){
         (int)tree->attributes.count, (int)tree->modules.count, (int)tree->metrics.count,
         (int)tree->locations.count,  (int)tree->regions.count, (int)tree->nodes.count,
         tree->attributes.items,      tree->modules.items,      tree->metrics.items,
         tree->locations.items,       tree->regions.items,      tree->nodes.items};
-    return result;
+    return tree->lacks_offset ? -1 : result;
 }
 
 cortex_event cortex_tree_event(const cortex_tree *tree, int source, const cortex_event *event)

@@ -22,7 +22,8 @@ struct cx_plane {
 struct cx_measure {
     struct cx_plane views[2];
     bool reading, loaded;
-    int part, latest_part; /* the first and the last source that has the metric */
+    int part;       /* the first source that has the metric */
+    int latest_set; /* of metrics that has it, counted from 1 */
     const char *given_name;
 };
 

@@ -50,6 +50,11 @@ struct cortex_tree {
     CX_VECTOR(struct cx_links) links; /* by node + 1; the first is above all roots */
     CX_VECTOR(struct cx_part) parts;
 
+    /* Metrics come in sets: one from each source, or from each of its files that are kept apart. */
+    int metric_sets;
+    int first_of_set;  /* the source's id of the current set's first metric */
+    bool lacks_offset; /* so that the current set cannot be merged by id */
+
     /* What later sources are matched against. It stays empty while there is one. */
     struct cx_table known;
     CX_VECTOR(char) key;

@@ -1,4 +1,4 @@
-/* The files of a run share metrics by name. */
+/* The files of a run share metrics by name, unless they are kept apart. */
 #include "readers/hpcrun/formula.h"
 #include "readers/hpcrun/reading.h"
 #include "support/text.h"
@@ -16,6 +16,11 @@ struct known {
     char name[];
 };
 
+static int next_id(const struct cx_hpcrun_reading *reading)
+{
+    return reading->forgotten_metrics + (int)reading->known_metrics.count;
+}
+
 static struct known *add_known(struct cx_hpcrun_reading *reading,
                                const struct cx_hpcrun_metric *metric, const char *name)
 {
@@ -24,9 +29,8 @@ static struct known *add_known(struct cx_hpcrun_reading *reading,
 
     if (!known)
         return nullptr;
-    *known = (struct known){.id = (int)reading->known_metrics.count,
-                            .real = metric->real,
-                            .derived = *metric->formula != '\0'};
+    *known = (struct known){
+        .id = next_id(reading), .real = metric->real, .derived = *metric->formula != '\0'};
     if (cx_table_add(&reading->known_metrics, known, memcpy(known->name, name, length + 1), length))
         return known;
     free(known);
@@ -94,7 +98,7 @@ static void define(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_met
 
 bool cx_hpcrun_match_metrics(struct cx_hpcrun_reading *reading, const struct cx_hpcrun_epoch *epoch)
 {
-    int first_new = (int)reading->known_metrics.count;
+    int first_new = next_id(reading);
     const struct known *fresh = nullptr;
 
     reading->table_count++;
@@ -115,4 +119,11 @@ bool cx_hpcrun_match_metrics(struct cx_hpcrun_reading *reading, const struct cx_
         }
     }
     return true;
+}
+
+void cx_hpcrun_forget_metrics(struct cx_hpcrun_reading *reading)
+{
+    reading->forgotten_metrics = next_id(reading);
+    reading->has_preferred = false;
+    cx_table_clear(&reading->known_metrics, free);
 }

@@ -215,6 +215,8 @@ void cx_hpcrun_read(struct cx_run *base, struct cx_profile *profile)
     struct cx_ahead *ahead = draw_ahead(&drawing, profile, largest);
 
     for (size_t i = 0; i < run->threads.count && cx_goes_on(profile); i++) {
+        if (i > 0 && cx_next_part(profile))
+            cx_hpcrun_forget_metrics(&reading);
         reading.outline = cx_ahead_next(ahead);
         char *own = read_thread(run, &run->threads.items[i], &reading);
         damaged += own != nullptr;
@@ -229,7 +231,7 @@ void cx_hpcrun_read(struct cx_run *base, struct cx_profile *profile)
     if (run->names->exhausted)
         cx_profile_out_of_memory(profile);
 
-    cx_table_clear(&reading.known_metrics, free);
+    cx_hpcrun_forget_metrics(&reading);
     cx_hpcrun_atlas_free(&reading.atlas);
     cx_hpcrun_map_clear(&reading.regions);
     free(reading.metrics.items);

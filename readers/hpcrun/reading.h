@@ -21,6 +21,7 @@ struct cx_hpcrun_reading {
     /* What has been defined. */
     struct cx_hpcrun_atlas atlas;
     struct cx_table known_metrics;
+    int forgotten_metrics;                      /* whose ids come before those of the known ones */
     bool has_preferred;                         /* metric */
     CX_VECTOR(struct cx_hpcrun_binary) modules; /* by key */
     struct cx_hpcrun_map regions;
@@ -43,6 +44,9 @@ bool cx_hpcrun_judge_builds(struct cx_hpcrun_reading *reading, size_t first, siz
 /* Fills `metrics`, and defines those that are new. False when memory runs out. */
 bool cx_hpcrun_match_metrics(struct cx_hpcrun_reading *reading,
                              const struct cx_hpcrun_epoch *epoch);
+
+/* Later files then share none of those so far. */
+void cx_hpcrun_forget_metrics(struct cx_hpcrun_reading *reading);
 
 /* ---- call-paths.c ---- */
 

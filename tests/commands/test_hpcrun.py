@@ -7,6 +7,8 @@ import random
 import re
 import shutil
 import struct
+import tempfile
+from pathlib import Path
 
 from harness import BUILD, CC, SEED, TestCase, data, main, run, shell
 
@@ -142,6 +144,14 @@ class Case(TestCase):
         (self.folder / name).write_bytes(content)
         return self.folder / name
 
+    def scatter(self, files, *companions):
+        """Copies each into a folder of its own, so that they are read one by one."""
+        folders = [Path(tempfile.mkdtemp(dir=self.folder)) for _ in files]
+        for file, folder in zip(files, folders):
+            for original in file, *(self.folder / name for name in companions):
+                shutil.copy(original, folder)
+        return [folder / file.name for file, folder in zip(files, folders)]
+
 
 class Reading(Case):
     def test_each_folder_has_the_paths_and_values_of_its_files(self):
@@ -243,8 +253,8 @@ class Merging(Case):
                                 ("made-v3-mpi", "new", "create-nosfx"),
                                 ("made-v3-mpi", "new", "byname"),
                                 ("made-v2long-mpi", "name", "byname-nosfx")):
-            for paths in profiles(name), [measurements(name)]:
-                with self.subTest(mode, paths=len(paths)):
+            for paths in profiles(name), [measurements(name)], self.scatter(profiles(name)):
+                with self.subTest(mode, first=paths[0]):
                     self.assert_same(dumped("--merge", *how.split(), *paths, by_position=True),
                                      merged(name, mode))
 
@@ -259,10 +269,7 @@ class Merging(Case):
             for position, value in values.items():
                 theirs.values[path][names[position]] += value
         self.assert_same(dumped(measurements("v2-lulesh")), theirs)
-        for i, file in enumerate(profiles("v2-lulesh")):  # so that they are read one by one
-            (self.folder / str(i)).mkdir()
-            shutil.copy(file, self.folder / str(i))
-        self.assert_same(dumped(*sorted(self.folder.iterdir())), theirs)
+        self.assert_same(dumped(*self.scatter(profiles("v2-lulesh"))), theirs)
 
     def test_both_views_agree_with_hpctoolkit(self):
         """It gives each metric twice, with a node's own value in both, and adds up later."""
@@ -307,7 +314,7 @@ class Merging(Case):
             for node, parent, module, address, value in nodes:
                 theirs.add(node, parent, "/m" * module, hex(address), [("a", value)])
             files.append(self.write(f"{thread}.hpcrun", dense_file([("a", "")], "/m", nodes)))
-        for paths in files, [self.folder], ["--merge=id", self.folder]:
+        for paths in files, [self.folder], ["--merge=id", self.folder], self.scatter(files):
             ours = dumped(*paths)
             self.assert_same(ours, theirs)
             self.assertEqual(len(ours.paths), len(theirs.values))
@@ -335,6 +342,21 @@ class Merging(Case):
         self.assertNotEqual(total, int(total))
         row = sheet("table", "--merge", "id", "-m", "b", first, second)[0]
         self.assertEqual(float(row["inclusive"]), 4 + total)
+
+    def test_integers_meet_reals_within_a_folder(self):
+        self.write("a.hpcrun", dense_file([("a", ""), ("b", "")], "/m", [(2, 0, 0, 0, 3, 4)]))
+        reals = profiles("made-v3-mpi")[0]
+        shutil.copy(reals, self.folder / "b.hpcrun")
+        self.write("c.hpcrun", dense_file([("a", ""), ("c", "")], "/m", [(2, 0, 0, 0, 3, 16)]))
+        total = sum(values["REALTIME (sec)"] for values in expected(reals).values.values())
+        row = sheet("table", "--merge", "id", "-m", "b", self.folder)[0]
+        self.assertAlmostEqual(float(row["inclusive"]), 4 + total + 16)
+
+    def test_files_that_stay_apart_number_their_metrics(self):
+        for name, value in ("a", 3), ("b", 4), ("c", 5):
+            self.write(f"{name}.hpcrun", dense_file([("n", "")], "/m", [(2, 0, 0, 0, value)]))
+        self.assertEqual(dumped("--merge", "new", self.folder).values[ROOT],
+                         {"n": 3, "n (2)": 4, "n (3)": 5})
 
     def test_hpctoolkits_written_profile_is_read(self):
         file = data("hpcrun", "made-v3-mpi", "merged", "byname-nosfx.written.hpcrun")
@@ -416,7 +438,8 @@ class Names(Case):
                  enumerate([[root, (-4, 2, 1, 0x20, 1)],
                             [root, (5, 2, 1, 0x20, 2), (-6, 5, 1, 0x99, 4)]])]
         self.write("1.hpctrace", b"HPCRUN-trace______01.01b" + struct.pack(">QQI", 0, 9, 5))
-        for paths, value in (files[1:], "2"), (files, "3"), (["--merge=id", *files], "3"):
+        for paths, value in ((files[1:], "2"), (files, "3"), (["--merge=id", *files], "3"),
+                             (self.scatter(files, "m.hpcstruct", "1.hpctrace"), "3")):
             rows = {row["line"]: row for row in sheet("dump", *paths)}
             self.assertEqual({line: row["a"] for line, row in rows.items()},
                              {"1": "0", "2": value, "-": "4"})

@@ -16,32 +16,11 @@ static bool is_input(const char *path, void *context)
     return cortex_mpich_reads_file(path) || is_same_file(path, (void *)work->request->regions.file);
 }
 
-/* A reader joins the files of a folder by name. For the other ways each becomes a path of its own,
- * which the result owns. */
-static cortex_source *split_folder(struct request *request)
-{
-    bool splits = request->path_count == 1 && request->merging != CORTEX_MERGE_BY_NAME;
-    cortex_source *whole = splits ? cortex_open(request->paths[0]) : nullptr;
-    int count = 0;
-
-    if (splits && !whole)
-        exit(EXIT_FAILURE);
-    while (whole && cortex_part_path(whole, count))
-        count++;
-    if (count > 1) {
-        free(request->paths);
-        request->paths = allocate((size_t)count, sizeof *request->paths);
-        for (request->path_count = 0; request->path_count < count; request->path_count++)
-            request->paths[request->path_count] = cortex_part_path(whole, request->path_count);
-    }
-    return whole;
-}
-
-/* A path that joins the one before it leaves the request. */
+/* A path that joins the one before it leaves the request. A folder among other paths merges its own
+ * files by name. */
 static bool open_sources(struct request *request, cortex_source **sources)
 {
-    bool joins = request->merging == CORTEX_MERGE_BY_NAME && request->command != &diff_command &&
-                 request->command != &info_command;
+    bool joins = request->command != &diff_command && request->command != &info_command;
     int given = request->path_count;
 
     request->path_count = 0;
@@ -49,6 +28,9 @@ static bool open_sources(struct request *request, cortex_source **sources)
         cortex_source *source = cortex_open(request->paths[i]);
         if (!source)
             return false;
+        if (request->merging != CORTEX_MERGE_BY_NAME &&
+            (given == 1 || !cortex_part_path(source, 1)))
+            cortex_keep_parts_apart(source);
         if (joins && i > 0 && cortex_join(sources[request->path_count - 1], source)) {
             cortex_close(source);
         } else {
@@ -104,7 +86,6 @@ int main(int argc, char **argv)
 {
     static struct output out;
     struct request request = parse_request(argc, argv);
-    cortex_source *whole = split_folder(&request);
     struct work work = {.request = &request,
                         .out = &out,
                         .sources = allocate((size_t)request.path_count, sizeof(cortex_source *))};
@@ -113,7 +94,6 @@ int main(int argc, char **argv)
     cortex_tree_free(work.tree);
     for (int i = 0; i < request.path_count; i++)
         cortex_close(work.sources[i]);
-    cortex_close(whole);
     free(work.sources);
     free(work.metrics);
     free(request.paths);

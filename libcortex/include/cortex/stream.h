@@ -69,8 +69,12 @@ bool cortex_reads_file(const cortex_source *source, const char *path);
 const char *cortex_part_path(const cortex_source *source, int index);
 
 /* If both are such files of one folder, makes `source`, which has not been read yet, read the other
- * too, and gives true. That is faster than merging them by name in a tree. */
+ * too, and gives true. That is faster than merging them in a tree. */
 bool cortex_join(cortex_source *source, const cortex_source *other);
+
+/* Such files share their metrics by name, unless this is called before they are read. Then each
+ * defines its own, and a tree merges those as if the file were a source. */
+void cortex_keep_parts_apart(cortex_source *source);
 
 /* Limits reading to a list of ranks such as "0-3,7". */
 int cortex_select_ranks(cortex_source *source, const char *list);
