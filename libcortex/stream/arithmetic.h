@@ -11,6 +11,11 @@
 typedef void cx_operation(const cortex_arithmetic *self, cortex_word *sum,
                           const cortex_word *value);
 
+static inline bool cx_is_plain_sum(const cortex_arithmetic *arithmetic)
+{
+    return arithmetic == &cortex_integer_sum || arithmetic == &cortex_real_sum;
+}
+
 static inline void cx_clear_value(const cortex_arithmetic *arithmetic, cortex_word *value)
 {
     value[0] = arithmetic->empty ? arithmetic->empty[0] : (cortex_word){};

@@ -201,6 +201,13 @@ bool cx_totals_suffice(const struct cx_profile *profile)
     return profile->source->totals_suffice && !profile->unselected;
 }
 
+cortex_word *cx_room_for_rows(const struct cx_profile *profile, int metric, size_t words)
+{
+    const cortex_source *source = profile->source;
+
+    return source->room_for_rows ? source->room_for_rows(metric, words, profile->user) : nullptr;
+}
+
 void cx_deliver_values_slowly(struct cx_profile *profile, const cortex_values *all)
 {
     cortex_values values = *all;

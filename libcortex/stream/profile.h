@@ -87,6 +87,10 @@ bool cx_is_selected(const struct cx_profile *profile, int location);
 /* Whether the values of all locations may come as their sum, in the name of location 0. */
 bool cx_totals_suffice(const struct cx_profile *profile);
 
+/* NULL, or memory that a tree keeps with the metric, so that rows need not be copied from there. It
+ * is only for a reader that gives each node one row, and is its own until the metric has ended. */
+cortex_word *cx_room_for_rows(const struct cx_profile *profile, int metric, size_t words);
+
 /* Private: for a reading in steps, or of some locations. */
 void cx_deliver_values_slowly(struct cx_profile *profile, const cortex_values *all);
 

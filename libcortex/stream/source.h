@@ -23,6 +23,7 @@ struct cortex_source {
     bool totals_suffice; /* see cx_totals_suffice */
     void (*on_column)(const struct cx_column *column,
                       void *user); /* or NULL; in place of on_values */
+    cortex_word *(*room_for_rows)(int metric, size_t words, void *user); /* or NULL */
     bool keeps_parts_apart;
     void (*on_next_part)(void *user); /* or NULL */
     bool keeps_sent_sizes;

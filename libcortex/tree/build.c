@@ -93,11 +93,6 @@ static void on_node(const cortex_node *given, void *user)
 
 /* ---- Metrics ---- */
 
-static bool is_plain_sum(const cortex_arithmetic *arithmetic)
-{
-    return arithmetic == &cortex_integer_sum || arithmetic == &cortex_real_sum;
-}
-
 static bool add_alike(const cortex_arithmetic *a, const cortex_arithmetic *b)
 {
     return a->add == b->add && a->number == b->number && a->words == b->words;
@@ -107,8 +102,8 @@ static bool add_alike(const cortex_arithmetic *a, const cortex_arithmetic *b)
 static bool can_join(const cortex_tree *tree, size_t id, const cortex_metric *given)
 {
     const cortex_metric *own = &tree->metrics.items[id];
-    bool mixes = tree->options.merging == CORTEX_MERGE_BY_ID && is_plain_sum(own->arithmetic) &&
-                 is_plain_sum(given->arithmetic);
+    bool mixes = tree->options.merging == CORTEX_MERGE_BY_ID && cx_is_plain_sum(own->arithmetic) &&
+                 cx_is_plain_sum(given->arithmetic);
 
     return tree->measures.items[id].latest_set < tree->metric_sets &&
            (mixes || add_alike(own->arithmetic, given->arithmetic)) &&

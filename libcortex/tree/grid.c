@@ -40,6 +40,7 @@ static void free_rows(struct cx_grid *grid)
     CX_EACH (arena, grid->arenas)
         cx_arena_free(arena);
     grid->arenas.count = 0;
+    grid->lent = grid->end_of_lent = nullptr;
 }
 
 bool cx_grid_make(struct cx_grid *grid, int threads, struct cx_grid_work work)
@@ -156,15 +157,34 @@ static inline bool add_run(struct cx_grid *grid, struct cx_backlog *backlog, str
     return true;
 }
 
+cortex_word *cx_grid_lend(struct cx_grid *grid, size_t words)
+{
+    cortex_word *room = CX_REACH(grid->arenas, 0)
+                            ? cx_arena_take(grid->arenas.items, words * sizeof *room)
+                            : nullptr;
+
+    grid->lent = room;
+    grid->end_of_lent = room ? room + words : nullptr;
+    return room;
+}
+
+static bool is_lent(const struct cx_grid *grid, const cortex_word *words)
+{
+    return (uintptr_t)grid->lent <= (uintptr_t)words &&
+           (uintptr_t)words < (uintptr_t)grid->end_of_lent;
+}
+
 static bool begin_row(struct cx_grid *grid, const cortex_arithmetic *arithmetic,
                       cortex_values values)
 {
     if (!CX_REACH(grid->rows, (size_t)values.node) || !CX_REACH(grid->arenas, 0))
         return false;
     struct cx_merger merger = {arithmetic, .rows = grid->arenas.items[0]};
-    bool fits =
-        cx_merge_rows(&merger, &(struct cx_row){values.words, values.count, values.first_location},
-                      1, nullptr, &grid->rows.items[values.node]);
+    struct cx_row given = {values.words, values.count, values.first_location},
+                  *row = &grid->rows.items[values.node];
+
+    *row = is_lent(grid, given.words) ? given : (struct cx_row){};
+    bool fits = row->words || cx_merge_rows(&merger, &given, 1, nullptr, row);
 
     grid->arenas.items[0] = merger.rows;
     grid->size += (size_t)values.count;

@@ -29,6 +29,7 @@ struct cx_grid {
     CX_VECTOR(struct cx_row) rows;     /* by node */
     CX_VECTOR(struct cx_arena) arenas; /* of the rows */
     size_t size;                       /* of the rows, in values */
+    const cortex_word *lent, *end_of_lent;
 
     CX_VECTOR(struct cx_backlog) backlogs; /* by block */
     struct cx_arena pages;                 /* of those */
@@ -46,6 +47,10 @@ static inline void cx_append_run(struct cx_backlog *backlog, struct cx_grid_run 
     memcpy(at, &run, sizeof run);
     memcpy(at + 1, words, length * sizeof *words);
 }
+
+/* Memory for rows, which stay there when they are added. It lasts until the grid is settled. NULL
+ * when memory runs out. */
+cortex_word *cx_grid_lend(struct cx_grid *grid, size_t words);
 
 /* These give false when memory runs out. */
 

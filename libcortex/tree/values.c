@@ -81,6 +81,20 @@ static void on_column(const struct cx_column *column, void *user)
         cx_tree_exhausted(tree);
 }
 
+/* The rows of later sources are merged with those of the first, and values that are no plain sums
+ * may change when they are added to nothing. So those are copied anyway. */
+static cortex_word *room_for_rows(int metric, size_t words, void *user)
+{
+    cortex_tree *tree = user;
+    int id = tree->current->metrics.items[metric].id;
+    const cortex_metric *own = &tree->metrics.items[id];
+
+    return tree->options.per_location && tree->current == tree->parts.items &&
+                   cx_is_plain_sum(own->arithmetic)
+               ? cx_grid_lend(&tree->measures.items[id].views[own->stored].grid, words)
+               : nullptr;
+}
+
 static void on_progress(double done, void *user)
 {
     const cortex_tree *tree = user;
@@ -102,9 +116,11 @@ int cx_tree_read(cortex_tree *tree, struct cx_part *part, cortex_callbacks callb
     tree->current = part;
     part->source->totals_suffice = !tree->options.per_location;
     part->source->on_column = on_column;
+    part->source->room_for_rows = room_for_rows;
     int result = tree->exhausted ? -1 : cortex_read(part->source, &callbacks, nullptr, tree);
     part->source->totals_suffice = false;
     part->source->on_column = nullptr;
+    part->source->room_for_rows = nullptr;
     tree->current = nullptr;
     return tree->exhausted ? out_of_memory() : result;
 }

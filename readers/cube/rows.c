@@ -248,6 +248,11 @@ enum cube_storage cx_cube_storage(const struct cube_rows *rows)
     return rows->count == 0 ? CUBE_NO_ROWS : rows->streams ? CUBE_COMPRESSED : CUBE_PLAIN;
 }
 
+size_t cx_cube_row_count(const struct cube_rows *rows)
+{
+    return rows->count;
+}
+
 static const uint8_t *plain_row(struct cube_rows *rows, size_t row)
 {
     struct buffers *own = &rows->own;

@@ -1,10 +1,11 @@
-/* Where rows have to be inflated or added up, threads do that ahead, in batches. What a batch lacks
- * is read again, to say why. */
+/* Where rows have to be inflated, added up or kept, threads do that ahead, in batches. What a batch
+ * lacks is read again, to say why. */
 #include "readers/cube/sweep.h"
 
 #include "readers/cube/rows.h"
 #include "stream/arithmetic.h"
 
+#include <stdatomic.h>
 #include <sys/param.h>
 
 /* Bytes of rows in a batch. Totals take no room, so there it may be more. */
@@ -15,8 +16,10 @@ struct sweep {
     const struct cube *cube;
     const struct cube_metric *metric;
     struct cube_rows *rows;
-    size_t length; /* of a batch, in nodes */
-    int columns;   /* that it keeps of a row: all, or their total */
+    size_t length;     /* of a batch, in nodes */
+    int columns;       /* that it keeps of a row: all, or their total */
+    cortex_word *room; /* from cx_room_for_rows; if NULL, the batches keep the rows */
+    atomic_size_t rows_in_room;
 };
 
 struct batch {
@@ -34,7 +37,7 @@ static int node_at(const struct sweep *sweep, size_t position)
 
 static void read_batch(size_t index, void *slot, void *user)
 {
-    const struct sweep *sweep = user;
+    struct sweep *sweep = user;
     const cortex_arithmetic *arithmetic = sweep->metric->type.arithmetic;
     struct batch *batch = slot;
     size_t first = index * sweep->length,
@@ -47,7 +50,8 @@ static void read_batch(size_t index, void *slot, void *user)
         return;
     for (size_t position = first; position < end; position++) {
         const cortex_word *row = cx_cube_row(batch->rows, node_at(sweep, position));
-        cortex_word *kept = batch->words.items + (position - first) * width;
+        cortex_word *kept = row && sweep->room ? sweep->room + sweep->rows_in_room++ * width
+                                               : batch->words.items + (position - first) * width;
 
         if (cx_cube_rows_failed(batch->rows))
             return;
@@ -69,14 +73,18 @@ static void clear_batch(void *slot)
 }
 
 /* NULL if that is of no use. */
-static struct cx_ahead *read_ahead(struct sweep *sweep, struct cx_profile *profile)
+static struct cx_ahead *read_ahead(struct sweep *sweep, struct cx_profile *profile, int metric)
 {
     size_t row_size = cube_row_words(sweep->cube, sweep->metric) * sizeof(cortex_word);
     bool totals = cx_totals_suffice(profile);
 
     sweep->columns = totals ? 1 : (int)sweep->cube->locations.count;
     sweep->length = MIN((totals ? BATCH_OF_TOTALS : BATCH_OF_ROWS) / row_size + 1, MOST_IN_BATCH);
-    if (!totals && cx_cube_storage(sweep->rows) == CUBE_PLAIN)
+    if (!totals && !sweep->cube->clusters)
+        sweep->room = cx_room_for_rows(profile, metric,
+                                       cx_cube_row_count(sweep->rows) *
+                                           cube_row_words(sweep->cube, sweep->metric));
+    if (!totals && !sweep->room && cx_cube_storage(sweep->rows) == CUBE_PLAIN)
         return nullptr;
     return cx_prepare_ahead(profile, (int)MAX(MOST_BYTES_AHEAD / SLOTS_PER_THREAD / row_size, 1),
                             (struct cx_pieces){(sweep->cube->nodes.count - 1) / sweep->length + 1,
@@ -87,7 +95,7 @@ static struct cx_ahead *read_ahead(struct sweep *sweep, struct cx_profile *profi
 static void deliver_nodes(struct sweep *sweep, struct cx_profile *profile, int metric)
 {
     const struct cube *cube = sweep->cube;
-    struct cx_ahead *ahead = read_ahead(sweep, profile);
+    struct cx_ahead *ahead = read_ahead(sweep, profile, metric);
     const struct batch *batch = nullptr;
 
     for (size_t i = 0; i < cube->nodes.count && !cube->error && cx_goes_on(profile); i++) {
