@@ -87,8 +87,8 @@ bool cx_is_selected(const struct cx_profile *profile, int location);
 /* Whether the values of all locations may come as their sum, in the name of location 0. */
 bool cx_totals_suffice(const struct cx_profile *profile);
 
-/* NULL, or memory that a tree keeps with the metric, so that rows need not be copied from there. It
- * is only for a reader that gives each node one row, and is its own until the metric has ended. */
+/* NULL, or memory that a tree keeps with the metric. It takes rows from there as they are, and does
+ * not add them to nothing. Only for a reader that gives each node one row. */
 cortex_word *cx_room_for_rows(const struct cx_profile *profile, int metric, size_t words);
 
 /* Private: for a reading in steps, or of some locations. */

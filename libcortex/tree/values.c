@@ -81,16 +81,14 @@ static void on_column(const struct cx_column *column, void *user)
         cx_tree_exhausted(tree);
 }
 
-/* The rows of later sources are merged with those of the first, and values that are no plain sums
- * may change when they are added to nothing. So those are copied anyway. */
+/* The rows of later sources are merged with those of the first, and so copied anyway. */
 static cortex_word *room_for_rows(int metric, size_t words, void *user)
 {
     cortex_tree *tree = user;
     int id = tree->current->metrics.items[metric].id;
     const cortex_metric *own = &tree->metrics.items[id];
 
-    return tree->options.per_location && tree->current == tree->parts.items &&
-                   cx_is_plain_sum(own->arithmetic)
+    return tree->options.per_location && tree->current == tree->parts.items
                ? cx_grid_lend(&tree->measures.items[id].views[own->stored].grid, words)
                : nullptr;
 }

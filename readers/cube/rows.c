@@ -248,9 +248,9 @@ enum cube_storage cx_cube_storage(const struct cube_rows *rows)
     return rows->count == 0 ? CUBE_NO_ROWS : rows->streams ? CUBE_COMPRESSED : CUBE_PLAIN;
 }
 
-size_t cx_cube_row_count(const struct cube_rows *rows)
+bool cx_cube_has_row(const struct cube_rows *rows, int stored_node)
 {
-    return rows->count;
+    return rows->row_of[stored_node] != 0;
 }
 
 static const uint8_t *plain_row(struct cube_rows *rows, size_t row)

@@ -24,8 +24,7 @@ enum cube_storage { CUBE_NO_ROWS, CUBE_PLAIN, CUBE_COMPRESSED };
 
 enum cube_storage cx_cube_storage(const struct cube_rows *rows);
 
-/* How many are stored. */
-size_t cx_cube_row_count(const struct cube_rows *rows);
+bool cx_cube_has_row(const struct cube_rows *rows, int stored_node);
 
 /* The stored node at a position of the metric's index. */
 static inline int cube_node_at(const struct cube *cube, const struct cube_metric *metric,

@@ -8,8 +8,9 @@
 #include <stdatomic.h>
 #include <sys/param.h>
 
-/* Bytes of rows in a batch. Totals take no room, so there it may be more. */
-enum { BATCH_OF_ROWS = 128 << 10, BATCH_OF_TOTALS = 1 << 20 };
+/* Bytes of rows in a batch. Totals take no room, so there it may be more. Threads that fill the
+ * tree's room would wait for each other within one huge page. */
+enum { BATCH_OF_ROWS = 128 << 10, BATCH_OF_TOTALS = 1 << 20, BATCH_IN_ROOM = 4 << 20 };
 enum { SLOTS_PER_THREAD = 4, MOST_BYTES_AHEAD = 256 << 20, MOST_IN_BATCH = 4096 };
 
 struct sweep {
@@ -19,7 +20,7 @@ struct sweep {
     size_t length;     /* of a batch, in nodes */
     int columns;       /* that it keeps of a row: all, or their total */
     cortex_word *room; /* from cx_room_for_rows; if NULL, the batches keep the rows */
-    atomic_size_t rows_in_room;
+    atomic_size_t room_taken;
 };
 
 struct batch {
@@ -35,31 +36,57 @@ static int node_at(const struct sweep *sweep, size_t position)
                                  : cube_node_at(sweep->cube, sweep->metric, position);
 }
 
+static size_t count_rows(const struct sweep *sweep, size_t first, size_t end)
+{
+    size_t count = 0;
+
+    for (size_t position = first; position < end; position++)
+        count += cx_cube_has_row(sweep->rows, node_at(sweep, position));
+    return count;
+}
+
+static void keep_row(const struct sweep *sweep, cortex_word *kept, const cortex_word *row)
+{
+    const cortex_arithmetic *arithmetic = sweep->metric->type.arithmetic;
+    int count = (int)sweep->cube->locations.count;
+
+    if (sweep->columns < count) {
+        cx_add_up(arithmetic, kept, row, count);
+    } else if (sweep->room && !cx_is_plain_sum(arithmetic)) {
+        cx_cube_clear(arithmetic, kept, (size_t)count);
+        cx_combine(arithmetic, arithmetic->add, kept, false, row, count);
+    } else {
+        memcpy(kept, row, cube_row_words(sweep->cube, sweep->metric) * sizeof *row);
+    }
+}
+
 static void read_batch(size_t index, void *slot, void *user)
 {
     struct sweep *sweep = user;
-    const cortex_arithmetic *arithmetic = sweep->metric->type.arithmetic;
     struct batch *batch = slot;
     size_t first = index * sweep->length,
            end = MIN(first + sweep->length, sweep->cube->nodes.count),
-           width = (size_t)sweep->columns * (size_t)arithmetic->words;
+           width = (size_t)sweep->columns * (size_t)sweep->metric->type.arithmetic->words;
 
     batch->kept.count = 0;
     if (!(batch->rows || (batch->rows = cx_cube_copy_rows(sweep->rows))) ||
-        !CX_RESERVE(batch->words, sweep->length * width) || !CX_RESERVE(batch->kept, sweep->length))
+        !(sweep->room || CX_RESERVE(batch->words, sweep->length * width)) ||
+        !CX_RESERVE(batch->kept, sweep->length))
         return;
+    cortex_word *kept = sweep->room
+                            ? sweep->room + atomic_fetch_add(&sweep->room_taken,
+                                                             count_rows(sweep, first, end) * width)
+                            : batch->words.items;
     for (size_t position = first; position < end; position++) {
         const cortex_word *row = cx_cube_row(batch->rows, node_at(sweep, position));
-        cortex_word *kept = row && sweep->room ? sweep->room + sweep->rows_in_room++ * width
-                                               : batch->words.items + (position - first) * width;
 
         if (cx_cube_rows_failed(batch->rows))
             return;
-        if (row && (size_t)sweep->columns < sweep->cube->locations.count)
-            cx_add_up(arithmetic, kept, row, (int)sweep->cube->locations.count);
-        else if (row)
-            memcpy(kept, row, width * sizeof *row);
         batch->kept.items[batch->kept.count++] = row ? kept : nullptr;
+        if (row) {
+            keep_row(sweep, kept, row);
+            kept += width;
+        }
     }
 }
 
@@ -75,15 +102,16 @@ static void clear_batch(void *slot)
 /* NULL if that is of no use. */
 static struct cx_ahead *read_ahead(struct sweep *sweep, struct cx_profile *profile, int metric)
 {
-    size_t row_size = cube_row_words(sweep->cube, sweep->metric) * sizeof(cortex_word);
+    size_t words = cube_row_words(sweep->cube, sweep->metric),
+           row_size = words * sizeof(cortex_word);
     bool totals = cx_totals_suffice(profile);
 
-    sweep->columns = totals ? 1 : (int)sweep->cube->locations.count;
-    sweep->length = MIN((totals ? BATCH_OF_TOTALS : BATCH_OF_ROWS) / row_size + 1, MOST_IN_BATCH);
     if (!totals && !sweep->cube->clusters)
         sweep->room = cx_room_for_rows(profile, metric,
-                                       cx_cube_row_count(sweep->rows) *
-                                           cube_row_words(sweep->cube, sweep->metric));
+                                       count_rows(sweep, 0, sweep->cube->nodes.count) * words);
+    size_t bytes = totals ? BATCH_OF_TOTALS : sweep->room ? BATCH_IN_ROOM : BATCH_OF_ROWS;
+    sweep->columns = totals ? 1 : (int)sweep->cube->locations.count;
+    sweep->length = MIN(bytes / row_size + 1, MOST_IN_BATCH);
     if (!totals && !sweep->room && cx_cube_storage(sweep->rows) == CUBE_PLAIN)
         return nullptr;
     return cx_prepare_ahead(profile, (int)MAX(MOST_BYTES_AHEAD / SLOTS_PER_THREAD / row_size, 1),

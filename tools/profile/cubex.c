@@ -1,6 +1,7 @@
 /* convert --to cubex: a tar archive of an index and rows for each metric, and then anchor.xml. */
 #include "tools/common/command.h"
 #include "tools/profile/cube-anchor.h"
+#include "tools/profile/rows.h"
 
 #include <cortex/cube.h>
 
@@ -8,7 +9,7 @@
 #include <unistd.h>
 
 enum { BLOCK = 512, SIZE_AT = 124, CHECKSUM_AT = 148, TYPE_AT = 156, MAGIC_AT = 257 };
-enum { SPARSE_INDEX = 1 };
+enum { SPARSE_INDEX = 1, VALUES_PER_EFFORT = 16 };
 
 #define LARGEST_PLAIN_MEMBER UINT64_C(077777777777)
 
@@ -96,32 +97,59 @@ static void write_index(struct output *out, const cortex_metric *metric, const u
     end_member(out, size);
 }
 
+struct data {
+    const struct work *work;
+    const cortex_metric *metric;
+    const int *nodes;
+    const uint32_t *positions;
+    const cortex_word *nothing; /* the value where there is none */
+    bool has_count, is_kept;
+    size_t fields;
+};
+
+static void write_row(struct sheet *sheet, size_t index, const void *context)
+{
+    const struct data data = *(const struct data *)context;
+    const cortex_metric *metric = data.metric;
+    struct output *out = sheet->out;
+    int node = data.nodes[data.positions[index]];
+
+    for (int location = 0; location < data.work->has->location_count; location++) {
+        const cortex_word *value =
+            cortex_tree_words(data.work->tree, metric->id, node, location, metric->stored);
+
+        value = value ? value : data.nothing;
+        if (data.has_count)
+            write_bytes(out, &(uint32_t){(uint32_t)(value->real + 0.5)}, 4);
+        for (size_t i = 0; i < data.fields; i++) {
+            cortex_word field =
+                data.is_kept
+                    ? value[data.has_count + i]
+                    : (cortex_word){.real = metric->arithmetic->number(metric->arithmetic, value)};
+            commit(out, put_bytes(reserve(out), (const char *)&field, sizeof field));
+        }
+    }
+}
+
 static void write_data(const struct work *work, const cortex_metric *metric, const int *nodes,
                        const uint32_t *positions, uint32_t count)
 {
     const cortex_arithmetic *arithmetic = metric->arithmetic;
     const char *dtype = cortex_cube_dtype(arithmetic);
     bool has_count = dtype && strcmp(dtype, "TAU_ATOMIC") == 0, is_kept = keeps_words(metric);
-    size_t fields = is_kept ? (size_t)arithmetic->words - has_count : 1;
-    uint64_t size = strlen("CUBEX.DATA") + (uint64_t)count * (uint64_t)work->has->location_count *
-                                               (fields * 8 + (has_count ? 4 : 0));
+    size_t fields = is_kept ? (size_t)arithmetic->words - has_count : 1,
+           locations = (size_t)work->has->location_count;
+    uint64_t size =
+        strlen("CUBEX.DATA") + (uint64_t)count * locations * (fields * 8 + (has_count ? 4 : 0));
     cortex_word *zeros = allocate((size_t)arithmetic->words, sizeof *zeros);
+    struct data data = {
+        work,      metric,  nodes, positions, arithmetic->empty ? arithmetic->empty : zeros,
+        has_count, is_kept, fields};
 
     begin_metric_member(work->out, metric, "data", size);
     write_text(work->out, "CUBEX.DATA");
-    for (uint32_t row = 0; row < count && !work->out->error; row++)
-        for (int location = 0; location < work->has->location_count; location++) {
-            const cortex_word *value = cortex_tree_words(
-                work->tree, metric->id, nodes[positions[row]], location, metric->stored);
-
-            value = value ? value : arithmetic->empty ? arithmetic->empty : zeros;
-            if (has_count)
-                write_bytes(work->out, &(uint32_t){(uint32_t)(value->real + 0.5)}, 4);
-            if (is_kept)
-                write_bytes(work->out, value + has_count, fields * sizeof *value);
-            else
-                write_bytes(work->out, &(double){arithmetic->number(arithmetic, value)}, 8);
-        }
+    write_rows(&(struct sheet){.out = work->out}, work->request->threads,
+               (struct rows){count, locations / VALUES_PER_EFFORT, write_row, &data, nullptr});
     end_member(work->out, size);
     free(zeros);
 }
