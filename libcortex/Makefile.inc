@@ -46,14 +46,13 @@ libcortex_la_SOURCES = \
 	libcortex/stream/source.h libcortex/stream/timing.c \
 	libcortex/support/ahead.c libcortex/support/ahead.h libcortex/support/arena.c \
 	libcortex/support/arena.h libcortex/support/buffer.h libcortex/support/bytes.h \
-	libcortex/support/catalog.c \
-	libcortex/support/catalog.h libcortex/support/index.c libcortex/support/index.h \
-	libcortex/support/locale.h libcortex/support/spool.c libcortex/support/spool.h \
-	libcortex/support/table.c libcortex/support/table.h libcortex/support/temporary.c \
-	libcortex/support/text.c libcortex/support/text.h libcortex/support/threads.c \
-	libcortex/support/threads.h libcortex/support/tickets.c libcortex/support/tickets.h \
-	libcortex/support/tournament.c libcortex/support/tournament.h libcortex/support/vector.c \
-	libcortex/support/vector.h \
+	libcortex/support/catalog.c libcortex/support/catalog.h libcortex/support/index.c \
+	libcortex/support/index.h libcortex/support/locale.h libcortex/support/spool.c \
+	libcortex/support/spool.h libcortex/support/table.c libcortex/support/table.h \
+	libcortex/support/temporary.c libcortex/support/text.c libcortex/support/text.h \
+	libcortex/support/threads.c libcortex/support/threads.h libcortex/support/tickets.c \
+	libcortex/support/tickets.h libcortex/support/tournament.c libcortex/support/tournament.h \
+	libcortex/support/vector.c libcortex/support/vector.h \
 	libcortex/tree/build.c libcortex/tree/grid.c libcortex/tree/grid.h libcortex/tree/match.c \
 	libcortex/tree/match.h libcortex/tree/measure.c libcortex/tree/measure.h \
 	libcortex/tree/model.h libcortex/tree/paths.c libcortex/tree/row.c libcortex/tree/row.h \

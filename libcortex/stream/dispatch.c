@@ -295,6 +295,28 @@ bool cx_deliver_one(struct cx_handle *handle, void *user)
                        nullptr);
 }
 
+static int ignore(const void *, uint16_t, const dumpi_time *, const dumpi_time *,
+                  const dumpi_perfinfo *, void *)
+{
+    return 0;
+}
+
+int cortex_undumpi_skip(cortex_dumpi_profile *profile, int count)
+{
+    struct cx_handle *handle = cx_handle_of(profile);
+    libundumpi_unsafe_fun ignored[DUMPI_END_OF_STREAM];
+
+    if (!handle)
+        return 0;
+    for (int function = 0; function < DUMPI_END_OF_STREAM; function++)
+        ignored[function] = is_tracked(function) ? nullptr : ignore;
+    struct cx_outlet outlet = {ignored, nullptr, &handle->call, &handle->public.active, true};
+    while (count > 0 && cx_next_record(handle))
+        if (--count > 0 && handle->public.active && handle->calls->pour)
+            count -= handle->calls->pour(handle->calls, &outlet, count);
+    return has_more(handle);
+}
+
 int cortex_undumpi_read_stream_full(cortex_dumpi_profile *profile,
                                     const libundumpi_callbacks *callbacks,
                                     const libundumpi_callbacks *translation, void *uarg,

@@ -1,7 +1,9 @@
 """cortex-profile gives with threads what it gives with one: output, messages and exit status."""
 
+import json
 import random
 import sys
+from collections import Counter
 
 from harness import SEED, SOURCE, TestCase, data, main, run
 from samples import SAMPLES, save
@@ -65,7 +67,8 @@ class Threads(TestCase):
 
     def test_plain_cube(self):
         cube.write(self.folder, trees.bushy(400, 700))
-        self.compare(["table -f tsv"], self.folder)
+        self.compare(["table -f tsv", "tree", "tree --ranks 1-2,9", "convert --to cubex"],
+                     self.folder)
 
     def test_caliper(self):
         self.compare_written(caliper.write_profile, trees.bushy(2500, 5))
@@ -139,6 +142,20 @@ class Threads(TestCase):
     def test_one_long_blprof_rank(self):
         blprof.write_steps(self.folder, blprof.nested, 1, 2 * 10**6)
         self.compare_damaged_too(self.folder, ["stats"])
+
+    def test_more_events_than_are_held_at_once(self):
+        def program(rank):
+            rank.Function_enter(fn=1)
+            for _ in range(14000):
+                rank.Barrier()
+            rank.Function_exit(fn=1)
+
+        made = trace(self.folder / "made", 2, program)
+        self.compare(["events", "calls", "convert --to perfetto"], made)
+        events = json.loads(run("cortex-profile", "convert", "--to=perfetto", "-j3", made).stdout)
+        self.assertEqual(Counter(event["tid"] for event in events["traceEvents"]
+                                 if event["name"] in ("MPI_Barrier", "thread_name")),
+                         {2: 2 * 14000 + 1, 3: 2 * 14000 + 1})
 
     def test_samples(self):
         for kind, inputs in SAMPLES.items():

@@ -115,6 +115,25 @@ START_TEST(a_single_call_delivers_at_most_one)
 }
 END_TEST
 
+/* The split is the second record, and the barrier on it the third. */
+START_TEST(skipped_records_still_make_communicators)
+{
+    write_trace(4, barrier_on_a_split);
+    cortex_dumpi_profile *profile = open_rank(4, 1);
+    int size = 0;
+
+    ck_assert_int_eq(cortex_undumpi_skip(profile, 2), 1);
+    ck_assert_int_eq(cortex_origin_of(profile)->index, 1);
+    ck_assert_int_eq(cortex_comm_get_size(profile, DUMPI_FIRST_USER_COMM, &size), 0);
+    ck_assert_int_eq(size, 2);
+    ck_assert_int_eq(cortex_undumpi_skip(profile, 2), 1);
+    ck_assert_int_eq(cortex_origin_of(profile)->function, DUMPI_Send);
+    ck_assert_int_eq(cortex_undumpi_skip(profile, 100), 0);
+    ck_assert_ptr_null(cortex_error(profile));
+    cortex_undumpi_close(profile);
+}
+END_TEST
+
 START_TEST(a_handle_without_a_file_delivers_what_is_posted)
 {
     libundumpi_cbpair pairs[DUMPI_END_OF_STREAM];
@@ -192,6 +211,7 @@ void add_posting_tests(Suite *suite)
     tcase_add_test(tests, mpichs_translators_mix_with_others);
     tcase_add_test(tests, posts_into_the_plain_stream_get_world_ranks);
     tcase_add_test(tests, a_single_call_delivers_at_most_one);
+    tcase_add_test(tests, skipped_records_still_make_communicators);
     tcase_add_test(tests, a_handle_without_a_file_delivers_what_is_posted);
     tcase_add_loop_test(tests, what_a_callback_posts_comes_before_the_next_record, 0, 2);
     tcase_add_test(tests, a_translator_can_fail_the_stream);

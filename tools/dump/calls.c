@@ -22,7 +22,7 @@ struct type_text {
 
 struct printer {
     cortex_dumpi_profile *profile;
-    int64_t records; /* that it has read */
+    int turns; /* whose records it has read */
     struct output *out;
     const struct labels *labels;
     int *labels_by_address;
@@ -293,11 +293,11 @@ static int print_call(const void *arguments, uint16_t thread, const dumpi_time *
 
 /* A record does not tell its length, so each thread decodes them all, and prints those of its
  * turns. Decoding is about an eighth of the work. Threads pay only after the first few turns. */
-enum { RECORDS_PER_TURN = 4096, FIRST_TURNS = 32, MOST_THREADS = 8 };
+enum { RECORDS_PER_TURN = 1024, FIRST_TURNS = 128, MOST_THREADS = 8 };
 
 struct press {
     const struct listing *listing;
-    libundumpi_cbpair printing[DUMPI_END_OF_STREAM], skipping[DUMPI_END_OF_STREAM];
+    libundumpi_cbpair printing[DUMPI_END_OF_STREAM];
     int *labels_by_address;
     struct printer *printers[MOST_THREADS];
 };
@@ -315,24 +315,20 @@ static struct printer *printer_of(struct press *press, int thread)
     return printer;
 }
 
-static bool read_up_to(struct printer *printer, int64_t end, libundumpi_cbpair *callbacks)
-{
-    for (; printer->records < end; printer->records++)
-        if (!cortex_undumpi_read_single_call(printer->profile, callbacks, nullptr, printer,
-                                             nullptr))
-            return false;
-    return true;
-}
-
 static bool print_turn(int turn, int thread, struct output *out, void *user)
 {
     struct press *press = user;
     struct printer *printer = printer_of(press, thread);
-    int64_t first = (int64_t)turn * RECORDS_PER_TURN;
+    bool goes_on = true;
 
     printer->out = out;
-    return read_up_to(printer, first, press->skipping) &&
-           read_up_to(printer, first + RECORDS_PER_TURN, press->printing);
+    for (; goes_on && printer->turns < turn; printer->turns++)
+        goes_on = cortex_undumpi_skip(printer->profile, RECORDS_PER_TURN);
+    for (int i = 0; goes_on && i < RECORDS_PER_TURN; i++)
+        goes_on = cortex_undumpi_read_single_call(printer->profile, press->printing, nullptr,
+                                                  printer, nullptr);
+    printer->turns++;
+    return goes_on;
 }
 
 static bool print_later_turn(int turn, int thread, struct output *out, void *user)

@@ -2,6 +2,7 @@
  *
  * A row is complete only when its call ends, so rows are held while a call above them is open. */
 #include "tools/common/command.h"
+#include "tools/profile/rows.h"
 #include "tools/profile/timeline.h"
 
 struct row {
@@ -25,6 +26,27 @@ struct listing {
     int latest; /* the track of the latest call */
 };
 
+struct track_rows {
+    const struct work *work;
+    const struct held *held;
+    int track;
+};
+
+static void write_row(struct sheet *sheet, size_t index, const void *context)
+{
+    const struct track_rows *all = context;
+    const struct row *row = &all->held->rows[index];
+
+    integer_cell(sheet, all->track);
+    id_cell(sheet, all->held->rank);
+    seconds_cell(sheet, row->start);
+    seconds_cell(sheet, row->inclusive);
+    seconds_cell(sheet, row->exclusive);
+    integer_cell(sheet, row->count);
+    integer_cell(sheet, row->depth);
+    indented_cell(sheet, all->work->request->name ? 0 : row->depth, row->name);
+}
+
 static void write_held(struct work *work, struct listing *listing, int track)
 {
     static const struct column columns[] = {{"location", 8},   {"rank", 6},          {"start", 20},
@@ -35,17 +57,9 @@ static void write_held(struct work *work, struct listing *listing, int track)
 
     if (!sheet->out)
         *sheet = begin_sheet(work->out, work->request->style, columns);
-    for (size_t i = 0; i < held->count; i++) {
-        const struct row *row = &held->rows[i];
-        integer_cell(sheet, track);
-        id_cell(sheet, held->rank);
-        seconds_cell(sheet, row->start);
-        seconds_cell(sheet, row->inclusive);
-        seconds_cell(sheet, row->exclusive);
-        integer_cell(sheet, row->count);
-        integer_cell(sheet, row->depth);
-        indented_cell(sheet, work->request->name ? 0 : row->depth, row->name);
-    }
+    write_rows(
+        sheet, work->request->threads,
+        (struct rows){held->count, 1, write_row, &(struct track_rows){work, held, track}, nullptr});
     held->count = 0;
 }
 
@@ -117,7 +131,7 @@ static void write_the_rest(struct work *work, void *context)
 static bool write_calls(struct work *work)
 {
     struct listing listing = {};
-    bool whole = follow_each_timeline(work, take_call, write_the_rest, &listing);
+    bool whole = follow_timeline(work, take_call, write_the_rest, &listing);
 
     free(listing.tracks);
     if (whole && !listing.sheet.out && work->request->name)

@@ -1,23 +1,17 @@
 /* convert --to perfetto: the timed events as Trace Event JSON, with a track for each location. */
 #include "tools/common/locations.h"
 #include "tools/common/trace-event.h"
-#include "tools/profile/timeline.h"
+#include "tools/profile/moments.h"
 
-struct tracks {
-    int latest; /* counted from 1 */
-};
-
-static void write_event(struct work *work, const struct moment *moment, void *context)
+static void write_event(struct sheet *sheet, const struct moment *moment)
 {
     static const char *const phases[] = {
         [ENTER] = "\"B\"", [LEAVE] = "\"E\"", [SAMPLE] = "\"i\",\"s\":\"t\""};
-    struct tracks *tracks = context;
-    struct output *out = work->out;
+    struct output *out = sheet->out;
     char name[LONGEST_LOCATION];
 
-    if (tracks->latest != moment->track + 1)
+    if (moment->changes_track)
         name_track(out, moment->track, name_location(moment->location, name));
-    tracks->latest = moment->track + 1;
     commit(out, put_literal(put_event(reserve(out), moment->track, moment->time), ",\"ph\":"));
     write_text(out, phases[moment->kind]);
     write_text(out, ",\"name\":");
@@ -28,7 +22,7 @@ static void write_event(struct work *work, const struct moment *moment, void *co
 static bool write_perfetto(struct work *work)
 {
     begin_trace_events(work->out, "locations");
-    bool whole = follow_timeline(work, write_event, &(struct tracks){});
+    bool whole = write_moments(work, nullptr, write_event);
     end_trace_events(work->out);
     return whole;
 }

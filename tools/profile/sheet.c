@@ -136,12 +136,20 @@ static void write_six_digits(struct output *out, int width, double value)
     commit(out, put_bytes(reserve(out), text, (size_t)(end - text)));
 }
 
+static void write_nothing(struct sheet *sheet, int width)
+{
+    write_spaces(sheet->out, width - 1);
+    if (width)
+        write_text(sheet->out, sheet->style == JSONL ? "null" : "-");
+    write_spaces(sheet->out, -width - 1);
+}
+
 void real_cell(struct sheet *sheet, double value)
 {
     int width = begin_cell(sheet);
 
     if (isnan(value) || (sheet->style == JSONL && isinf(value)))
-        write_format(sheet->out, "%*s", width, sheet->style == JSONL ? "null" : width ? "-" : "");
+        write_nothing(sheet, width);
     else if (sheet->style != TEXT)
         write_real(sheet->out, value);
     else if (width && fabs(value) < 1e12 && value == floor(value))

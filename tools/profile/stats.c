@@ -116,7 +116,7 @@ static bool write_stats(struct work *work)
 {
     struct statistics all = {.work = work};
     bool whole = chooses_regions(work->request)
-                     ? follow_each_timeline(work, count_call, write_functions, &all)
+                     ? follow_timeline(work, count_call, write_functions, &all)
                      : read_tallies(work, count_tally, write_functions, &all);
 
     if (whole && !all.sheet.out)

@@ -17,6 +17,7 @@ struct follower {
     int source_index;
     cortex_tree *tree;
     bool found;
+    int track;            /* of the last moment */
     struct stack *stacks; /* by location */
 };
 
@@ -49,6 +50,7 @@ static void pass_on(struct follower *follower, enum moment_kind kind, const cort
     }
     bool merged = follower->work->request->path_count > 1;
     struct moment moment = {.kind = kind,
+                            .changes_track = event.location != follower->track,
                             .location = &has->locations[event.location],
                             .track = event.location,
                             .node = merged ? event.node : has->nodes[event.node].number,
@@ -56,8 +58,10 @@ static void pass_on(struct follower *follower, enum moment_kind kind, const cort
                             .time = event.time,
                             .name = cortex_tree_name(follower->tree, event.node)};
     int64_t start = track_call(&follower->stacks[given->location], &moment);
-    if (cortex_is_time_selected(follower->source, given->location, start))
-        follower->take(follower->work, &moment, follower->context);
+    if (!cortex_is_time_selected(follower->source, given->location, start))
+        return;
+    follower->track = moment.track;
+    follower->take(follower->work, &moment, follower->context);
 }
 
 static void on_enter(const cortex_event *event, void *follower)
@@ -75,13 +79,16 @@ static void on_sample(const cortex_event *event, void *follower)
     pass_on(follower, SAMPLE, event);
 }
 
-bool follow_each_timeline(struct work *work, moment_taker *take,
-                          void (*conclude)(struct work *work, void *context), void *context)
+bool follow_timeline(struct work *work, moment_taker *take,
+                     void (*conclude)(struct work *work, void *context), void *context)
 {
     static const cortex_callbacks callbacks = {
         .on_enter = on_enter, .on_leave = on_leave, .on_sample = on_sample};
-    struct follower follower = {
-        .work = work, .take = take, .context = context, .tree = cortex_tree_new(nullptr)};
+    struct follower follower = {.work = work,
+                                .take = take,
+                                .context = context,
+                                .tree = cortex_tree_new(nullptr),
+                                .track = CORTEX_NONE};
     bool whole = true;
 
     if (!follower.tree)
@@ -99,17 +106,11 @@ bool follow_each_timeline(struct work *work, moment_taker *take,
         if (intact && !follower.found)
             complain("%s has no timed events", work->request->paths[i]);
         whole &= intact && follower.found;
-        if (conclude)
-            conclude(work, context);
+        conclude(work, context);
         for (int id = 0; id < locations; id++)
             free(follower.stacks[id].frames);
         free(follower.stacks);
     }
     cortex_tree_free(follower.tree);
     return whole;
-}
-
-bool follow_timeline(struct work *work, moment_taker *take, void *context)
-{
-    return follow_each_timeline(work, take, nullptr, context);
 }

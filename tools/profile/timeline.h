@@ -9,6 +9,7 @@ enum moment_kind { ENTER, LEAVE, SAMPLE };
 
 struct moment {
     enum moment_kind kind;
+    bool changes_track; /* the one before was on another, if any */
     const cortex_location *location;
     int track;    /* the location's number among those of all sources */
     int64_t node; /* as in a table of the same paths */
@@ -20,11 +21,9 @@ struct moment {
 
 typedef void moment_taker(struct work *work, const struct moment *moment, void *context);
 
-/* False if a source has failed or has no timed events, which has then been said. */
-bool follow_timeline(struct work *work, moment_taker *take, void *context);
-
-/* The same, with a call at the end of each source. Its names and locations live until then. */
-bool follow_each_timeline(struct work *work, moment_taker *take,
-                          void (*conclude)(struct work *work, void *context), void *context);
+/* `conclude` is called at the end of each source, whose names and locations live until then. False
+ * if a source has failed or has no timed events, which has then been said. */
+bool follow_timeline(struct work *work, moment_taker *take,
+                     void (*conclude)(struct work *work, void *context), void *context);
 
 #endif

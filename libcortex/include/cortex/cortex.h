@@ -72,6 +72,10 @@ int cortex_undumpi_read_stream_full(cortex_dumpi_profile *profile,
 int cortex_undumpi_read_single_call(cortex_dumpi_profile *profile, libundumpi_cbpair *callbacks,
                                     libundumpi_cbpair *translation, void *uarg, int *finalized);
 
+/* Passes over `count` records of a stream that is read without translation, faster than any read.
+ * Returns as cortex_undumpi_read_single_call does. */
+int cortex_undumpi_skip(cortex_dumpi_profile *profile, int count);
+
 /* The other sections of the file, or NULL. The caller frees them: see <dumpi/common/types.h>. */
 dumpi_header *cortex_undumpi_read_header(cortex_dumpi_profile *profile);
 dumpi_footer *cortex_undumpi_read_footer(cortex_dumpi_profile *profile);
