@@ -27,41 +27,59 @@ void cx_apply_status(struct cx_note *note, const struct cx_route *route, const d
     }
 }
 
-enum { PEERS_AT_HAND = 64 };
+enum { MOST_SUMS = 512, RECENT_BITS = 8 };
 
-/* Threads would fight over the ranks' counters, so a scout adds up first. */
+/* Programs repeat their patterns, so a scout adds up what it can before it hands that in. */
 struct cx_foreseer {
-    struct cx_note
-        unanswered; /* a wildcard receive that came last, and is not among the notes yet */
-    int64_t open, received;
-    struct sent {
-        int peer;
-        int64_t count;
-    } sent[PEERS_AT_HAND];
+    struct cx_note unanswered; /* a wildcard receive that came last, and is not filed yet */
+    uint16_t count;
+    uint16_t recent[1 << RECENT_BITS]; /* by hash: where that pattern may be */
+    struct cx_sum sums[MOST_SUMS];
 };
 
-static void hand_in(struct cx_foresight *foresight, const struct sent *sent)
+static void hand_in(const struct cx_handle *handle)
 {
-    if (sent->count != 0 && sent->peer < foresight->ranks)
-        foresight->by_rank[sent->peer].surplus += sent->count;
-}
-
-static void tally(struct cx_handle *handle, const struct cx_note *note, int sign)
-{
+    struct cx_foresight *foresight = handle->plain.foresight;
     struct cx_foreseer *foreseer = handle->plain.foreseer;
 
-    if (note->fate == CX_OPEN) {
-        foreseer->open += sign;
-    } else if (note->fate == CX_FIRM && !note->sending) {
-        foreseer->received += sign;
-    } else if (note->fate == CX_FIRM) {
-        struct sent *sent = &foreseer->sent[(unsigned)note->peer % PEERS_AT_HAND];
-        if (sent->peer != note->peer) {
-            hand_in(handle->plain.foresight, sent);
-            *sent = (struct sent){note->peer, 0};
-        }
-        sent->count += sign;
+    for (const struct cx_sum *sum = foreseer->sums; sum < foreseer->sums + foreseer->count; sum++) {
+        if ((sum->spare == 0 && sum->demand == 0) || sum->pattern.receiver >= foresight->ranks)
+            continue;
+        foresight->by_rank[sum->pattern.receiver].surplus += sum->spare;
+        foresight->by_rank[sum->pattern.receiver].open += sum->demand;
+        cx_spool_append(&foresight->by_rank[handle->public.rank].sums, sum);
     }
+    foreseer->count = 0;
+}
+
+static inline struct cx_sum *sum_for(struct cx_foreseer *foreseer, struct cx_pattern pattern)
+{
+    uint32_t hash = (uint32_t)pattern.source * 0x85ebca6bU +
+                    (uint32_t)pattern.receiver * 0xc2b2ae35U + (uint32_t)pattern.tag * 0x9e3779b1U;
+    uint16_t *recent = &foreseer->recent[hash >> (32 - RECENT_BITS)];
+
+    if (*recent >= foreseer->count ||
+        memcmp(&foreseer->sums[*recent].pattern, &pattern, sizeof pattern) != 0) {
+        *recent = foreseer->count++;
+        foreseer->sums[*recent] = (struct cx_sum){.pattern = pattern};
+    }
+    return &foreseer->sums[*recent];
+}
+
+static inline void tally(const struct cx_handle *handle, const struct cx_note *note, int comm,
+                         int sign)
+{
+    if (note->fate == CX_VOID)
+        return;
+    struct cx_sum *sum =
+        sum_for(handle->plain.foreseer,
+                cx_pattern_for(note->sending, handle->public.rank, note->peer, comm, note->tag));
+    if (note->fate == CX_OPEN)
+        sum->demand += sign;
+    else
+        sum->spare += note->sending ? sign : -sign;
+    if (handle->plain.foreseer->count == MOST_SUMS)
+        hand_in(handle);
 }
 
 static struct cx_spool *notes_of(const struct cx_handle *handle)
@@ -79,10 +97,10 @@ static void file_question(struct cx_handle *handle, int answered)
     question->key = 0;
 }
 
-void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, bool blocking)
+void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, int comm, bool blocking)
 {
     file_question(handle, note->sending ? note->peer : -1);
-    tally(handle, note, 1);
+    tally(handle, note, comm, 1);
     if (blocking && note->fate == CX_OPEN)
         handle->plain.foreseer->unanswered = *note;
     else if (note->key)
@@ -98,7 +116,7 @@ void cx_foresee_end(struct cx_handle *handle, const struct cx_request *request,
 
     if (!note)
         return;
-    tally(handle, note, -1);
+    tally(handle, note, request->route.comm, -1);
     if (request->cancelling && status && status->cancelled) {
         note->fate = CX_VOID;
     } else if (request->cancelling && !status && !note->sending) {
@@ -107,7 +125,7 @@ void cx_foresee_end(struct cx_handle *handle, const struct cx_request *request,
     } else if (status && note->fate == CX_OPEN) {
         cx_apply_status(note, &request->route, status, true);
     }
-    tally(handle, note, 1);
+    tally(handle, note, request->route.comm, 1);
 }
 
 void cx_foresee_rank(struct cx_job *job, int rank)
@@ -117,7 +135,8 @@ void cx_foresee_rank(struct cx_job *job, int rank)
     if (own->foreseen)
         return;
     own->foreseen = true;
-    struct cx_foreseer foreseer = {};
+    struct cx_foreseer foreseer;
+    memset(&foreseer, 0, offsetof(struct cx_foreseer, sums));
     struct cx_handle *scout = cx_handle_scout(job, rank, &own->failure);
     if (!scout)
         return;
@@ -128,11 +147,7 @@ void cx_foresee_rank(struct cx_job *job, int rank)
     for (bool more = cx_prepare(scout, nullptr, CORTEX_PLAIN_TRANSLATION); more;)
         more = cx_deliver_records(scout, INT32_MAX, nullptr);
     file_question(scout, -1);
+    hand_in(scout);
     own->failure = cx_scout_failure(scout);
     cx_handle_close(scout);
-
-    own->open += foreseer.open;
-    own->surplus -= foreseer.received;
-    for (int i = 0; i < PEERS_AT_HAND; i++)
-        hand_in(job->foresight, &foreseer.sent[i]);
 }

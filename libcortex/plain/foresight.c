@@ -20,6 +20,7 @@ static struct cx_foresight *new_foresight(struct cx_job *job, int ranks)
     for (int rank = 0; rank < ranks; rank++) {
         pthread_mutex_init(&by_rank[rank].lock, nullptr);
         by_rank[rank].notes = cx_spool_for(&job->spools, sizeof(struct cx_note), ranks);
+        by_rank[rank].sums = cx_spool_for(&job->spools, sizeof(struct cx_sum), ranks);
     }
     pthread_mutex_init(&foresight->matching, nullptr);
     foresight->ranks = ranks;
@@ -37,16 +38,20 @@ struct cx_foresight *cx_foresight_of(struct cx_job *job, int ranks)
     return foresight;
 }
 
-static void foresee_if_own(int rank, int, void *user)
+static void foresee(int rank, int, void *user)
 {
     struct cx_job *job = user;
     pthread_mutex_t *lock = &job->foresight->by_rank[rank].lock;
 
-    if (!cx_is_own(job, rank))
-        return;
     pthread_mutex_lock(lock);
     cx_foresee_rank(job, rank);
     pthread_mutex_unlock(lock);
+}
+
+static void foresee_if_own(int rank, int thread, void *job)
+{
+    if (cx_is_own(job, rank))
+        foresee(rank, thread, job);
 }
 
 void cx_foresight_fail(struct cx_foresight *foresight, const char *failure)
@@ -55,11 +60,16 @@ void cx_foresight_fail(struct cx_foresight *foresight, const char *failure)
         foresight->failure = cx_text("%s", failure);
 }
 
-void cx_foresee_own_ranks(struct cx_job *job)
+static void foresee_ranks(struct cx_job *job, cortex_task *task)
 {
-    cortex_in_parallel(job->threads, job->size, foresee_if_own, job);
+    cortex_in_parallel(job->threads, job->size, task, job);
     for (int rank = 0; rank < job->size; rank++)
         cx_foresight_fail(job->foresight, job->foresight->by_rank[rank].failure);
+}
+
+void cx_foresee_own_ranks(struct cx_job *job)
+{
+    foresee_ranks(job, foresee_if_own);
 }
 
 void cx_match_foreseen(struct cx_job *job)
@@ -73,7 +83,9 @@ void cx_match_foreseen(struct cx_job *job)
     for (struct cx_rank_notes *rank = foresight->by_rank; rank < foresight->by_rank + job->size;
          rank++)
         choices |= rank->has_choices = rank->open > 0 && rank->surplus != 0;
-    if (choices)
+    if (choices && job->team)
+        foresee_ranks(job, foresee);
+    if (choices && !foresight->failure)
         foresight->failure = cx_match_open_receives(job);
 }
 
@@ -188,6 +200,7 @@ void cx_foresight_free(struct cx_foresight *foresight)
         return;
     for (int rank = 0; rank < foresight->ranks; rank++) {
         cx_spool_free(&foresight->by_rank[rank].notes);
+        cx_spool_free(&foresight->by_rank[rank].sums);
         cx_text_free(foresight->by_rank[rank].failure);
         pthread_mutex_destroy(&foresight->by_rank[rank].lock);
     }

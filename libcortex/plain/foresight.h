@@ -26,9 +26,29 @@ struct cx_note {
     bool empty;    /* if open: a message would have no bytes */
 };
 
+enum { CX_ANY = -1 };
+
+/* The source and the tag may be CX_ANY. */
+struct cx_pattern {
+    int source, receiver, comm, tag;
+};
+
+static inline struct cx_pattern cx_pattern_for(bool sending, int rank, int peer, int comm, int tag)
+{
+    return (struct cx_pattern){sending ? rank : peer, sending ? peer : rank, comm, tag};
+}
+
+/* Of some of a rank's posts that have one pattern. */
+struct cx_sum {
+    uint64_t key; /* none is needed */
+    struct cx_pattern pattern;
+    int64_t spare;  /* firm sends, less firm receives */
+    int64_t demand; /* open receives */
+};
+
 struct cx_rank_notes {
-    pthread_mutex_t lock; /* of the next three; it may be held while the job's is taken */
-    struct cx_spool notes;
+    pthread_mutex_t lock; /* of the next four; it may be held while the job's is taken */
+    struct cx_spool notes, sums;
     bool foreseen;
     char *failure; /* of its file */
 
@@ -66,7 +86,7 @@ void cx_consult(struct cx_handle *handle, struct cx_note *note, bool blocking);
 void cx_await_matching(struct cx_job *job);
 
 /* For the scout that foresees: any message as it is posted, */
-void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, bool blocking);
+void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, int comm, bool blocking);
 
 /* and the end of a request that has a note. `status` may be NULL. */
 void cx_foresee_end(struct cx_handle *handle, const struct cx_request *request,

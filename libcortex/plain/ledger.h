@@ -7,13 +7,6 @@
 #include "support/arena.h"
 #include "support/index.h"
 
-enum { CX_ANY = -1 };
-
-/* The source and the tag may be CX_ANY. */
-struct cx_pattern {
-    int source, receiver, comm, tag;
-};
-
 /* The width of a pattern is the sum of its wildcards. */
 enum { CX_ANY_SOURCE = 1, CX_ANY_TAG = 2, CX_WIDTHS = 4 };
 
@@ -42,13 +35,11 @@ struct cx_ledger {
 
 static inline struct cx_pattern cx_pattern_of(int rank, const struct cx_cue *post)
 {
-    return post->kind == CX_SEND ? (struct cx_pattern){rank, post->peer, post->comm, post->tag}
-                                 : (struct cx_pattern){post->peer, rank, post->comm, post->tag};
+    return cx_pattern_for(post->kind == CX_SEND, rank, post->peer, post->comm, post->tag);
 }
 
-/* Reads all ranks, on the job's threads. Gives NULL, or the failure from cx_text. */
-char *cx_draw_up_ledger(struct cx_ledger *ledger, const struct cx_cue_source *source,
-                        struct cx_job *job);
+/* Once all ranks are foreseen. False when memory runs out; the job's spools may have failed too. */
+bool cx_draw_up_ledger(struct cx_ledger *ledger, struct cx_foresight *foresight);
 
 /* NULL when memory runs out. */
 struct cx_account *cx_account_of(struct cx_ledger *ledger, struct cx_pattern pattern);

@@ -262,9 +262,8 @@ static char *run(struct matcher *matcher, struct cx_job *job)
     struct cx_cue_source source = {open_rank, .user = job};
 
     cx_cue_source_translate(&source, CORTEX_PLAIN_TRANSLATION);
-    char *failure = cx_draw_up_ledger(&matcher->ledger, &source, job);
-    if (failure)
-        return failure;
+    if (!cx_draw_up_ledger(&matcher->ledger, job->foresight))
+        return cx_text("out of memory");
     matcher->runner = (struct cx_runner){&policy, &source, .job = job};
     cx_run(&matcher->runner);
     cx_runner_free(&matcher->runner);

@@ -89,7 +89,7 @@ static enum cx_fate look_ahead(struct cx_handle *handle, struct cx_message *mess
         request->route = *route;
     }
     if (plain->purpose == CX_FORESEE)
-        cx_foresee_post(handle, &note, !request);
+        cx_foresee_post(handle, &note, route->comm, !request);
     else if (note.key)
         cx_consult(handle, &note, !request);
     handle->origin.doubt = (struct cx_doubt){note.fate == CX_OPEN ? note.key : 0, note.answered,
@@ -156,10 +156,12 @@ static inline bool is_only_counted(struct cx_handle *handle, const struct cx_mes
 {
     if (CX_USUALLY(handle->plain.purpose != CX_FORESEE))
         return false;
-    cx_foresee_post(
-        handle,
-        &(struct cx_note){.peer = message->peer, .fate = CX_FIRM, .sending = message->sending},
-        false);
+    cx_foresee_post(handle,
+                    &(struct cx_note){.peer = message->peer,
+                                      .tag = message->tag,
+                                      .fate = CX_FIRM,
+                                      .sending = message->sending},
+                    message->comm, false);
     return true;
 }
 

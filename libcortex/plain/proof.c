@@ -1,6 +1,7 @@
 #include "plain/proof.h"
 
 #include "job/job.h"
+#include "plain/foresight.h"
 #include "stream/dispatch.h"
 #include "support/text.h"
 
@@ -20,6 +21,7 @@ static void record_rank(int place, int, void *user)
 
     if (itinerary->last_page || proof->cannot_record)
         return;
+    cx_await_matching(proof->source->job);
     struct cx_handle *handle =
         cx_open_for_check(proof->source, all->first_rank + place, &proof->journal, &error);
     if (handle) {
