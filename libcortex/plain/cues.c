@@ -142,6 +142,9 @@ void cx_read_sheet(const struct cx_cue_source *source, struct cx_cue_reader *rea
     struct cx_sheet own = *sheet;
     struct writing writing = {&own_reader, &own};
 
+    /* Another core has read these. To take them back one store at a time is far slower. */
+    if (own.cues.count > 0)
+        memset(own.cues.items, 0, own.cues.count * sizeof *own.cues.items);
     own.cues.count = own.entrances.count = 0;
     if (own_reader.handle || open_rank(source, &own_reader, &own.failure)) {
         while (own.cues.count < length && goes_on(own_reader.handle))
