@@ -27,13 +27,13 @@ void cx_apply_status(struct cx_note *note, const struct cx_route *route, const d
     }
 }
 
-enum { MOST_SUMS = 512, RECENT_BITS = 8 };
+enum { MOST_SUMS = 512, SLOT_BITS = 11, SLOTS = 1 << SLOT_BITS };
 
 /* Programs repeat their patterns, so a scout adds up what it can before it hands that in. */
 struct cx_foreseer {
     struct cx_note unanswered; /* a wildcard receive that came last, and is not filed yet */
     uint16_t count;
-    uint16_t recent[1 << RECENT_BITS]; /* by hash: where that pattern may be */
+    uint16_t slots[SLOTS]; /* the sums by their hash, counted from 1 */
     struct cx_sum sums[MOST_SUMS];
 };
 
@@ -50,20 +50,21 @@ static void hand_in(const struct cx_handle *handle)
         cx_spool_append(&foresight->by_rank[handle->public.rank].sums, sum);
     }
     foreseer->count = 0;
+    memset(foreseer->slots, 0, sizeof foreseer->slots);
 }
 
 static inline struct cx_sum *sum_for(struct cx_foreseer *foreseer, struct cx_pattern pattern)
 {
     uint32_t hash = (uint32_t)pattern.source * 0x85ebca6bU +
                     (uint32_t)pattern.receiver * 0xc2b2ae35U + (uint32_t)pattern.tag * 0x9e3779b1U;
-    uint16_t *recent = &foreseer->recent[hash >> (32 - RECENT_BITS)];
+    uint16_t *slot;
 
-    if (*recent >= foreseer->count ||
-        memcmp(&foreseer->sums[*recent].pattern, &pattern, sizeof pattern) != 0) {
-        *recent = foreseer->count++;
-        foreseer->sums[*recent] = (struct cx_sum){.pattern = pattern};
-    }
-    return &foreseer->sums[*recent];
+    for (uint32_t at = hash >> (32 - SLOT_BITS); *(slot = &foreseer->slots[at % SLOTS]); at++)
+        if (memcmp(&foreseer->sums[*slot - 1].pattern, &pattern, sizeof pattern) == 0)
+            return &foreseer->sums[*slot - 1];
+    foreseer->sums[foreseer->count] = (struct cx_sum){.pattern = pattern};
+    *slot = ++foreseer->count;
+    return &foreseer->sums[*slot - 1];
 }
 
 static inline void tally(const struct cx_handle *handle, const struct cx_note *note, int comm,
