@@ -328,7 +328,7 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
         surveyor.scout->scout = surveyor.scout->quiet = surveyor.scout->partial = true;
     bool has_room = surveyor.scout && surveyor.guests && surveyor.excerpts &&
                     CX_RESERVE(surveyor.runnable, ranks) && CX_RESERVE(surveyor.dry, ranks);
-    for (int rank = 0; has_room && rank < survey->ranks; rank++)
+    for (int rank = 0; has_room && (size_t)rank < ranks; rank++)
         surveyor.dry.items[surveyor.dry.count++] = surveyor.guests[rank].rank = rank;
     survey->exhausted = !has_room;
     while (!survey->exhausted && !job->spools.error) {
@@ -342,7 +342,7 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
             break;
         survey->exhausted |= job->groups.exhausted;
     }
-    for (int rank = 0; has_room && rank < survey->ranks; rank++)
+    for (int rank = 0; has_room && (size_t)rank < ranks; rank++)
         leave(&surveyor, &surveyor.guests[rank], nullptr);
     cx_handle_close(surveyor.scout);
     cx_table_clear(&surveyor.meetings, free_meeting);

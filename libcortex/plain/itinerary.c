@@ -196,16 +196,22 @@ void cx_seek_scene(struct cx_cursor *cursor, struct cx_itineraries *all, int ran
     }
 }
 
-static_assert(sizeof(struct cx_leg) == 4 * sizeof(int) + sizeof(int64_t), "it has no padding");
+static inline bool is_same_leg(const struct cx_leg *a, const struct cx_leg *b)
+{
+    return a->kind == b->kind && a->bytes == b->bytes &&
+           memcmp(a->numbers, b->numbers, sizeof a->numbers) == 0;
+}
 
 /* Gives the scene that `now` has come to. */
 static int64_t follow_while_alike(struct cx_cursor *before, struct cx_cursor *now, int64_t end)
 {
-    for (const struct cx_leg *old, *leg; now->at.scene < end && (old = cx_next_leg(before)) &&
-                                         (leg = cx_next_leg(now)) &&
-                                         memcmp(old, leg, sizeof *leg) == 0;)
+    while (now->at.scene < end) {
+        const struct cx_leg *old = cx_next_leg(before), *leg = cx_next_leg(now);
+        if (!old || !leg || !is_same_leg(old, leg))
+            break;
         if (leg->kind == CX_LEG_ENTER)
             cx_pass_collective(&now->at, leg->enter.comm);
+    }
     return now->at.scene;
 }
 
