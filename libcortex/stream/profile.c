@@ -205,7 +205,10 @@ cortex_word *cx_room_for_rows(const struct cx_profile *profile, int metric, size
 {
     const cortex_source *source = profile->source;
 
-    return source->room_for_rows ? source->room_for_rows(metric, words, profile->user) : nullptr;
+    /* Whole rows would keep the locations that are not selected. */
+    return source->room_for_rows && !profile->unselected
+               ? source->room_for_rows(metric, words, profile->user)
+               : nullptr;
 }
 
 void cx_deliver_values_slowly(struct cx_profile *profile, const cortex_values *all)
