@@ -2,8 +2,8 @@
  * of -1 is a wildcard or MPICH's null peer, and whether a request will be cancelled.
  *
  * Such a message has a note. First a scout reads the rank's own file, and settles notes from the
- * statuses that come later. If one is still open when it is needed, scouts read all files, and the
- * matcher pairs open receives with the sends that no other receive takes. */
+ * statuses that come later. If one is still open when it is needed, scouts read all files and add
+ * up their posts. The matcher then pairs open receives with the sends that no other takes. */
 #ifndef CX_PLAIN_FORESIGHT_H
 #define CX_PLAIN_FORESIGHT_H
 

@@ -292,7 +292,7 @@ static int print_call(const void *arguments, uint16_t thread, const dumpi_time *
 }
 
 /* A record does not tell its length, so each thread decodes them all, and prints those of its
- * turns. Decoding is about an eighth of the work. Threads pay only after the first few turns. */
+ * turns. Skipping is about an eighth of the work. Threads pay only after the first few turns. */
 enum { RECORDS_PER_TURN = 1024, FIRST_TURNS = 128, MOST_THREADS = 8 };
 
 struct press {
