@@ -3,9 +3,10 @@
 import json
 import random
 import sys
+import unittest
 from collections import Counter
 
-from harness import SEED, SOURCE, TestCase, data, main, run
+from harness import BUILD, SANITIZED, SEED, SOURCE, TestCase, data, main, run, shell
 from samples import SAMPLES, save
 from tracefile import trace
 
@@ -69,6 +70,16 @@ class Threads(TestCase):
         cube.write(self.folder, trees.bushy(400, 700))
         self.compare(["table -f tsv", "tree", "tree --ranks 1-2,9", "convert --to cubex"],
                      self.folder)
+
+    @unittest.skipIf(SANITIZED, "the sanitizers keep memory of their own")
+    def test_ranks_of_a_cube_that_are_not_selected_take_no_memory(self):
+        def peak_bytes(*arguments):
+            said = shell(f"env time -f %M {BUILD}/cortex-profile {' '.join(arguments)} "
+                         f"{self.folder}").stderr
+            return 1024 * int(said.split()[-1])
+
+        cube.write(self.folder, trees.bushy(2000, 1024))
+        self.assertLess(peak_bytes("tree", "--ranks=1-2") - peak_bytes("info"), 2000 * 1024 * 8 / 2)
 
     def test_caliper(self):
         self.compare_written(caliper.write_profile, trees.bushy(2500, 5))
