@@ -52,4 +52,11 @@ extern const char cx_cannot_keep_notes[];
 struct cx_handle;
 bool cx_job_check_spools(struct cx_handle *handle);
 
+/* In a world of unknown size only one rank is read, and tables by rank end with it. It may claim to
+ * be any, so what comes before is left untouched, and takes no memory. */
+static inline int cx_first_kept_rank(const struct cx_job *job, int ranks)
+{
+    return job->size > 0 ? 0 : ranks - 1;
+}
+
 #endif

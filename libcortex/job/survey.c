@@ -327,8 +327,8 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
     if ((surveyor.scout = cx_handle_new(job, 0, nullptr)))
         surveyor.scout->scout = surveyor.scout->quiet = surveyor.scout->partial = true;
     bool has_room = surveyor.scout && surveyor.guests && surveyor.excerpts &&
-                    CX_RESERVE(surveyor.runnable, ranks) && CX_RESERVE(surveyor.dry, ranks);
-    for (int rank = 0; has_room && (size_t)rank < ranks; rank++)
+                    CX_MAKE_ROOM(surveyor.runnable, ranks) && CX_MAKE_ROOM(surveyor.dry, ranks);
+    for (int rank = survey->first_rank; has_room && (size_t)rank < ranks; rank++)
         surveyor.dry.items[surveyor.dry.count++] = surveyor.guests[rank].rank = rank;
     survey->exhausted = !has_room;
     while (!survey->exhausted && !job->spools.error) {
@@ -342,7 +342,7 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
             break;
         survey->exhausted |= job->groups.exhausted;
     }
-    for (int rank = 0; has_room && (size_t)rank < ranks; rank++)
+    for (int rank = survey->first_rank; has_room && (size_t)rank < ranks; rank++)
         leave(&surveyor, &surveyor.guests[rank], nullptr);
     cx_handle_close(surveyor.scout);
     cx_table_clear(&surveyor.meetings, free_meeting);
@@ -366,11 +366,11 @@ static struct cx_survey *new_survey(struct cx_job *job, int ranks)
     struct cx_answers none = {
         .comms = cx_spool_for(&job->spools, sizeof(struct cx_comm_answer), ranks),
         .blocks = cx_spool_for(&job->spools, sizeof(struct cx_block_answer), ranks)};
-    for (int rank = 0; rank < ranks; rank++) {
+    *survey = (struct cx_survey){cx_first_kept_rank(job, ranks), ranks, .answers = answers};
+    for (int rank = survey->first_rank; rank < ranks; rank++) {
         answers[rank] = none;
         pthread_mutex_init(&answers[rank].lock, nullptr);
     }
-    *survey = (struct cx_survey){.ranks = ranks, .answers = answers};
     return survey;
 }
 
@@ -458,7 +458,7 @@ void cx_survey_free(struct cx_survey *survey)
 {
     if (!survey)
         return;
-    for (int rank = 0; rank < survey->ranks; rank++) {
+    for (int rank = survey->first_rank; rank < survey->ranks; rank++) {
         pthread_mutex_destroy(&survey->answers[rank].lock);
         cx_spool_free(&survey->answers[rank].comms);
         cx_spool_free(&survey->answers[rank].blocks);

@@ -17,7 +17,8 @@ static struct cx_foresight *new_foresight(struct cx_job *job, int ranks)
         free(by_rank);
         return nullptr;
     }
-    for (int rank = 0; rank < ranks; rank++) {
+    foresight->first_rank = cx_first_kept_rank(job, ranks);
+    for (int rank = foresight->first_rank; rank < ranks; rank++) {
         pthread_mutex_init(&by_rank[rank].lock, nullptr);
         by_rank[rank].notes = cx_spool_for(&job->spools, sizeof(struct cx_note), ranks);
         by_rank[rank].sums = cx_spool_for(&job->spools, sizeof(struct cx_sum), ranks);
@@ -198,7 +199,7 @@ void cx_foresight_free(struct cx_foresight *foresight)
 {
     if (!foresight)
         return;
-    for (int rank = 0; rank < foresight->ranks; rank++) {
+    for (int rank = foresight->first_rank; rank < foresight->ranks; rank++) {
         cx_spool_free(&foresight->by_rank[rank].notes);
         cx_spool_free(&foresight->by_rank[rank].sums);
         cx_text_free(foresight->by_rank[rank].failure);

@@ -58,7 +58,7 @@ struct cx_rank_notes {
 };
 
 struct cx_foresight {
-    int ranks;
+    int first_rank, ranks; /* see cx_first_kept_rank */
     struct cx_rank_notes *by_rank;
     pthread_mutex_t matching; /* it may be held while a rank's is taken */
     atomic_bool matched;

@@ -3,10 +3,9 @@
 import json
 import random
 import sys
-import unittest
 from collections import Counter
 
-from harness import BUILD, SANITIZED, SEED, SOURCE, TestCase, data, main, run, shell
+from harness import SEED, SOURCE, TestCase, data, main, peak_bytes, run
 from samples import SAMPLES, save
 from tracefile import trace
 
@@ -71,15 +70,11 @@ class Threads(TestCase):
         self.compare(["table -f tsv", "tree", "tree --ranks 1-2,9", "convert --to cubex"],
                      self.folder)
 
-    @unittest.skipIf(SANITIZED, "the sanitizers keep memory of their own")
     def test_ranks_of_a_cube_that_are_not_selected_take_no_memory(self):
-        def peak_bytes(*arguments):
-            said = shell(f"env time -f %M {BUILD}/cortex-profile {' '.join(arguments)} "
-                         f"{self.folder}").stderr
-            return 1024 * int(said.split()[-1])
-
         cube.write(self.folder, trees.bushy(2000, 1024))
-        self.assertLess(peak_bytes("tree", "--ranks=1-2") - peak_bytes("info"), 2000 * 1024 * 8 / 2)
+        few, none = (peak_bytes("cortex-profile", *command.split(), self.folder)
+                     for command in ("tree --ranks=1-2", "info"))
+        self.assertLess(few - none, 2000 * 1024 * 8 / 2)
 
     def test_caliper(self):
         self.compare_written(caliper.write_profile, trees.bushy(2500, 5))

@@ -5,7 +5,7 @@ import random
 import harness
 from harness import events, own_messages, replay, rows
 from invariants import assert_matched, assert_plain, messages_of
-from tracefile import ANY, BYTE, DOUBLE, INT, NULL, SUM, WORLD, status, trace
+from tracefile import ANY, BYTE, DOUBLE, INT, NULL, SELF, SUM, WORLD, status, trace
 
 
 class PlainCase(harness.TestCase):
@@ -249,6 +249,21 @@ class Wildcards(PlainCase):
         table = rows(made)
         self.assertEqual(len(own_messages(table)), 24 * 300)
         self.assertEqual(sorted(own_messages(table)), sorted(own_messages(table, "recv")))
+
+    def test_a_lone_file_of_a_high_rank_takes_no_memory_for_those_below(self):
+        def program(r):
+            r.Comm_rank(rank=4_000_000)
+            r.Comm_dup(oldcomm=SELF, newcomm=4)
+            r.Irecv(source=ANY, comm=4, request=2)
+            r.Send(dest=0, comm=4)
+            r.Wait(request=2, status=status(0, 0, 1))
+
+        trace(self.folder, 1, program)
+        (self.folder / "t.meta").unlink()
+        lone = self.folder / "t-0000.bin"
+        self.assertEqual([(row.rank, row.op, row.peer) for row in rows(lone)],
+                         [(4_000_000, op, 4_000_000) for op in ("recv", "send")])
+        self.assertLess(harness.peak_bytes("cortex-replay", lone), 32 << 20)
 
     def test_it_cannot_be_told_without_the_other_files(self):
         trace(self.folder, 2, lambda r: r.Send(dest=0) if r.rank else r.Recv(source=ANY))

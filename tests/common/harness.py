@@ -73,6 +73,14 @@ def shell(command):
     return result
 
 
+def peak_bytes(program, *arguments):
+    """A child of this process would count Python's memory as its own, so GNU time asks."""
+    if SANITIZED:
+        raise unittest.SkipTest("the sanitizers keep memory of their own")
+    said = shell(shlex.join(map(str, ["env", "time", "-f%M", BUILD / program, *arguments]))).stderr
+    return 1024 * int(said.split()[-1])
+
+
 def install(root, build=BUILD, targets="install"):
     """Installs under `root`. `flags` gives a shell word that asks pkg-config about a package."""
     if not all((BUILD / f".libs/libcortex.{kind}").exists() for kind in ("a", "so")):
