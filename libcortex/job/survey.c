@@ -326,10 +326,12 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
     surveyor.excerpts = calloc(ranks, sizeof *surveyor.excerpts);
     if ((surveyor.scout = cx_handle_new(job, 0, nullptr)))
         surveyor.scout->scout = surveyor.scout->quiet = surveyor.scout->partial = true;
-    bool has_room = surveyor.scout && surveyor.guests && surveyor.excerpts &&
-                    CX_MAKE_ROOM(surveyor.runnable, ranks) && CX_MAKE_ROOM(surveyor.dry, ranks);
-    for (int rank = survey->first_rank; has_room && (size_t)rank < ranks; rank++)
-        surveyor.dry.items[surveyor.dry.count++] = surveyor.guests[rank].rank = rank;
+    bool has_room = surveyor.scout && surveyor.guests && surveyor.excerpts;
+    for (int rank = survey->first_rank; has_room && rank < survey->ranks; rank++) {
+        surveyor.guests[rank].rank = rank;
+        has_room = CX_APPEND(surveyor.dry, rank);
+    }
+    has_room = has_room && CX_RESERVE(surveyor.runnable, surveyor.dry.count);
     survey->exhausted = !has_room;
     while (!survey->exhausted && !job->spools.error) {
         if (surveyor.runnable.count > 0)
@@ -342,7 +344,7 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
             break;
         survey->exhausted |= job->groups.exhausted;
     }
-    for (int rank = survey->first_rank; has_room && (size_t)rank < ranks; rank++)
+    for (int rank = survey->first_rank; has_room && rank < survey->ranks; rank++)
         leave(&surveyor, &surveyor.guests[rank], nullptr);
     cx_handle_close(surveyor.scout);
     cx_table_clear(&surveyor.meetings, free_meeting);
