@@ -163,6 +163,29 @@ class Threads(TestCase):
                                  if event["name"] in ("MPI_Barrier", "thread_name")),
                          {2: 2 * 14000 + 1, 3: 2 * 14000 + 1})
 
+    def test_calls_of_several_sources_keep_their_order(self):
+        def program(rank):
+            for step in range(3000):
+                rank.Function_enter(fn=step % 7)
+                rank.Barrier()
+                rank.Function_exit(fn=step % 7)
+
+        made = trace(self.folder / "made", 2, program)
+        self.compare(["calls -f jsonl", "calls --combine", "times MPI_Barrier"], made, made)
+        lines = run("cortex-profile", "times", "MPI_Barrier", "-ftsv", "-j3", made, made).stdout
+        rows = [(int(row[0]), float(row[2])) for row in map(str.split, lines.splitlines()[1:])]
+        self.assertEqual(rows, sorted(set(rows)))
+        self.assertEqual(Counter(track for track, _ in rows), dict.fromkeys(range(4), 3000))
+
+    def test_events_that_cannot_be_written(self):
+        blprof.write_steps(self.folder, blprof.nested, 4, 2 * 10**6)
+        for command in ("events", "calls"):
+            for threads in (1, 3):
+                result = run("cortex-profile", command, f"-j{threads}", "-o/dev/full", self.folder,
+                             status=1)
+                self.assertEqual(result.stderr,
+                                 "cortex-profile: /dev/full: No space left on device\n")
+
     def test_samples(self):
         for kind, inputs in SAMPLES.items():
             for number, files in enumerate(inputs()):

@@ -17,19 +17,35 @@ int character_length(const unsigned char *text)
     return code >= lowest[length] && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
-static bool is_plain_json(unsigned char byte)
+enum place { IN_JSON = 1, IN_TSV = 2, IN_TERMINAL = 4 };
+
+/* By byte: where it always stands for itself. */
+static unsigned char plain_in[256];
+
+[[gnu::constructor]] static void list_plain_bytes(void)
 {
-    return byte >= ' ' && byte < 0x80 && byte != '<' && byte != '"' && byte != '\\';
+    for (int byte = ' '; byte < 256; byte++)
+        plain_in[byte] = (byte < 0x80 && !strchr("<\"\\", byte) ? IN_JSON : 0) |
+                         (byte != '\\' ? IN_TSV : 0) | (byte != 0x7f ? IN_TERMINAL : 0);
+}
+
+/* Writes the start of a text, as far as that is easy. Gives the rest. */
+static inline const char *write_plain(struct output *out, const char *text, enum place place)
+{
+    char *at = reserve(out);
+    size_t length = 0;
+
+#pragma GCC unroll 4
+    for (; length < OUTPUT_ROOM && plain_in[(unsigned char)text[length]] & place; length++)
+        at[length] = text[length];
+    commit(out, at + length);
+    return text + length;
 }
 
 void write_json_string(struct output *out, const char *text)
 {
-    const unsigned char *at = (const unsigned char *)text;
-    char *to = put_char(reserve(out), '"');
-
-    for (const char *end = to + OUTPUT_ROOM - 1; to < end && is_plain_json(*at);)
-        *to++ = (char)*at++;
-    for (commit(out, to); *at;) {
+    write_char(out, '"');
+    for (auto at = (const unsigned char *)write_plain(out, text, IN_JSON); *at;) {
         int length = *at < 0x80 ? 1 : character_length(at);
         if (length == 0 || *at < ' ' || *at == '<')
             write_format(out, "\\u%04x", length ? *at : 0xfffd);
@@ -61,21 +77,14 @@ static void write_escaped(struct output *out, const char *text, bool for_termina
 
 void write_tsv_text(struct output *out, const char *text)
 {
-    size_t plain = strcspn(text, "\t\n\r\\");
-
-    if (text[plain] || plain > OUTPUT_ROOM)
+    text = write_plain(out, text, IN_TSV);
+    if (*text)
         write_escaped(out, text, false);
-    else
-        commit(out, put_bytes(reserve(out), text, plain));
 }
 
 void write_printable(struct output *out, const char *text)
 {
-    char *at = reserve(out);
-
-    for (const char *end = at + OUTPUT_ROOM; at < end && *text >= ' ' && *text < 0x7f;)
-        *at++ = *text++;
-    commit(out, at);
+    text = write_plain(out, text, IN_TERMINAL);
     if (*text)
         write_escaped(out, text, true);
 }

@@ -40,6 +40,7 @@ struct turn {
 struct sequence {
     struct output *out; /* belongs to the thread with the earliest turn */
     turn_taker *take;
+    turn_leader *lead; /* NULL once no more turns will be offered */
     void *user;
 
     pthread_mutex_t lock;
@@ -56,7 +57,7 @@ struct lane {
     struct output out;
     struct sequence *sequence;
     struct block *block; /* whose text is the buffer */
-    int turn;
+    int thread, turn;
 };
 
 static struct turn *turn_at(const struct sequence *sequence, int turn)
@@ -64,7 +65,7 @@ static struct turn *turn_at(const struct sequence *sequence, int turn)
     return &sequence->turns[turn % sequence->ring];
 }
 
-/* The functions up to the last two are called under the lock, and may let go of it meanwhile. */
+/* ---- Called under the lock, which they may let go of meanwhile ---- */
 
 static struct block *take_block(struct sequence *sequence, struct store *store)
 {
@@ -181,17 +182,61 @@ static void end_turn(struct lane *lane)
     pthread_cond_broadcast(&sequence->moved_on);
 }
 
-static bool begin_turn(struct lane *lane)
+static bool has_turns_left(const struct sequence *sequence)
+{
+    return sequence->next < sequence->count && !sequence->error;
+}
+
+static void take_turn_or_wait(struct lane *lane)
 {
     struct sequence *sequence = lane->sequence;
 
-    while (sequence->next < sequence->count &&
-           sequence->next - sequence->earliest >= sequence->ring)
+    if (!has_turns_left(sequence) || sequence->next - sequence->earliest >= sequence->ring) {
         pthread_cond_wait(&sequence->moved_on, &sequence->lock);
-    if (sequence->next >= sequence->count || sequence->error)
-        return false;
+        return;
+    }
     lane->turn = sequence->next++;
-    return true;
+    pthread_mutex_unlock(&sequence->lock);
+    bool goes_on = sequence->take(lane->turn, lane->thread, &lane->out, sequence->user);
+    pthread_mutex_lock(&sequence->lock);
+    sequence->count = goes_on ? sequence->count : 0;
+    end_turn(lane);
+}
+
+static void take_the_lead(struct lane *lane)
+{
+    struct sequence *sequence = lane->sequence;
+
+    pthread_mutex_unlock(&sequence->lock);
+    sequence->lead(lane, sequence->user);
+    pthread_mutex_lock(&sequence->lock);
+    sequence->lead = nullptr;
+    pthread_cond_broadcast(&sequence->moved_on);
+}
+
+/* ---- Called without it ---- */
+
+void offer_turn(struct lane *lane)
+{
+    struct sequence *sequence = lane->sequence;
+
+    pthread_mutex_lock(&sequence->lock);
+    sequence->count++;
+    pthread_cond_signal(&sequence->moved_on);
+    pthread_mutex_unlock(&sequence->lock);
+}
+
+int catch_up(struct lane *lane, int most)
+{
+    struct sequence *sequence = lane->sequence;
+
+    pthread_mutex_lock(&sequence->lock);
+    while (sequence->error ? sequence->earliest < sequence->next
+                           : sequence->count - sequence->earliest > most)
+        take_turn_or_wait(lane);
+    int written = sequence->error ? -1 : sequence->earliest;
+    pthread_mutex_unlock(&sequence->lock);
+    return written;
 }
 
 static void divert(struct output *out)
@@ -207,18 +252,16 @@ static void work(int, int thread, void *user)
 {
     struct sequence *sequence = user;
     struct lane lane = {.sequence = sequence,
+                        .thread = thread,
                         .block = allocate(1, sizeof(struct block) + BLOCK_BYTES)};
 
     lane.block->offset = NOT_IN_FILE;
     divert_output(&lane.out, lane.block->text, divert);
     pthread_mutex_lock(&sequence->lock);
-    while (begin_turn(&lane)) {
-        pthread_mutex_unlock(&sequence->lock);
-        bool goes_on = sequence->take(lane.turn, thread, &lane.out, sequence->user);
-        pthread_mutex_lock(&sequence->lock);
-        sequence->count = goes_on ? sequence->count : 0;
-        end_turn(&lane);
-    }
+    if (thread == 0 && sequence->lead)
+        take_the_lead(&lane);
+    while (sequence->lead || has_turns_left(sequence))
+        take_turn_or_wait(&lane);
     pthread_mutex_unlock(&sequence->lock);
     free(lane.block);
 }
@@ -231,31 +274,35 @@ static void free_store(struct store *store)
     }
 }
 
-void take_turns(struct output *out, int threads, int count, turn_taker *take, void *user)
+static void run_sequence(struct sequence sequence, int threads)
 {
-    threads = threads < count ? threads : count;
-    if (threads <= 1) {
-        for (int turn = 0; turn < count && !out->error && take(turn, 0, out, user);)
-            turn++;
-        return;
-    }
-    struct sequence sequence = {out,
-                                take,
-                                user,
-                                PTHREAD_MUTEX_INITIALIZER,
-                                PTHREAD_COND_INITIALIZER,
-                                .count = count,
-                                .turns =
-                                    allocate((size_t)threads, TURNS_AHEAD * sizeof(struct turn)),
-                                .ring = threads * TURNS_AHEAD,
-                                .memory.most = threads * BLOCKS_IN_MEMORY,
-                                .file.most = threads * BLOCKS_IN_FILE,
-                                .descriptor = -1};
-
+    sequence.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    sequence.moved_on = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    sequence.ring = threads * TURNS_AHEAD;
+    sequence.turns = allocate((size_t)sequence.ring, sizeof *sequence.turns);
+    sequence.memory.most = threads * BLOCKS_IN_MEMORY;
+    sequence.file.most = threads * BLOCKS_IN_FILE;
+    sequence.descriptor = -1;
     cortex_in_parallel(threads, threads, work, &sequence);
     free_store(&sequence.memory);
     free_store(&sequence.file);
     free(sequence.turns);
     if (sequence.descriptor >= 0)
         close(sequence.descriptor);
+}
+
+void take_turns(struct output *out, int threads, int count, turn_taker *take, void *user)
+{
+    threads = threads < count ? threads : count;
+    if (threads > 1) {
+        run_sequence((struct sequence){out, take, nullptr, user, .count = count}, threads);
+        return;
+    }
+    for (int turn = 0; turn < count && !out->error && take(turn, 0, out, user);)
+        turn++;
+}
+
+void lead_turns(struct output *out, int threads, turn_leader *lead, turn_taker *take, void *user)
+{
+    run_sequence((struct sequence){out, take, lead, user, .count = 0}, threads);
 }

@@ -11,4 +11,16 @@ typedef bool turn_taker(int turn, int thread, struct output *out, void *user);
  * reaches this one in the order of the turns. */
 void take_turns(struct output *out, int threads, int count, turn_taker *take, void *user);
 
+struct lane;
+typedef void turn_leader(struct lane *lane, void *user);
+
+/* The same for turns that are not known ahead: `lead` runs on the caller's thread, and offers them
+ * to the others. It may use `out` while no turn is unwritten. */
+void lead_turns(struct output *out, int threads, turn_leader *lead, turn_taker *take, void *user);
+void offer_turn(struct lane *lane);
+
+/* The leader takes turns itself, or waits, until at most `most` are unwritten. Gives how many are
+ * written, or -1 once `out` has failed. */
+int catch_up(struct lane *lane, int most);
+
 #endif

@@ -2,6 +2,7 @@ bin_PROGRAMS += cortex-profile
 
 cortex_profile_LDADD = libreplay.la libreport.la libcommand.la libcortex-mpich.la libcortex.la
 cortex_profile_SOURCES = \
+	tools/profile/belt.c tools/profile/belt.h \
 	tools/profile/calls.c tools/profile/commands.h tools/profile/cube-anchor.c \
 	tools/profile/cube-anchor.h tools/profile/cubex.c tools/profile/diff.c tools/profile/dump.c \
 	tools/profile/events.c tools/profile/flat.c tools/profile/folded.c tools/profile/hatchet.c \

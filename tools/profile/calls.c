@@ -2,12 +2,12 @@
  *
  * A row is complete only when its call ends, so rows are held while a call above them is open. */
 #include "tools/common/command.h"
-#include "tools/profile/rows.h"
+#include "tools/profile/belt.h"
 #include "tools/profile/timeline.h"
 
 struct row {
     const char *name;
-    int depth;
+    int track, rank, depth;
     int64_t start, inclusive, exclusive, count;
     size_t outer; /* the row that was open before this one, counted from 1 */
 };
@@ -16,55 +16,41 @@ struct held {
     struct row *rows;
     size_t count, room;
     size_t open; /* the innermost open row, counted from 1 */
-    int rank;
 };
 
 struct listing {
-    struct sheet sheet;
+    struct belt *belt;
     struct held *tracks;
     size_t track_room;
     int latest; /* the track of the latest call */
 };
 
-struct track_rows {
-    const struct work *work;
-    const struct held *held;
-    int track;
-};
-
-static void write_row(struct sheet *sheet, size_t index, const void *context)
+static void write_row(struct sheet *sheet, const void *given, const void *context)
 {
-    const struct track_rows *all = context;
-    const struct row *row = &all->held->rows[index];
+    const struct request *request = context;
+    const struct row *row = given;
 
-    integer_cell(sheet, all->track);
-    id_cell(sheet, all->held->rank);
+    integer_cell(sheet, row->track);
+    id_cell(sheet, row->rank);
     seconds_cell(sheet, row->start);
     seconds_cell(sheet, row->inclusive);
     seconds_cell(sheet, row->exclusive);
     integer_cell(sheet, row->count);
     integer_cell(sheet, row->depth);
-    indented_cell(sheet, all->work->request->name ? 0 : row->depth, row->name);
+    indented_cell(sheet, request->name ? 0 : row->depth, row->name);
 }
 
-static void write_held(struct work *work, struct listing *listing, int track)
+static void write_held(struct belt *belt, struct held *held)
 {
-    static const struct column columns[] = {{"location", 8},   {"rank", 6},          {"start", 20},
-                                            {"inclusive", 14}, {"exclusive", 14},    {"calls", 8},
-                                            {"depth", 0},      {"name", TO_THE_END}, {}};
-    struct held *held = &listing->tracks[track];
-    struct sheet *sheet = &listing->sheet;
-
-    if (!sheet->out)
-        *sheet = begin_sheet(work->out, work->request->style, columns);
-    write_rows(
-        sheet, work->request->threads,
-        (struct rows){held->count, 1, write_row, &(struct track_rows){work, held, track}, nullptr});
+    lengthen_belt(belt, held->count);
+    for (size_t i = 0; i < held->count; i++)
+        *(struct row *)next_row(belt) = held->rows[i];
     held->count = 0;
 }
 
-static void release(struct held *held)
+static void release(struct belt *belt, struct held *held)
 {
+    write_held(belt, held);
     free(held->rows);
     *held = (struct held){};
 }
@@ -77,14 +63,14 @@ static void open_row(struct work *work, struct listing *listing, const struct mo
     if (!last || !work->request->combine || last->depth != moment->depth ||
         strcmp(last->name, moment->name) != 0) {
         if (!held->open)
-            write_held(work, listing, moment->track);
+            write_held(listing->belt, held);
         held->rows = reach(held->rows, &held->room, held->count, sizeof *held->rows);
         held->rows[held->count++] =
-            (struct row){.name = moment->name, .depth = moment->depth, .start = moment->time};
+            (struct row){moment->name, moment->track, moment->location->rank, moment->depth,
+                         .start = moment->time};
     }
     held->rows[held->count - 1].outer = held->open;
     held->open = held->count;
-    held->rank = moment->location->rank;
 }
 
 static void close_row(struct held *held, const struct moment *moment)
@@ -97,48 +83,55 @@ static void close_row(struct held *held, const struct moment *moment)
     held->open = row->outer;
 }
 
-static void take_call(struct work *work, const struct moment *moment, void *context)
+static bool take_call(struct work *work, const struct moment *moment, void *context)
 {
     struct listing *listing = context;
     const char *wanted = work->request->name;
 
     if (moment->kind == SAMPLE || (wanted && strcmp(wanted, moment->name) != 0))
-        return;
+        return true;
     listing->tracks = reach(listing->tracks, &listing->track_room, (size_t)moment->track,
                             sizeof *listing->tracks);
-    if (listing->latest != moment->track && !listing->tracks[listing->latest].open) {
-        write_held(work, listing, listing->latest);
-        release(&listing->tracks[listing->latest]);
-    }
+    if (listing->latest != moment->track && !listing->tracks[listing->latest].open)
+        release(listing->belt, &listing->tracks[listing->latest]);
     listing->latest = moment->track;
     if (moment->kind == ENTER)
         open_row(work, listing, moment);
     else
         close_row(&listing->tracks[moment->track], moment);
+    return !is_jammed(listing->belt);
 }
 
-static void write_the_rest(struct work *work, void *context)
+static void write_the_rest(struct work *, void *context)
 {
     struct listing *listing = context;
 
-    for (size_t track = 0; track < listing->track_room; track++) {
-        if (listing->tracks[track].count > 0)
-            write_held(work, listing, (int)track);
-        release(&listing->tracks[track]);
-    }
+    for (size_t track = 0; track < listing->track_room; track++)
+        release(listing->belt, &listing->tracks[track]);
+    clear_belt(listing->belt);
+}
+
+static bool load_calls(struct work *work, struct belt *belt)
+{
+    struct listing listing = {.belt = belt};
+    bool whole = follow_timeline(work, take_call, write_the_rest, &listing);
+
+    free(listing.tracks);
+    if (whole && !has_had_rows(belt) && work->request->name)
+        complain("there is no call of '%s'", work->request->name);
+    else if (whole && !has_had_rows(belt))
+        complain("there are no calls");
+    return whole && has_had_rows(belt);
 }
 
 static bool write_calls(struct work *work)
 {
-    struct listing listing = {};
-    bool whole = follow_timeline(work, take_call, write_the_rest, &listing);
+    static const struct column columns[] = {{"location", 8},   {"rank", 6},          {"start", 20},
+                                            {"inclusive", 14}, {"exclusive", 14},    {"calls", 8},
+                                            {"depth", 0},      {"name", TO_THE_END}, {}};
 
-    free(listing.tracks);
-    if (whole && !listing.sheet.out && work->request->name)
-        complain("there is no call of '%s'", work->request->name);
-    else if (whole && !listing.sheet.out)
-        complain("there are no calls");
-    return whole && listing.sheet.out;
+    return run_belt(
+        work, &(struct cargo){columns, sizeof(struct row), write_row, work->request, load_calls});
 }
 
 const struct command calls_command = {"calls", NO_TREE, false, write_calls};

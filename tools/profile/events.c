@@ -1,8 +1,9 @@
 /* events: the timed trace. */
 #include "tools/profile/moments.h"
 
-static void write_event(struct sheet *sheet, const struct moment *moment)
+static void write_event(struct sheet *sheet, const void *row, const void *)
 {
+    const struct moment *moment = row;
     static const char *const kinds[] = {[ENTER] = "enter", [LEAVE] = "leave", [SAMPLE] = "sample"};
 
     integer_cell(sheet, moment->track);

@@ -5,7 +5,7 @@
 #include "tools/profile/timeline.h"
 
 /* Writes a row. Without `columns`, the sheet only stands for its output. */
-typedef void moment_writer(struct sheet *sheet, const struct moment *moment);
+typedef void moment_writer(struct sheet *sheet, const void *moment, const void *);
 
 /* `columns` may be NULL. Gives what follow_timeline does. */
 bool write_moments(struct work *work, const struct column *columns, moment_writer *write);

@@ -3,8 +3,9 @@
 #include "tools/common/trace-event.h"
 #include "tools/profile/moments.h"
 
-static void write_event(struct sheet *sheet, const struct moment *moment)
+static void write_event(struct sheet *sheet, const void *row, const void *)
 {
+    const struct moment *moment = row;
     static const char *const phases[] = {
         [ENTER] = "\"B\"", [LEAVE] = "\"E\"", [SAMPLE] = "\"i\",\"s\":\"t\""};
     struct output *out = sheet->out;

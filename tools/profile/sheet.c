@@ -4,33 +4,31 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-enum { DEEPEST_INDENT = 60 };
+enum { DEEPEST_INDENT = 60, FEW_SPACES = 32 };
 
-/* Gives the column's width, or 0 if the cell is not to be written. */
-static int begin_styled_cell(struct sheet *sheet)
+static void begin_member(const struct sheet *sheet)
 {
-    const struct column *column = &sheet->columns[sheet->next];
-
-    if (sheet->style == TEXT && column->width == 0)
-        return 0;
-    if (sheet->style == JSONL) {
-        commit(sheet->out, put_char(reserve(sheet->out), sheet->row_begun ? ',' : '{'));
-        write_json_string(sheet->out, column->name); /* it may be a metric's */
-        commit(sheet->out, put_char(reserve(sheet->out), ':'));
-    } else if (sheet->row_begun) {
-        commit(sheet->out, put_literal(reserve(sheet->out), "  "));
-    }
-    sheet->row_begun = true;
-    return sheet->style == TEXT ? column->width : 1;
+    write_char(sheet->out, sheet->next > 0 ? ',' : '{');
+    write_json_string(sheet->out, sheet->columns[sheet->next].name); /* it may be a metric's */
+    write_char(sheet->out, ':');
 }
 
+/* Gives the column's width, or 0 if the cell is not to be written. */
 static inline int begin_cell(struct sheet *sheet)
 {
-    if (sheet->style != TSV)
-        return begin_styled_cell(sheet);
-    if (sheet->next > 0)
-        commit(sheet->out, put_char(reserve(sheet->out), '\t'));
+    if (sheet->style == TEXT) {
+        int width = sheet->columns[sheet->next].width;
+        if (width && sheet->row_begun)
+            commit(sheet->out, put_literal(reserve(sheet->out), "  "));
+        sheet->row_begun |= width != 0;
+        return width;
+    }
+    if (sheet->style == JSONL)
+        begin_member(sheet);
+    else if (sheet->next > 0)
+        write_char(sheet->out, '\t');
     return 1;
 }
 
@@ -46,9 +44,14 @@ static inline void end_cell(struct sheet *sheet)
 
 static inline void write_spaces(struct output *out, int count)
 {
-    count = count < OUTPUT_ROOM ? count : OUTPUT_ROOM;
-    if (count > 0)
-        commit(out, (char *)memset(reserve(out), ' ', (size_t)count) + count);
+    if (count <= 0)
+        return;
+    char *at = reserve(out);
+    if (count <= FEW_SPACES)
+        memset(at, ' ', FEW_SPACES); /* a fixed size takes no call */
+    else
+        memset(at, ' ', (size_t)MIN(count, OUTPUT_ROOM));
+    commit(out, at + MIN(count, OUTPUT_ROOM));
 }
 
 static void pad(struct output *out, int width, const char *text)
@@ -58,13 +61,21 @@ static void pad(struct output *out, int width, const char *text)
     write_spaces(out, width);
 }
 
-static void write_aligned_integer(struct output *out, int width, int64_t value)
+static inline int count_digits(int64_t value)
 {
-    char digits[32];
-    int length = (int)(put_integer(digits, value) - digits);
+    int count = 1;
+
+    for (; value >= 10 || value <= -10; value /= 10)
+        count++;
+    return count;
+}
+
+static inline void write_aligned_integer(struct output *out, int width, int64_t value)
+{
+    int length = (value < 0) + count_digits(value);
 
     write_spaces(out, width - length);
-    commit(out, put_bytes(reserve(out), digits, (size_t)length));
+    commit(out, put_integer(reserve(out), value));
     write_spaces(out, -width - length);
 }
 
@@ -106,11 +117,12 @@ void integer_cell(struct sheet *sheet, int64_t value)
 void seconds_cell(struct sheet *sheet, int64_t nanoseconds)
 {
     int width = begin_cell(sheet);
-    char text[32];
 
-    *put_seconds(text, nanoseconds) = '\0';
-    pad(sheet->out, width, text);
-    write_text(sheet->out, text);
+    if (sheet->style == TEXT)
+        write_spaces(sheet->out, width - (nanoseconds < 0) -
+                                     count_digits(nanoseconds / 1000000000) -
+                                     (int)strlen(".123456789"));
+    commit(sheet->out, put_seconds(reserve(sheet->out), nanoseconds));
     end_cell(sheet);
 }
 

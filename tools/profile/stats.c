@@ -55,10 +55,10 @@ static void count_tally(struct work *, const struct named_tally *calls, void *al
 
 /* With a region filter, a call is recursive only if the one around it counts too. Its path does not
  * tell that, so the calls are taken one by one. */
-static void count_call(struct work *, const struct moment *moment, void *all)
+static bool count_call(struct work *, const struct moment *moment, void *all)
 {
     if (moment->kind == SAMPLE)
-        return;
+        return true;
     struct function *function =
         function_of(all, moment->track, moment->location->rank, moment->name);
     cortex_tally one = {.calls = 1,
@@ -70,6 +70,7 @@ static void count_call(struct work *, const struct moment *moment, void *all)
         function->open++;
     else
         add_calls(function, &one, moment->depth, --function->open > 0);
+    return true;
 }
 
 static void write_function(const void *element, void *context)

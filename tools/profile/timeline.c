@@ -44,7 +44,7 @@ static void pass_on(struct follower *follower, enum moment_kind kind, const cort
     cortex_event event = cortex_tree_event(follower->tree, follower->source_index, given);
 
     follower->found = true;
-    if (follower->work->out->error || event.node == CORTEX_NONE) {
+    if (event.node == CORTEX_NONE) {
         cortex_stop(follower->source);
         return;
     }
@@ -61,7 +61,8 @@ static void pass_on(struct follower *follower, enum moment_kind kind, const cort
     if (!cortex_is_time_selected(follower->source, given->location, start))
         return;
     follower->track = moment.track;
-    follower->take(follower->work, &moment, follower->context);
+    if (!follower->take(follower->work, &moment, follower->context))
+        cortex_stop(follower->source);
 }
 
 static void on_enter(const cortex_event *event, void *follower)

@@ -19,7 +19,8 @@ struct moment {
     int64_t inclusive, exclusive; /* of the call that a LEAVE ends */
 };
 
-typedef void moment_taker(struct work *work, const struct moment *moment, void *context);
+/* Returns whether to go on. */
+typedef bool moment_taker(struct work *work, const struct moment *moment, void *context);
 
 /* `conclude` is called at the end of each source, whose names and locations live until then. False
  * if a source has failed or has no timed events, which has then been said. */
