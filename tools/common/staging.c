@@ -17,7 +17,7 @@ enum { OPEN_FOLDERS = 8 };
 static char target[PATH_MAX];
 static char workshop[PATH_MAX]; /* a folder of our own, on the target's file system */
 static char staged[PATH_MAX];   /* in there */
-static bool joins_folder;
+static bool joins_folder, is_new_folder;
 static is_input_test *input_test;
 static void *input_context;
 static pid_t janitor;
@@ -72,6 +72,7 @@ static const char *stage(const char *path, bool folder)
     for (size_t length = strlen(target); length > 1 && target[length - 1] == '/';)
         target[--length] = '\0';
     joins_folder = exists && folder;
+    is_new_folder = !exists && folder; /* so it holds no input */
     errno = ENAMETOOLONG;
     if (snprintf(workshop, sizeof workshop, joins_folder ? "%s/.part-XXXXXX" : "%s.part-XXXXXX",
                  target) >= PATH_MAX ||
@@ -147,7 +148,7 @@ static bool move_into_place(void)
 {
     sigset_t all, before;
 
-    if (input_test && !visit_staged(refuse_input))
+    if (input_test && !is_new_folder && !visit_staged(refuse_input))
         return false;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
