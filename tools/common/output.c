@@ -6,9 +6,13 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <stdarg.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* Linux takes writes that start and end at multiples of this in two thirds of the time. */
+enum { WORTH_A_CALL = 16 << 10 }; /* less is faster to copy */
+
+/* Linux takes writes to a file that start and end at multiples of this in two thirds of the time.
+ */
 enum { ALIGNMENT = OUTPUT_BUFFER / 2 };
 
 char four_digits[10000 + 1][4];
@@ -39,6 +43,8 @@ void adopt_output(struct output *out, int descriptor, const char *name)
 {
     *out = (struct output){
         .descriptor = descriptor, .error = descriptor < 0 ? errno : 0, .name = name};
+    struct stat status;
+    out->is_file = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
     out->at = out->buffer = allocate_buffer(OUTPUT_BUFFER + OUTPUT_ROOM);
 }
 
@@ -100,6 +106,11 @@ void write_bytes(struct output *out, const void *bytes, size_t size)
 {
     const char *next = bytes;
 
+    if (size >= WORTH_A_CALL && !out->divert && !out->is_file) {
+        flush_output(out);
+        write_out(out, next, next + size);
+        return;
+    }
     if (size >= OUTPUT_BUFFER && !out->divert) {
         char *at = reserve(out);
         size_t head = (size_t)(out->buffer - at) % ALIGNMENT,

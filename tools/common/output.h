@@ -11,7 +11,8 @@ enum { OUTPUT_ROOM = 4096, OUTPUT_BUFFER = 128 << 10 };
 struct output {
     char *at, *buffer;
     int descriptor;
-    int error; /* the first errno; later output is dropped */
+    bool is_file; /* and not a pipe or a device */
+    int error;    /* the first errno; later output is dropped */
     const char *name;
     void (*divert)(struct output *out); /* flushes it, if there is no file */
 };
