@@ -18,7 +18,8 @@ import hpcdb  # noqa: E402
 import hpcrun  # noqa: E402
 import trees  # noqa: E402
 
-VALUES = ["tree", "flat -f tsv", "table -f tsv", "dump", "report", "tree --ranks 1-2 -f jsonl"]
+VALUES = ["tree", "flat -f tsv", "table -f tsv", "dump", "report", "tree --ranks 1-2 -f jsonl",
+          "convert --to folded", "convert --to hatchet"]
 EVENTS = ["stats", "events -f tsv"]
 
 

@@ -4,16 +4,8 @@
 
 #include <inttypes.h>
 
-struct walk {
-    const struct work *work;
-    int *nodes; /* depth first */
-};
-
-static void write_node(struct sheet *sheet, size_t index, const void *context)
+static void write_node(struct sheet *sheet, const struct work *work, int node)
 {
-    const struct walk *walk = context;
-    const struct work *work = walk->work;
-    int node = walk->nodes[index];
     const cortex_region *region = &work->has->regions[work->has->nodes[node].region];
     char address[24];
 
@@ -46,14 +38,7 @@ static bool write_dump(struct work *work)
     }
     memcpy(next, after, sizeof after);
     struct sheet sheet = begin_sheet(work->out, work->request->style, columns);
-    struct walk walk = {work, allocate((size_t)work->has->node_count + 1, sizeof(int))};
-    size_t count = 0;
-    for (int node = CORTEX_NONE;
-         (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE;)
-        walk.nodes[count++] = node;
-    write_rows(&sheet, threads_for(work, work->metrics, work->metric_count),
-               (struct rows){count, 1, write_node, &walk, nullptr});
-    free(walk.nodes);
+    write_nodes(&sheet, work, write_node);
     free(columns);
     return true;
 }

@@ -8,10 +8,12 @@
 /* The format has no escapes. */
 static void write_frame(struct output *out, const char *name)
 {
-    for (; *name; name++)
-        commit(out, put_char(reserve(out), (char)(*name == ';'           ? ':'
-                                                  : (uint8_t)*name < ' ' ? ' '
-                                                                         : *name)));
+    while (*name) {
+        char *at = reserve(out);
+        for (const char *end = at + OUTPUT_ROOM; at < end && *name; name++)
+            *at++ = (char)(*name == ';' ? ':' : (uint8_t)*name < ' ' ? ' ' : *name);
+        commit(out, at);
+    }
 }
 
 /* Some tools take whole numbers only, so seconds become nanoseconds. */
@@ -21,6 +23,25 @@ static double amount_of(const struct work *work, int metric, int node)
     double value = cortex_tree_value(work->tree, metric, node, CORTEX_ALL, CORTEX_EXCLUSIVE);
 
     return strcmp(unit, "s") == 0 || strcmp(unit, "sec") == 0 ? round(value * 1e9) : value;
+}
+
+static void write_stack(struct sheet *sheet, const struct work *work, int node)
+{
+    double amount = amount_of(work, work->metrics[0], node);
+
+    if (!(amount > 0 && isfinite(amount)))
+        return;
+    int depth = cortex_tree_depth(work->tree, node);
+    int *path = allocate((size_t)depth + 1, sizeof *path);
+    for (int level = depth; level >= 0; level--, node = work->has->nodes[node].parent)
+        path[level] = node;
+    for (int level = 0; level <= depth; level++) {
+        write_label(sheet->out, work, path[level], write_frame);
+        write_char(sheet->out, level < depth ? ';' : ' ');
+    }
+    write_real(sheet->out, amount);
+    write_char(sheet->out, '\n');
+    free(path);
 }
 
 static bool write_folded(struct work *work)
@@ -34,23 +55,7 @@ static bool write_folded(struct work *work)
     }
     if (!load_metric(work, metric))
         return false;
-    int *path = allocate((size_t)work->has->node_count + 1, sizeof *path);
-    for (int node = CORTEX_NONE;
-         !work->out->error &&
-         (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE;) {
-        int depth = cortex_tree_depth(work->tree, node);
-        double amount = amount_of(work, metric, node);
-        path[depth] = node;
-        if (!(amount > 0 && isfinite(amount)))
-            continue;
-        for (int level = 0; level <= depth; level++) {
-            write_frame(work->out, label_of(work, path[level]));
-            write_text(work->out, level < depth ? ";" : " ");
-        }
-        write_real(work->out, amount);
-        write_text(work->out, "\n");
-    }
-    free(path);
+    write_nodes(&(struct sheet){.out = work->out}, work, write_stack);
     return true;
 }
 

@@ -145,13 +145,13 @@ static char *long_label(const struct work *work, int node)
     return label;
 }
 
-const char *label_of(const struct work *work, int node)
+void write_label(struct output *out, const struct work *work, int node,
+                 void (*write)(struct output *out, const char *text))
 {
-    static char *label;
+    char *label = long_label(work, node);
 
+    write(out, label ? label : cortex_tree_name(work->tree, node));
     free(label);
-    label = long_label(work, node);
-    return label ? label : cortex_tree_name(work->tree, node);
 }
 
 void label_cell(struct sheet *sheet, const struct work *work, int node)
@@ -161,6 +161,32 @@ void label_cell(struct sheet *sheet, const struct work *work, int node)
     indented_cell(sheet, cortex_tree_depth(work->tree, node),
                   label ? label : cortex_tree_name(work->tree, node));
     free(label);
+}
+
+struct walk {
+    const struct work *work;
+    node_writer *write;
+    int *nodes;
+};
+
+static void write_listed(struct sheet *sheet, size_t index, const void *context)
+{
+    const struct walk *walk = context;
+
+    walk->write(sheet, walk->work, walk->nodes[index]);
+}
+
+void write_nodes(const struct sheet *sheet, const struct work *work, node_writer *write)
+{
+    struct walk walk = {work, write, allocate((size_t)work->has->node_count + 1, sizeof(int))};
+    size_t count = 0;
+
+    for (int node = CORTEX_NONE;
+         (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE;)
+        walk.nodes[count++] = node;
+    write_rows(sheet, threads_for(work, work->metrics, work->metric_count),
+               (struct rows){count, 1, write_listed, &walk, nullptr});
+    free(walk.nodes);
 }
 
 /* A CubePL program may set variables for the next value. */

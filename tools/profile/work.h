@@ -34,10 +34,15 @@ bool load_metric(struct work *work, int metric);
 /* What a file calls a node. Those of several files would clash, so it is then the tree's id. */
 int64_t number_of(const struct work *work, int node);
 
-/* A node's name with its parameters. It lives until the next call. */
-const char *label_of(const struct work *work, int node);
+/* Writes all nodes, depth first, on as many threads as the chosen metrics allow. */
+typedef void node_writer(struct sheet *sheet, const struct work *work, int node);
+void write_nodes(const struct sheet *sheet, const struct work *work, node_writer *write);
 
-/* The same, indented by its depth. Threads may write these at once. */
+/* Passes a node's name with its parameters to `write`. */
+void write_label(struct output *out, const struct work *work, int node,
+                 void (*write)(struct output *out, const char *text));
+
+/* The same as a cell, indented by its depth. */
 void label_cell(struct sheet *sheet, const struct work *work, int node);
 
 /* How many threads may ask for the values of these metrics. */
