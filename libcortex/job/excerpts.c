@@ -167,7 +167,8 @@ static void refill_own(int index, int, void *user)
     excerpt->page.count = excerpt->taken = 0;
     if (!cx_is_own(refill->job, rank))
         return;
-    if (!excerpt->scout && (excerpt->scout = cx_handle_scout(refill->job, rank, &error)))
+    if (!excerpt->scout &&
+        (excerpt->scout = cx_as_scout(cx_handle_open(refill->job, rank, &error))))
         begin(excerpt);
     if (excerpt->scout)
         fill(excerpt);

@@ -16,7 +16,7 @@ static void read_host(int index, int, void *user)
     const struct hosts *hosts = user;
     struct host *host = &hosts->items[index];
     struct cx_handle *scout =
-        cx_handle_scout(hosts->job, hosts->first_rank + index, &host->failure);
+        cx_as_scout(cx_handle_open(hosts->job, hosts->first_rank + index, &host->failure));
 
     if (scout && !scout->file->methods->host(scout->file, &host->name))
         host->failure =

@@ -54,9 +54,14 @@ bool cx_job_check_spools(struct cx_handle *handle);
 
 /* In a world of unknown size only one rank is read, and tables by rank end with it. It may claim to
  * be any, so what comes before is left untouched, and takes no memory. */
-static inline int cx_first_kept_rank(const struct cx_job *job, int ranks)
+struct cx_kept_ranks {
+    int first, end;
+};
+
+static inline struct cx_kept_ranks cx_kept_ranks(const struct cx_job *job, int rank)
 {
-    return job->size > 0 ? 0 : ranks - 1;
+    return job->size > 0 ? (struct cx_kept_ranks){0, job->size}
+                         : (struct cx_kept_ranks){rank, rank + 1};
 }
 
 #endif

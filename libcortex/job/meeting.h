@@ -32,7 +32,7 @@ struct cx_answers {
 };
 
 struct cx_survey {
-    int first_rank, ranks; /* see cx_first_kept_rank */
+    struct cx_kept_ranks kept;
     struct cx_answers *answers;
     struct cx_arena reasons;
     const char *first_failure; /* of any rank's file */

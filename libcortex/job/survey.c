@@ -320,14 +320,13 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
 {
     struct cx_surveyor surveyor = {
         .job = job, .survey = survey, .last_number = 1, .last_context = CX_SELF_CONTEXT};
-    size_t ranks = (size_t)survey->ranks;
+    size_t ranks = (size_t)survey->kept.end;
 
     surveyor.guests = calloc(ranks, sizeof *surveyor.guests);
     surveyor.excerpts = calloc(ranks, sizeof *surveyor.excerpts);
-    if ((surveyor.scout = cx_handle_new(job, 0, nullptr)))
-        surveyor.scout->scout = surveyor.scout->quiet = surveyor.scout->partial = true;
+    surveyor.scout = cx_as_scout(cx_handle_new(job, 0, nullptr));
     bool has_room = surveyor.scout && surveyor.guests && surveyor.excerpts;
-    for (int rank = survey->first_rank; has_room && rank < survey->ranks; rank++) {
+    for (int rank = survey->kept.first; has_room && rank < survey->kept.end; rank++) {
         surveyor.guests[rank].rank = rank;
         has_room = CX_APPEND(surveyor.dry, rank);
     }
@@ -344,7 +343,7 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
             break;
         survey->exhausted |= job->groups.exhausted;
     }
-    for (int rank = survey->first_rank; has_room && rank < survey->ranks; rank++)
+    for (int rank = survey->kept.first; has_room && rank < survey->kept.end; rank++)
         leave(&surveyor, &surveyor.guests[rank], nullptr);
     cx_handle_close(surveyor.scout);
     cx_table_clear(&surveyor.meetings, free_meeting);
@@ -355,10 +354,10 @@ static void visit_all_ranks(struct cx_job *job, struct cx_survey *survey)
     free(surveyor.guests);
 }
 
-static struct cx_survey *new_survey(struct cx_job *job, int ranks)
+static struct cx_survey *new_survey(struct cx_job *job, struct cx_kept_ranks kept)
 {
     struct cx_survey *survey = calloc(1, sizeof *survey);
-    struct cx_answers *answers = calloc((size_t)ranks, sizeof *answers);
+    struct cx_answers *answers = calloc((size_t)kept.end, sizeof *answers);
 
     if (!survey || !answers) {
         free(survey);
@@ -366,10 +365,10 @@ static struct cx_survey *new_survey(struct cx_job *job, int ranks)
         return nullptr;
     }
     struct cx_answers none = {
-        .comms = cx_spool_for(&job->spools, sizeof(struct cx_comm_answer), ranks),
-        .blocks = cx_spool_for(&job->spools, sizeof(struct cx_block_answer), ranks)};
-    *survey = (struct cx_survey){cx_first_kept_rank(job, ranks), ranks, .answers = answers};
-    for (int rank = survey->first_rank; rank < ranks; rank++) {
+        .comms = cx_spool_for(&job->spools, sizeof(struct cx_comm_answer), kept.end),
+        .blocks = cx_spool_for(&job->spools, sizeof(struct cx_block_answer), kept.end)};
+    *survey = (struct cx_survey){kept, .answers = answers};
+    for (int rank = kept.first; rank < kept.end; rank++) {
         answers[rank] = none;
         pthread_mutex_init(&answers[rank].lock, nullptr);
     }
@@ -377,12 +376,12 @@ static struct cx_survey *new_survey(struct cx_job *job, int ranks)
 }
 
 /* The survey's own scouts come here too, and find what has been settled so far. */
-static bool take_survey(struct cx_job *job, int ranks)
+static bool take_survey(struct cx_job *job, int rank)
 {
     if (job->surveyed)
         return true;
     pthread_mutex_lock(&job->lock);
-    if (!job->survey && (job->survey = new_survey(job, ranks))) {
+    if (!job->survey && (job->survey = new_survey(job, cx_kept_ranks(job, rank)))) {
         visit_all_ranks(job, job->survey);
         job->surveyed = !job->survey->exhausted;
     }
@@ -393,7 +392,7 @@ static bool take_survey(struct cx_job *job, int ranks)
 
 void cx_survey_together(struct cx_job *job)
 {
-    cx_insist(job->team, take_survey(job, job->size), "out of memory");
+    cx_insist(job->team, take_survey(job, 0), "out of memory");
     cx_insist(job->team, !job->spools.error, cx_cannot_keep_notes);
 }
 
@@ -402,7 +401,7 @@ static struct cx_answers *lock_answers(struct cx_handle *handle)
 {
     struct cx_job *job = handle->job;
 
-    if (!take_survey(job, job->size > 0 ? job->size : handle->public.rank + 1)) {
+    if (!take_survey(job, handle->public.rank)) {
         cx_out_of_memory(handle);
         return nullptr;
     }
@@ -460,7 +459,7 @@ void cx_survey_free(struct cx_survey *survey)
 {
     if (!survey)
         return;
-    for (int rank = survey->first_rank; rank < survey->ranks; rank++) {
+    for (int rank = survey->kept.first; rank < survey->kept.end; rank++) {
         pthread_mutex_destroy(&survey->answers[rank].lock);
         cx_spool_free(&survey->answers[rank].comms);
         cx_spool_free(&survey->answers[rank].blocks);

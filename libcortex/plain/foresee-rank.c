@@ -43,7 +43,7 @@ static void hand_in(const struct cx_handle *handle)
     struct cx_foreseer *foreseer = handle->plain.foreseer;
 
     for (const struct cx_sum *sum = foreseer->sums; sum < foreseer->sums + foreseer->count; sum++) {
-        if ((sum->spare == 0 && sum->demand == 0) || sum->pattern.receiver >= foresight->ranks)
+        if ((sum->spare == 0 && sum->demand == 0) || sum->pattern.receiver >= foresight->kept.end)
             continue;
         foresight->by_rank[sum->pattern.receiver].surplus += sum->spare;
         foresight->by_rank[sum->pattern.receiver].open += sum->demand;
@@ -138,7 +138,7 @@ void cx_foresee_rank(struct cx_job *job, int rank)
     own->foreseen = true;
     struct cx_foreseer foreseer;
     memset(&foreseer, 0, offsetof(struct cx_foreseer, sums));
-    struct cx_handle *scout = cx_handle_scout(job, rank, &own->failure);
+    struct cx_handle *scout = cx_as_scout(cx_handle_open(job, rank, &own->failure));
     if (!scout)
         return;
     scout->plain.purpose = CX_FORESEE;

@@ -39,7 +39,7 @@ static struct cx_spool *matched_notes(int rank, void *user)
 
 void cx_foresee_together(struct cx_job *job)
 {
-    struct cx_foresight *foresight = cx_foresight_of(job, job->size);
+    struct cx_foresight *foresight = cx_foresight_of(job, 0);
     bool all_settled = true;
 
     cx_insist(job->team, foresight, "out of memory");

@@ -7,33 +7,32 @@
 
 /* ---- All ranks ---- */
 
-static struct cx_foresight *new_foresight(struct cx_job *job, int ranks)
+static struct cx_foresight *new_foresight(struct cx_job *job, struct cx_kept_ranks kept)
 {
     struct cx_foresight *foresight = calloc(1, sizeof *foresight);
-    struct cx_rank_notes *by_rank = calloc((size_t)ranks, sizeof *by_rank);
+    struct cx_rank_notes *by_rank = calloc((size_t)kept.end, sizeof *by_rank);
 
     if (!foresight || !by_rank) {
         free(foresight);
         free(by_rank);
         return nullptr;
     }
-    foresight->first_rank = cx_first_kept_rank(job, ranks);
-    for (int rank = foresight->first_rank; rank < ranks; rank++) {
+    for (int rank = kept.first; rank < kept.end; rank++) {
         pthread_mutex_init(&by_rank[rank].lock, nullptr);
-        by_rank[rank].notes = cx_spool_for(&job->spools, sizeof(struct cx_note), ranks);
-        by_rank[rank].sums = cx_spool_for(&job->spools, sizeof(struct cx_sum), ranks);
+        by_rank[rank].notes = cx_spool_for(&job->spools, sizeof(struct cx_note), kept.end);
+        by_rank[rank].sums = cx_spool_for(&job->spools, sizeof(struct cx_sum), kept.end);
     }
     pthread_mutex_init(&foresight->matching, nullptr);
-    foresight->ranks = ranks;
+    foresight->kept = kept;
     foresight->by_rank = by_rank;
     return foresight;
 }
 
-struct cx_foresight *cx_foresight_of(struct cx_job *job, int ranks)
+struct cx_foresight *cx_foresight_of(struct cx_job *job, int rank)
 {
     pthread_mutex_lock(&job->lock);
     if (!job->foresight)
-        job->foresight = new_foresight(job, ranks);
+        job->foresight = new_foresight(job, cx_kept_ranks(job, rank));
     struct cx_foresight *foresight = job->foresight;
     pthread_mutex_unlock(&job->lock);
     return foresight;
@@ -170,8 +169,7 @@ void cx_consult(struct cx_handle *handle, struct cx_note *note, bool blocking)
     struct cx_plain *plain = &handle->plain;
 
     if (!plain->foresight)
-        plain->foresight =
-            cx_foresight_of(job, job->size > 0 ? job->size : handle->public.rank + 1);
+        plain->foresight = cx_foresight_of(job, handle->public.rank);
     if (!plain->foresight) {
         cx_out_of_memory(handle);
         return;
@@ -199,7 +197,7 @@ void cx_foresight_free(struct cx_foresight *foresight)
 {
     if (!foresight)
         return;
-    for (int rank = foresight->first_rank; rank < foresight->ranks; rank++) {
+    for (int rank = foresight->kept.first; rank < foresight->kept.end; rank++) {
         cx_spool_free(&foresight->by_rank[rank].notes);
         cx_spool_free(&foresight->by_rank[rank].sums);
         cx_text_free(foresight->by_rank[rank].failure);

@@ -58,7 +58,7 @@ struct cx_rank_notes {
 };
 
 struct cx_foresight {
-    int first_rank, ranks; /* see cx_first_kept_rank */
+    struct cx_kept_ranks kept;
     struct cx_rank_notes *by_rank;
     pthread_mutex_t matching; /* it may be held while a rank's is taken */
     atomic_bool matched;
@@ -109,8 +109,8 @@ void cx_foresight_free(struct cx_foresight *foresight);
 
 /* ---- The stages of all that ---- */
 
-/* The job's, made on first need. NULL when memory runs out. */
-struct cx_foresight *cx_foresight_of(struct cx_job *job, int ranks);
+/* The job's, made when a rank first needs it. NULL when memory runs out. */
+struct cx_foresight *cx_foresight_of(struct cx_job *job, int rank);
 
 /* Reads a rank's file, unless that has been done. Under the rank's lock. */
 void cx_foresee_rank(struct cx_job *job, int rank);

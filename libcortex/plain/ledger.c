@@ -96,7 +96,7 @@ bool cx_draw_up_ledger(struct cx_ledger *ledger, struct cx_foresight *foresight)
 {
     bool has_room = cx_index_grow(&ledger->accounts);
 
-    for (int rank = 0; has_room && rank < foresight->ranks; rank++)
+    for (int rank = 0; has_room && rank < foresight->kept.end; rank++)
         has_room = book(ledger, foresight, &foresight->by_rank[rank].sums);
     return has_room;
 }

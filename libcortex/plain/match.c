@@ -234,7 +234,7 @@ static void post(struct cx_runner *runner, struct cx_op *op)
 
 static struct cx_handle *open_rank(void *job, int rank, char **failure)
 {
-    struct cx_handle *scout = cx_handle_scout(job, rank, failure);
+    struct cx_handle *scout = cx_as_scout(cx_handle_open(job, rank, failure));
 
     if (scout)
         scout->plain.purpose = CX_MATCH;

@@ -52,10 +52,8 @@ struct cx_handle *cx_handle_open(struct cx_job *job, int rank, char **error)
     return handle;
 }
 
-struct cx_handle *cx_handle_scout(struct cx_job *job, int rank, char **error)
+struct cx_handle *cx_as_scout(struct cx_handle *handle)
 {
-    struct cx_handle *handle = cx_handle_open(job, rank, error);
-
     if (handle)
         handle->scout = handle->quiet = handle->partial = true;
     return handle;

@@ -65,8 +65,8 @@ struct cx_handle *cx_handle_new(struct cx_job *job, int rank, struct cx_reader *
 /* Opens the rank's file. On failure gives NULL, and a message from cx_text in `*error`. */
 struct cx_handle *cx_handle_open(struct cx_job *job, int rank, char **error);
 
-/* The same for a scout, which goes on past what it cannot know. */
-struct cx_handle *cx_handle_scout(struct cx_job *job, int rank, char **error);
+/* Makes a new handle a scout, which goes on past what it cannot know. Accepts NULL. */
+struct cx_handle *cx_as_scout(struct cx_handle *handle);
 
 /* Why a scout did not get to the end of its file, from cx_text; or NULL. */
 char *cx_scout_failure(const struct cx_handle *scout);

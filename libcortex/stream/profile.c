@@ -186,8 +186,8 @@ bool cx_next_part(struct cx_profile *profile)
 {
     const cortex_source *source = profile->source;
 
-    if (source->keeps_parts_apart && source->on_next_part)
-        source->on_next_part(profile->user);
+    if (source->keeps_parts_apart && source->tree.on_next_part)
+        source->tree.on_next_part(profile->user);
     return source->keeps_parts_apart;
 }
 
@@ -198,7 +198,7 @@ bool cx_is_selected(const struct cx_profile *profile, int location)
 
 bool cx_totals_suffice(const struct cx_profile *profile)
 {
-    return profile->source->totals_suffice && !profile->unselected;
+    return profile->source->tree.totals_suffice && !profile->unselected;
 }
 
 cortex_word *cx_room_for_rows(const struct cx_profile *profile, int metric, size_t words)
@@ -206,8 +206,8 @@ cortex_word *cx_room_for_rows(const struct cx_profile *profile, int metric, size
     const cortex_source *source = profile->source;
 
     /* Whole rows would keep the locations that are not selected. */
-    return source->room_for_rows && !profile->unselected
-               ? source->room_for_rows(metric, words, profile->user)
+    return source->tree.room_for_rows && !profile->unselected
+               ? source->tree.room_for_rows(metric, words, profile->user)
                : nullptr;
 }
 
@@ -232,8 +232,8 @@ void cx_deliver_column(struct cx_profile *profile, struct cx_column column)
     if (column.count == 0 || !cx_wants(profile, column.metric) ||
         !cx_is_selected(profile, column.location))
         return;
-    if (profile->source->on_column) {
-        profile->source->on_column(&column, profile->user);
+    if (profile->source->tree.on_column) {
+        profile->source->tree.on_column(&column, profile->user);
         return;
     }
     for (size_t i = 0; i < column.count; i++)

@@ -12,6 +12,14 @@ struct cx_rank_range {
 
 struct cx_column;
 
+/* What a tree that reads the source takes beyond the public callbacks. Zeroed for anyone else. */
+struct cx_tree_hooks {
+    bool totals_suffice;                                           /* see cx_totals_suffice */
+    void (*on_column)(const struct cx_column *column, void *user); /* in place of on_values */
+    cortex_word *(*room_for_rows)(int metric, size_t words, void *user);
+    void (*on_next_part)(void *user);
+};
+
 struct cortex_source {
     struct cx_job *job;
     int only_rank;                            /* if one rank's file was opened; else -1 */
@@ -20,12 +28,8 @@ struct cortex_source {
     struct cx_filter *filter; /* or NULL */
     bool partial;
     bool folds_repeats;
-    bool totals_suffice; /* see cx_totals_suffice */
-    void (*on_column)(const struct cx_column *column,
-                      void *user); /* or NULL; in place of on_values */
-    cortex_word *(*room_for_rows)(int metric, size_t words, void *user); /* or NULL */
+    struct cx_tree_hooks tree;
     bool keeps_parts_apart;
-    void (*on_next_part)(void *user); /* or NULL */
     bool keeps_sent_sizes;
     struct cx_sent_sizes sent_sizes;
     struct cx_itineraries itineraries; /* for the next check */

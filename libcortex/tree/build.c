@@ -233,15 +233,14 @@ int cortex_tree_add(cortex_tree *tree, cortex_source *source)
         cx_note_first_source(tree);
     CX_EACH (measure, tree->measures)
         measure->loaded = false;
-    source->on_next_part = on_next_part;
     int result = cx_tree_read(tree, &tree->parts.items[tree->parts.count - 1],
                               (cortex_callbacks){.on_attribute = on_attribute,
                                                  .on_module = on_module,
                                                  .on_location = on_location,
                                                  .on_region = on_region,
                                                  .on_node = on_node,
-                                                 .on_metric = on_metric});
-    source->on_next_part = nullptr;
+                                                 .on_metric = on_metric},
+                              on_next_part);
     tree->definitions = (cortex_definitions){
         (int)tree->attributes.count, (int)tree->modules.count, (int)tree->metrics.count,
         (int)tree->locations.count,  (int)tree->regions.count, (int)tree->nodes.count,

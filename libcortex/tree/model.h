@@ -75,7 +75,9 @@ void cx_tree_exhausted(cortex_tree *tree);
          ? ((vector).items[(vector).count++] = (__VA_ARGS__), true) \
          : (cx_tree_exhausted(tree), false))
 
-/* Reads a part through these callbacks, and takes the values that they ask for. */
-int cx_tree_read(cortex_tree *tree, struct cx_part *part, cortex_callbacks callbacks);
+/* Reads a part through these callbacks, and takes the values that they ask for. `on_next_part` may
+ * be NULL. */
+int cx_tree_read(cortex_tree *tree, struct cx_part *part, cortex_callbacks callbacks,
+                 void (*on_next_part)(void *tree));
 
 #endif

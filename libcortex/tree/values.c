@@ -107,18 +107,16 @@ static int out_of_memory(void)
     return -1;
 }
 
-int cx_tree_read(cortex_tree *tree, struct cx_part *part, cortex_callbacks callbacks)
+int cx_tree_read(cortex_tree *tree, struct cx_part *part, cortex_callbacks callbacks,
+                 void (*on_next_part)(void *tree))
 {
     callbacks.on_values = on_values;
     callbacks.on_progress = on_progress;
     tree->current = part;
-    part->source->totals_suffice = !tree->options.per_location;
-    part->source->on_column = on_column;
-    part->source->room_for_rows = room_for_rows;
+    part->source->tree =
+        (struct cx_tree_hooks){!tree->options.per_location, on_column, room_for_rows, on_next_part};
     int result = tree->exhausted ? -1 : cortex_read(part->source, &callbacks, nullptr, tree);
-    part->source->totals_suffice = false;
-    part->source->on_column = nullptr;
-    part->source->room_for_rows = nullptr;
+    part->source->tree = (struct cx_tree_hooks){};
     tree->current = nullptr;
     return tree->exhausted ? out_of_memory() : result;
 }
@@ -149,7 +147,7 @@ static int read_missing(cortex_tree *tree)
         CX_EACH (metric, part->metrics)
             misses |= is_missing(tree, metric);
         if (misses)
-            result |= cx_tree_read(tree, part, (cortex_callbacks){.on_metric = on_metric});
+            result |= cx_tree_read(tree, part, (cortex_callbacks){.on_metric = on_metric}, nullptr);
     }
     return result;
 }

@@ -225,7 +225,7 @@ static struct outcome walk_rank(struct cx_profile *profile, int rank, bool with_
 {
     char *error = nullptr;
     struct walk walk = {profile, with_bytes,
-                        .handle = cx_handle_scout(profile->source->job, rank, &error)};
+                        .handle = cx_as_scout(cx_handle_open(profile->source->job, rank, &error))};
 
     if (!walk.handle)
         return (struct outcome){error, 0};

@@ -16,8 +16,7 @@ struct cx_dumpi_clock {
     uint32_t current; /* the stored second that the record's times are set to */
 };
 
-/* The mask, thread and seconds of a record, as stored. Most records have those of the one before.
- */
+/* The mask, thread and seconds of a record, as stored. They seldom change between records. */
 struct cx_dumpi_setting {
     uint64_t first, middle;
     uint32_t last;
