@@ -148,11 +148,10 @@ void *allocate(size_t count, size_t size)
     return memory;
 }
 
-void *reach(void *array, size_t *room, size_t index, size_t size)
+void *enlarge(void *array, size_t *room, size_t index, size_t size)
 {
-    if (index < *room)
-        return array;
     void *larger = allocate(2 * index + 4, size);
+
     if (array)
         memcpy(larger, array, *room * size);
     free(array);

@@ -21,8 +21,13 @@ void *allocate(size_t count, size_t size);
 /* The first errors and notices, in order, and then NULL. */
 const char *earlier_message(int index);
 
+void *enlarge(void *array, size_t *room, size_t index, size_t size);
+
 /* Makes `index` valid in an array from `allocate`, or in NULL. New elements are zero. */
-void *reach(void *array, size_t *room, size_t index, size_t size);
+static inline void *reach(void *array, size_t *room, size_t index, size_t size)
+{
+    return index < *room ? array : enlarge(array, room, index, size);
+}
 
 /* Shows how far a long run is, if stderr is a terminal. */
 void show_progress(double done);

@@ -48,11 +48,20 @@ static void write_held(struct belt *belt, struct held *held)
     held->count = 0;
 }
 
-static void release(struct belt *belt, struct held *held)
+/* A track that has nothing open leaves its room to the next, unless that has its own. */
+static void change_tracks(struct listing *listing, int track)
 {
-    write_held(belt, held);
-    free(held->rows);
-    *held = (struct held){};
+    struct held *before = &listing->tracks[listing->latest], *next = &listing->tracks[track];
+
+    listing->latest = track;
+    if (before->open)
+        return;
+    write_held(listing->belt, before);
+    if (next->rows)
+        free(before->rows);
+    else
+        *next = *before;
+    *before = (struct held){};
 }
 
 static void open_row(struct work *work, struct listing *listing, const struct moment *moment)
@@ -92,9 +101,8 @@ static bool take_call(struct work *work, const struct moment *moment, void *cont
         return true;
     listing->tracks = reach(listing->tracks, &listing->track_room, (size_t)moment->track,
                             sizeof *listing->tracks);
-    if (listing->latest != moment->track && !listing->tracks[listing->latest].open)
-        release(listing->belt, &listing->tracks[listing->latest]);
-    listing->latest = moment->track;
+    if (listing->latest != moment->track)
+        change_tracks(listing, moment->track);
     if (moment->kind == ENTER)
         open_row(work, listing, moment);
     else
@@ -106,8 +114,11 @@ static void write_the_rest(struct work *, void *context)
 {
     struct listing *listing = context;
 
-    for (size_t track = 0; track < listing->track_room; track++)
-        release(listing->belt, &listing->tracks[track]);
+    for (size_t track = 0; track < listing->track_room; track++) {
+        write_held(listing->belt, &listing->tracks[track]);
+        free(listing->tracks[track].rows);
+        listing->tracks[track] = (struct held){};
+    }
     clear_belt(listing->belt);
 }
 

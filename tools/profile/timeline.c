@@ -9,16 +9,27 @@ struct stack {
     size_t depth, room;
 };
 
+/* What the tree says of a node. */
+struct path {
+    const char *name; /* NULL until it is asked for */
+    int64_t number;
+    int depth;
+};
+
 struct follower {
     struct work *work;
     moment_taker *take;
     void *context;
-    cortex_source *source;
-    int source_index;
     cortex_tree *tree;
+    const cortex_definitions *has;
+
+    cortex_source *source;
+    int source_index, first_track, locations;
     bool found;
     int track;            /* of the last moment */
     struct stack *stacks; /* by location */
+    struct path *paths;   /* by the source's node */
+    size_t path_room;
 };
 
 /* Fills in the times of a call that ends. Gives the start of the call, or the time of a sample. */
@@ -38,29 +49,48 @@ static int64_t track_call(struct stack *stack, struct moment *moment)
     return frame->start;
 }
 
-static void pass_on(struct follower *follower, enum moment_kind kind, const cortex_event *given)
+/* NULL if the first reading did not have the event's node or location. */
+static const struct path *path_of(struct follower *follower, const cortex_event *given)
 {
-    const cortex_definitions *has = cortex_tree_definitions(follower->tree);
-    cortex_event event = cortex_tree_event(follower->tree, follower->source_index, given);
+    const cortex_tree *tree = follower->tree;
+    size_t id = (size_t)given->node;
+
+    if (id < follower->path_room && follower->paths[id].name &&
+        given->location < follower->locations)
+        return &follower->paths[id];
+    int node = cortex_tree_event(tree, follower->source_index, given).node;
+    if (node == CORTEX_NONE)
+        return nullptr;
+    bool merged = follower->work->request->path_count > 1;
+    follower->paths = reach(follower->paths, &follower->path_room, id, sizeof *follower->paths);
+    follower->paths[id] = (struct path){cortex_tree_name(tree, node),
+                                        merged ? node : follower->has->nodes[node].number,
+                                        cortex_tree_depth(tree, node)};
+    return &follower->paths[id];
+}
+
+static void pass_on(struct follower *follower, enum moment_kind kind, const cortex_event *event)
+{
+    const struct path *path = path_of(follower, event);
+    int track = follower->first_track + event->location;
 
     follower->found = true;
-    if (event.node == CORTEX_NONE) {
+    if (!path) {
         cortex_stop(follower->source);
         return;
     }
-    bool merged = follower->work->request->path_count > 1;
     struct moment moment = {.kind = kind,
-                            .changes_track = event.location != follower->track,
-                            .location = &has->locations[event.location],
-                            .track = event.location,
-                            .node = merged ? event.node : has->nodes[event.node].number,
-                            .depth = cortex_tree_depth(follower->tree, event.node),
-                            .time = event.time,
-                            .name = cortex_tree_name(follower->tree, event.node)};
-    int64_t start = track_call(&follower->stacks[given->location], &moment);
-    if (!cortex_is_time_selected(follower->source, given->location, start))
+                            .changes_track = track != follower->track,
+                            .location = &follower->has->locations[track],
+                            .track = track,
+                            .node = path->number,
+                            .depth = path->depth,
+                            .time = event->time,
+                            .name = path->name};
+    int64_t start = track_call(&follower->stacks[event->location], &moment);
+    if (!cortex_is_time_selected(follower->source, event->location, start))
         return;
-    follower->track = moment.track;
+    follower->track = track;
     if (!follower->take(follower->work, &moment, follower->context))
         cortex_stop(follower->source);
 }
@@ -80,38 +110,41 @@ static void on_sample(const cortex_event *event, void *follower)
     pass_on(follower, SAMPLE, event);
 }
 
-bool follow_timeline(struct work *work, moment_taker *take,
-                     void (*conclude)(struct work *work, void *context), void *context)
+/* `follower` has what all sources share. Gives whether this one is whole and has events. */
+static bool follow_source(struct follower follower, int index)
 {
     static const cortex_callbacks callbacks = {
         .on_enter = on_enter, .on_leave = on_leave, .on_sample = on_sample};
-    struct follower follower = {.work = work,
-                                .take = take,
-                                .context = context,
-                                .tree = cortex_tree_new(nullptr),
-                                .track = CORTEX_NONE};
-    bool whole = true;
 
-    if (!follower.tree)
-        return false;
-    const cortex_definitions *has = cortex_tree_definitions(follower.tree);
-    for (int i = 0; i < work->request->path_count; i++) {
-        int earlier = has->location_count;
-        follower.source_index = i;
-        follower.source = work->sources[i];
-        follower.found = false;
-        bool intact = cortex_tree_add(follower.tree, follower.source) == 0;
-        int locations = has->location_count - earlier;
-        follower.stacks = allocate((size_t)locations + 1, sizeof *follower.stacks);
-        intact &= cortex_read(follower.source, &callbacks, nullptr, &follower) == 0;
-        if (intact && !follower.found)
-            complain("%s has no timed events", work->request->paths[i]);
-        whole &= intact && follower.found;
+    follower.source_index = index;
+    follower.source = follower.work->sources[index];
+    follower.first_track = follower.has->location_count;
+    bool intact = cortex_tree_add(follower.tree, follower.source) == 0;
+    follower.locations = follower.has->location_count - follower.first_track;
+    follower.stacks = allocate((size_t)follower.locations + 1, sizeof *follower.stacks);
+    intact &= cortex_read(follower.source, &callbacks, nullptr, &follower) == 0;
+    if (intact && !follower.found)
+        complain("%s has no timed events", follower.work->request->paths[index]);
+    for (int id = 0; id < follower.locations; id++)
+        free(follower.stacks[id].frames);
+    free(follower.stacks);
+    free(follower.paths);
+    return intact && follower.found;
+}
+
+bool follow_timeline(struct work *work, moment_taker *take,
+                     void (*conclude)(struct work *work, void *context), void *context)
+{
+    cortex_tree *tree = cortex_tree_new(nullptr);
+    bool whole = tree != nullptr;
+
+    for (int i = 0; tree && i < work->request->path_count; i++) {
+        whole &=
+            follow_source((struct follower){work, take, context, tree,
+                                            cortex_tree_definitions(tree), .track = CORTEX_NONE},
+                          i);
         conclude(work, context);
-        for (int id = 0; id < locations; id++)
-            free(follower.stacks[id].frames);
-        free(follower.stacks);
     }
-    cortex_tree_free(follower.tree);
+    cortex_tree_free(tree);
     return whole;
 }
