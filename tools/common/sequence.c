@@ -18,12 +18,13 @@ enum {
     TURNS_AHEAD = 256
 };
 
-enum { BLOCK_BYTES = OUTPUT_BUFFER + OUTPUT_ROOM, NOT_IN_FILE = -1 };
+enum { BLOCK_BYTES = OUTPUT_BUFFER + OUTPUT_ROOM, NOT_IN_FILE = -1, SEVERAL = -1 };
 
 struct block {
     struct block *prev, *next;
     size_t size;
     off_t offset;
+    int thread;  /* that has used it since it was last taken back, or SEVERAL */
     char text[]; /* unless it is in the file */
 };
 
@@ -63,6 +64,13 @@ struct lane {
 static struct turn *turn_at(const struct sequence *sequence, int turn)
 {
     return &sequence->turns[turn % sequence->ring];
+}
+
+static void claim_block(const struct lane *lane)
+{
+    if (lane->block->thread != lane->thread)
+        take_back(lane->block->text, OUTPUT_BUFFER);
+    lane->block->thread = lane->thread;
 }
 
 /* ---- Called under the lock, which they may let go of meanwhile ---- */
@@ -105,14 +113,16 @@ static void write_unlocked(struct sequence *sequence, const struct block *block)
 }
 
 /* Writes what the earliest turn has held back, and then `last` unless that is NULL. */
-static void write_earliest(struct sequence *sequence, const struct block *last)
+static void write_earliest(const struct lane *lane, const struct block *last)
 {
+    struct sequence *sequence = lane->sequence;
     struct block **held = &turn_at(sequence, sequence->earliest)->held;
 
     for (struct block *block; (block = *held);) {
         struct store *store = block->offset == NOT_IN_FILE ? &sequence->memory : &sequence->file;
         DL_DELETE(*held, block);
         write_unlocked(sequence, block);
+        block->thread = block->thread == lane->thread ? block->thread : SEVERAL;
         LL_PREPEND(store->spare, block);
     }
     if (last)
@@ -161,7 +171,7 @@ static void pass_on(struct lane *lane)
     if (lane->turn == sequence->earliest || (lane->block->size > 0 && !hold_back(lane))) {
         while (lane->turn != sequence->earliest)
             pthread_cond_wait(&sequence->moved_on, &sequence->lock);
-        write_earliest(sequence, lane->block);
+        write_earliest(lane, lane->block);
     }
     lane->out.at = lane->out.buffer = lane->block->text;
     lane->out.error = sequence->error;
@@ -176,7 +186,7 @@ static void end_turn(struct lane *lane)
     if (lane->turn != sequence->earliest)
         return;
     for (; turn_at(sequence, sequence->earliest)->ended; sequence->earliest++) {
-        write_earliest(sequence, nullptr);
+        write_earliest(lane, nullptr);
         turn_at(sequence, sequence->earliest)->ended = false;
     }
     pthread_cond_broadcast(&sequence->moved_on);
@@ -197,6 +207,7 @@ static void take_turn_or_wait(struct lane *lane)
     }
     lane->turn = sequence->next++;
     pthread_mutex_unlock(&sequence->lock);
+    claim_block(lane);
     bool goes_on = sequence->take(lane->turn, lane->thread, &lane->out, sequence->user);
     pthread_mutex_lock(&sequence->lock);
     sequence->count = goes_on ? sequence->count : 0;
@@ -246,6 +257,7 @@ static void divert(struct output *out)
     pthread_mutex_lock(&lane->sequence->lock);
     pass_on(lane);
     pthread_mutex_unlock(&lane->sequence->lock);
+    claim_block(lane);
 }
 
 static void work(int, int thread, void *user)
@@ -255,7 +267,7 @@ static void work(int, int thread, void *user)
                         .thread = thread,
                         .block = allocate(1, sizeof(struct block) + BLOCK_BYTES)};
 
-    lane.block->offset = NOT_IN_FILE;
+    *lane.block = (struct block){.offset = NOT_IN_FILE, .thread = thread};
     divert_output(&lane.out, lane.block->text, divert);
     pthread_mutex_lock(&sequence->lock);
     if (thread == 0 && sequence->lead)

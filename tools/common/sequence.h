@@ -11,6 +11,13 @@ typedef bool turn_taker(int turn, int thread, struct output *out, void *user);
  * reaches this one in the order of the turns. */
 void take_turns(struct output *out, int threads, int count, turn_taker *take, void *user);
 
+/* For memory that another core has used, and that is about to be filled. Where the two share no
+ * cache, taking it back one store at a time is far slower. */
+static inline void take_back(void *memory, size_t size)
+{
+    memset(memory, 0, size);
+}
+
 struct lane;
 typedef void turn_leader(struct lane *lane, void *user);
 

@@ -67,8 +67,7 @@ static void send_crate(struct belt *belt)
     belt->jammed = written < 0;
     if (belt->reused < written) {
         belt->open = belt->crates[belt->reused++ % MOST_CRATES];
-        /* Another core has read it. To take it back one store at a time is far slower. */
-        memset(belt->open->rows, 0, size);
+        take_back(belt->open->rows, size);
     } else if (!belt->open) {
         belt->open = allocate(1, sizeof *belt->open + size);
     }
