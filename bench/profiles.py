@@ -20,7 +20,7 @@ SUMMARIES = ["flat", "stats"]
 VALUES = ["tree", "flat", TABLE, "diff", "report"]
 LARGE = ["tree", "flat", TABLE]
 CONVERSIONS = [f"convert --to {name}" for name in ("cubex", "hpcrun", "hatchet")]
-EVENTS = ["stats", "events -f tsv"]
+EVENTS = ["stats", "events -f tsv", "calls"]
 
 Writer = Callable[[Path, trees.Tree], None]
 

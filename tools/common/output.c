@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { PIPE_BYTES = 1 << 20 };    /* so that writer and reader seldom wait for each other */
 enum { WORTH_A_CALL = 16 << 10 }; /* less is faster to copy */
 
 /* Linux takes writes to a file that start and end at multiples of this in two thirds of the time.
@@ -41,10 +42,14 @@ void divert_output(struct output *out, char *buffer, void (*divert)(struct outpu
 
 void adopt_output(struct output *out, int descriptor, const char *name)
 {
+    struct stat status = {};
+
     *out = (struct output){
         .descriptor = descriptor, .error = descriptor < 0 ? errno : 0, .name = name};
-    struct stat status;
-    out->is_file = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    fstat(descriptor, &status);
+    out->is_file = S_ISREG(status.st_mode);
+    if (S_ISFIFO(status.st_mode))
+        fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES); /* if refused, it is only slower */
     out->at = out->buffer = allocate_buffer(OUTPUT_BUFFER + OUTPUT_ROOM);
 }
 
