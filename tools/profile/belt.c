@@ -20,27 +20,26 @@ struct belt {
     const struct cargo *cargo;
     struct sheet sheet;
     struct crate **crates; /* a ring, by turn */
-    bool loaded;
 
-    /* The loader's alone, and apart from what the others read. */
-    alignas(128) struct lane *lane;
+    /* The loader's alone. */
+    struct lane *lane;
     struct crate *open;
     char *at, *end;
     int offered, reused; /* crates */
     int length;          /* how many may be unwritten */
-    bool jammed;
+    bool jammed, loaded;
 };
 
 static bool write_crate(int turn, int, struct output *out, void *user)
 {
     const struct belt *belt = user;
-    const struct cargo *cargo = belt->cargo;
+    const struct cargo cargo = *belt->cargo;
     const struct crate *crate = belt->crates[turn % MOST_CRATES];
     struct sheet sheet = belt->sheet;
 
     sheet.out = out;
-    for (size_t at = 0; at < crate->size; at += cargo->row_size)
-        cargo->write(&sheet, crate->rows + at, cargo->context);
+    for (size_t at = 0; at < crate->size; at += cargo.row_size)
+        cargo.write(&sheet, crate->rows + at, cargo.context);
     return true;
 }
 
