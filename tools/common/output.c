@@ -46,7 +46,8 @@ void adopt_output(struct output *out, int descriptor, const char *name)
 
     *out = (struct output){
         .descriptor = descriptor, .error = descriptor < 0 ? errno : 0, .name = name};
-    fstat(descriptor, &status);
+    if (descriptor >= 0)
+        fstat(descriptor, &status);
     out->is_file = S_ISREG(status.st_mode);
     if (S_ISFIFO(status.st_mode))
         fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES); /* if refused, it is only slower */
