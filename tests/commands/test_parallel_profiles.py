@@ -18,8 +18,7 @@ import hpcdb  # noqa: E402
 import hpcrun  # noqa: E402
 import trees  # noqa: E402
 
-VALUES = ["tree", "flat -f tsv", "table -f tsv", "dump", "report", "tree --ranks 1-2 -f jsonl",
-          "convert --to folded", "convert --to hatchet"]
+VALUES = ["tree", "flat -f tsv", "table -f tsv", "dump", "report", "tree --ranks 1-2 -f jsonl"]
 EVENTS = ["stats", "events -f tsv"]
 
 
@@ -141,7 +140,8 @@ class Threads(TestCase):
                          {f"region_{node}": value for node, value in enumerate(expected)})
 
     def test_database(self):
-        self.compare_written(hpcdb.write, trees.sampled(2000, 5))
+        self.compare_written(hpcdb.write, trees.sampled(2000, 5),
+                             ["convert --to folded", "convert --to hatchet"])
 
     def test_blprof(self):
         self.compare_written(blprof.write, trees.sampled(1500, 40), EVENTS)

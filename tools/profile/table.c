@@ -9,6 +9,16 @@ struct table {
     int metric;
 };
 
+/* The caller frees it. */
+static char *path_of(const struct work *work, int node)
+{
+    char *path = cortex_tree_path(work->tree, node, " > ");
+
+    if (!path)
+        run_out_of_memory();
+    return path;
+}
+
 static void write_node(struct sheet *sheet, size_t index, const void *context)
 {
     const struct table *table = context;
@@ -19,9 +29,7 @@ static void write_node(struct sheet *sheet, size_t index, const void *context)
 
     if (wanted && strcmp(name, wanted) != 0)
         return;
-    char *path = wanted ? cortex_tree_path(work->tree, node, " > ") : nullptr;
-    if (wanted && !path)
-        run_out_of_memory();
+    char *path = wanted ? path_of(work, node) : nullptr;
     for (int i = 0; i < (each ? work->has->location_count : 1); i++) {
         int location = each ? i : CORTEX_ALL;
         if (each && !work->has->locations[i].selected)
@@ -50,8 +58,8 @@ static int widest_path(const struct work *work)
 
     for (int node = CORTEX_NONE;
          widest < WIDEST && (node = next_found(work, node)) != CORTEX_NONE;) {
-        char *path = cortex_tree_path(work->tree, node, " > ");
-        widest = path && strlen(path) > widest ? strlen(path) : widest;
+        char *path = path_of(work, node);
+        widest = strlen(path) > widest ? strlen(path) : widest;
         free(path);
     }
     return widest < WIDEST ? (int)widest : WIDEST;
