@@ -13,6 +13,7 @@ import subprocess
 import harness
 import samples
 from harness import BUILD, SEED, run
+from tracefile import trace
 
 POINTS = int(os.environ.get("CORTEX_MISHAPS", "2"))
 PROFILE = ["info", "tree", "flat", "table --per-location", "dump", "find {name}", "diff {input}",
@@ -166,6 +167,15 @@ class Memory(Case):
                             self.assertTrue(result.outputs == whole.outputs, result.stderr)
                         else:
                             self.assert_failed(result, "(?i:memory)")
+
+    def test_no_rank_of_a_timeline_loses_its_clock(self):
+        """Clocks are set in a quiet reading of their own. Every allocation is tried."""
+        made = trace(self.folder / "made", 1, lambda rank: rank.Barrier())
+        command = ["cortex-replay", "-j1", "--format=perfetto", made]
+        whole, _ = self.points(command, "allocation")
+        for at in range(1, whole.occasions + 1):
+            result = self.with_fault(command, "allocation", at)
+            self.assertEqual(result.outputs, {} if result.returncode else whole.outputs, at)
 
     def test_folders(self):
         """OTF2 calls gethostid, which crashes in glibc when memory runs out."""

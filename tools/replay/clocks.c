@@ -36,7 +36,7 @@ static void keep(void *)
 {
 }
 
-int64_t *set_clocks(const struct replay *model, const struct diet *diet)
+int64_t *set_clocks(const struct replay *model, const struct diet *diet, bool *whole)
 {
     static const struct writer writer = {.only_peeks = true, .call = note_beginning};
     struct diet all = whole_diet(diet->translation);
@@ -48,7 +48,7 @@ int64_t *set_clocks(const struct replay *model, const struct diet *diet)
 
     for (size_t rank = 0; rank < room; rank++)
         offsets[rank] = LEAD;
-    take_notes(&writer, model, &all, &notes);
+    *whole = take_notes(&writer, model, &all, &notes);
     for (cortex_parcel rest = notes; rest.size > 0;) {
         struct beginning own, first;
         read_bytes(&rest, &own, sizeof own);

@@ -7,7 +7,8 @@
 
 #include "tools/replay/feed.h"
 
-/* Reads the beginning of each selected rank. Gives a replay's `clock_offsets`, to be freed. */
-int64_t *set_clocks(const struct replay *model, const struct diet *diet);
+/* Reads the beginning of each selected rank. Gives a replay's `clock_offsets`, to be freed. A
+ * failure only clears `*whole`, and is left for the reading proper to report. */
+int64_t *set_clocks(const struct replay *model, const struct diet *diet, bool *whole);
 
 #endif

@@ -5,8 +5,6 @@
 
 #include <cortex/calls.h>
 
-#include <errno.h>
-
 /* Where the current rank has come to. */
 struct position {
     bool started, finalized;
@@ -321,11 +319,8 @@ void feed_rank(const struct feeding *feeding, struct replay *replay, struct prog
     feed.keeps_pending = feed.is_choosy || !writer->only_requests;
     show(&progress, 0);
     if (cortex_is_selected(replay->source, replay->rank)) {
-        errno = 0;
         cortex_read_rank(replay->source, replay->rank, &feeding->callbacks, feed.diet->translation,
                          &feed);
-        if (writer->only_peeks && errno == ENOMEM) /* which the reading proper may not meet */
-            run_out_of_memory();
     } else {
         on_rank_begin(nullptr, &feed);
         on_rank_end(nullptr, &feed);

@@ -73,6 +73,25 @@ static bool write_file(struct run *run, const char *path)
     return (!is_open || close_output(&out)) && complete;
 }
 
+static bool write_output(struct run *run, const char *path, bool prepares_check)
+{
+    const struct writer *writer = run->options->writer;
+    bool has_clocks = true;
+    int64_t *offsets =
+        writer->one_clock ? set_clocks(&run->replay, &run->diet, &has_clocks) : nullptr;
+
+    run->replay.clock_offsets = offsets;
+    if (prepares_check)
+        cortex_prepare_check(run->replay.source, run->diet.translation);
+    bool complete = writer->writes_folder ? write_folder(run, path) : write_file(run, path);
+    free(offsets);
+    if (complete && !has_clocks && is_leader(run->replay.team))
+        complain("%s: a rank could not be read while the clocks were set, although it could later. "
+                 "Memory or the file system may have failed for a moment; try again",
+                 run->options->trace);
+    return complete && has_clocks;
+}
+
 static bool write_stream(struct run *run)
 {
     const struct options *options = run->options;
@@ -88,14 +107,7 @@ static bool write_stream(struct run *run)
     bool complete = cortex_all_agree(run->replay.team, path || !stages) &&
                     (!checks || checks_last || check(run));
 
-    if (complete) {
-        int64_t *offsets = writer->one_clock ? set_clocks(&run->replay, &run->diet) : nullptr;
-        run->replay.clock_offsets = offsets;
-        if (checks_last)
-            cortex_prepare_check(run->replay.source, run->diet.translation);
-        complete = writer->writes_folder ? write_folder(run, path) : write_file(run, path);
-        free(offsets);
-    }
+    complete = complete && write_output(run, path, checks_last);
     return finish_staging(complete && (!checks_last || check(run)), is_input, run);
 }
 
