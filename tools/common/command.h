@@ -21,6 +21,7 @@ void *allocate(size_t count, size_t size);
 /* The first errors and notices, in order, and then NULL. */
 const char *earlier_message(int index);
 
+/* For the next function alone. */
 void *enlarge(void *array, size_t *room, size_t index, size_t size);
 
 /* Makes `index` valid in an array from `allocate`, or in NULL. New elements are zero. */

@@ -12,8 +12,7 @@
 enum { PIPE_BYTES = 1 << 20 };    /* so that writer and reader seldom wait for each other */
 enum { WORTH_A_CALL = 16 << 10 }; /* less is faster to copy */
 
-/* Linux takes writes to a file that start and end at multiples of this in two thirds of the time.
- */
+/* A file takes writes that start and end at multiples of this in two thirds of the time. */
 enum { ALIGNMENT = OUTPUT_BUFFER / 2 };
 
 char four_digits[10000 + 1][4];
