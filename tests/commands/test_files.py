@@ -6,7 +6,7 @@ import random
 import struct
 
 import harness
-from harness import events, replay, rows, run
+from harness import events, replay, rows, run, some
 from tracefile import MAGIC, Rank, save, trace
 
 
@@ -191,7 +191,7 @@ class Damage(harness.TestCase):
         rank.Finalize()
         whole, path = rank.file(), self.folder / "cut.bin"
         ends = [16 + len(b"".join(rank.records[:n + 1])) for n in range(3)]
-        for length in [*range(ends[-1] + 4), len(whole) - 1]:
+        for length in some([*range(ends[-1] + 4), len(whole) - 1]):
             path.write_bytes(whole[:length])
             result = run("cortex-dump", path, status=1)
             self.assertEqual(result.stdout.count("returning"), sum(end <= length for end in ends))
@@ -238,7 +238,7 @@ class Damage(harness.TestCase):
             made = self.synth(pattern, "--ranks", 4, "--steps", 2, name=pattern)
             path = made / "trace-0001.bin"
             whole = path.read_bytes()
-            for _ in range(25):
+            for _ in some(range(25)):
                 damaged = bytearray(whole)
                 for _ in range(rng.randint(1, 4)):
                     at = rng.randrange(len(whole) - 2500) if rng.random() < 0.8 else -rng.randint(

@@ -10,7 +10,7 @@ import struct
 import tempfile
 from pathlib import Path
 
-from harness import BUILD, CC, SEED, TestCase, data, main, run, shell
+from harness import BUILD, CC, SEED, TestCase, data, main, run, shell, some
 
 ROOTS = {("", 0x5e5072696d617279): ("", 0), ("", 0x5e5061727469616c): ("", 1)}
 ROOT = (("", 0),)
@@ -375,7 +375,7 @@ class Writing(Case):
             self.assert_same(dumped(self.folder / "out"), expected(*profiles(name)))
 
     def test_a_written_folder_reads_back(self):
-        for name in all_sets():
+        for name in some(all_sets()):
             with self.subTest(name):
                 out, traced = self.folder / name, any(measurements(name).glob("*.hpctrace"))
                 profile("convert", "--to", "hpcrun", "-o", f"{out}/", measurements(name))
@@ -503,7 +503,7 @@ class Damage(Case):
             for size in (0, 20, 100, len(whole) - 1):
                 file = self.write("x.hpcrun", whole[:size])
                 self.assertIn(f"{file}: byte", profile("table", file, status=1).stderr)
-            for _ in range(30):
+            for _ in some(range(30)):
                 changed = bytearray(whole)
                 changed[max(0, chance.choice(filled) - chance.randrange(4))] = chance.randrange(256)
                 profile("table", self.write("x.hpcrun", changed), status=None, errors="replace")

@@ -5,7 +5,7 @@ import csv
 import gzip
 
 import harness
-from harness import COLLECTIVES, events, folders, replay, rows, steps_by_record, steps_of_log
+from harness import COLLECTIVES, events, folders, replay, rows, some, steps_by_record, steps_of_log
 from invariants import assert_matched, messages_of
 
 
@@ -47,7 +47,7 @@ class Cases(harness.TestCase):
 
     def test_sends_receives_and_steps(self):
         self.assertEqual(len(folders("mpich")), 56)
-        for case in folders("mpich"):
+        for case in some(folders("mpich")):
             with self.subTest(case.name):
                 self.compare(case)
                 self.assertIn("none of them buffered",

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import time
 
-from harness import BUILD, SANITIZED, SEED, TestCase, folders, lacking, main, replay, run
+from harness import BUILD, SANITIZED, SEED, TestCase, folders, lacking, main, replay, run, some
 from tracefile import ANY, SUM, trace
 
 FILES = ["text", "tsv", "jsonl", "summary", "matrix", "goal", "perfetto", "html"]
@@ -87,14 +87,14 @@ class Comparisons:
     def test_every_format(self):
         made = [self.synth(pattern, "-n", 12, "-s", 7, "--ppn", 5, name=pattern)
                 for pattern in ("box", "workers", "fft", "splits", "sweep")]
-        for name in self.formats:
+        for name in some(self.formats):
             self.compare_format(name, self.random.choice(made))
             self.compare_format(name, *self.random.choice(CHOICES), self.random.choice(made))
         self.compare("--format", "matrix", "--per-node", "--ppn", 5, made[-1])
         self.compare("--format", "summary", "--no-translate", made[-1])
 
     def test_communicators_and_wildcards_of_long_traces(self):
-        for pattern in ("splits", "workers", "box", "anyone", "eager"):
+        for pattern in some(("splits", "workers", "box", "anyone", "eager")):
             made = self.synth(pattern, "-n", 18, "-s", 280, name=pattern)
             self.compare("--format", "tsv", made)
             self.compare("--check", made)
@@ -118,13 +118,13 @@ class Comparisons:
     def test_recorded_traces(self):
         everything = folders("dumpi") + folders("everyday") + folders("mpich")
         linked = [path for path in everything if "inter" in path.name]
-        for path in linked + self.random.sample(everything, self.recorded):
+        for path in some(linked + self.random.sample(everything, self.recorded)):
             self.compare("--format", "tsv", path, status=None)
             self.compare("--check", path, status=None)
 
 
 class Threads(Comparisons, TestCase):
-    recorded = 8 if SANITIZED else 40
+    recorded = 40
 
     def others(self):
         counts = (3,) if SANITIZED else (2, 5)

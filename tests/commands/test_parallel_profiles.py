@@ -5,7 +5,7 @@ import random
 import sys
 from collections import Counter
 
-from harness import SEED, SOURCE, TestCase, data, main, peak_bytes, run
+from harness import SEED, SOURCE, TestCase, data, main, peak_bytes, run, some
 from samples import SAMPLES, save
 from tracefile import trace
 
@@ -24,7 +24,7 @@ EVENTS = ["stats", "events -f tsv"]
 
 class Threads(TestCase):
     def compare(self, commands, *paths, status=0):
-        for command in commands:
+        for command in some(commands):
             with self.subTest(command=command, paths=paths):
                 one, many = (run("cortex-profile", *command.split(), *paths, f"-j{threads}",
                                  status=status, text=False) for threads in (1, 3))
@@ -189,7 +189,7 @@ class Threads(TestCase):
 
     def test_samples(self):
         for kind, inputs in SAMPLES.items():
-            for number, files in enumerate(inputs()):
+            for number, files in some(enumerate(inputs())):
                 self.compare(["report"], save(self.folder / f"{kind}{number}", files), status=None)
 
     def test_recorded_runs(self):

@@ -3,7 +3,7 @@
 import random
 
 import harness
-from harness import events, own_messages, replay, rows
+from harness import events, own_messages, replay, rows, some
 from invariants import assert_matched, assert_plain, messages_of
 from tracefile import ANY, BYTE, DOUBLE, INT, NULL, SELF, SUM, WORLD, status, trace
 
@@ -275,7 +275,7 @@ class Wildcards(PlainCase):
     def test_random_programs(self):
         """Each message is sent and received at one point of a common order, so the program runs.
         Receives forget their source or tag, and only a barrier ends a phase."""
-        for seed in range(harness.SEED, harness.SEED + 25):
+        for seed in some(range(harness.SEED, harness.SEED + 25)):
             rng = random.Random(seed)
             size = rng.randint(2, 6)
             phases = [[(*rng.sample(range(size), 2), rng.randrange(3), rng.random() < 0.6)

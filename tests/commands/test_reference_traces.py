@@ -3,7 +3,7 @@
 import gzip
 
 import harness
-from harness import CONSTRUCTORS, data, events, folders, own_messages, replay, rows, run
+from harness import CONSTRUCTORS, data, events, folders, own_messages, replay, rows, run, some
 from invariants import assert_matched, assert_plain, computation
 
 # The traces that cannot pass the check, each with the true reason.
@@ -29,7 +29,7 @@ class Dump(harness.TestCase):
     def test_equals_dumpi2ascii(self):
         expected = sorted(data("dumpi").glob("*/*.ascii.gz"))
         self.assertGreater(len(expected), 150)
-        for path in expected:
+        for path in some(expected):
             with self.subTest(path):
                 result = run("cortex-dump", "-a", str(path)[:-len(".ascii.gz")], text=False)
                 self.assertEqual(result.stdout, gzip.decompress(path.read_bytes()))
@@ -81,7 +81,7 @@ class Streams(harness.TestCase):
                 if folder.name not in CANNOT_RUN and not folder.name.startswith("doe-")]
 
     def test_complete_traces_are_plain_and_run(self):
-        for folder in self.complete_traces():
+        for folder in some(self.complete_traces()):
             with self.subTest(folder.name):
                 stream = events("mpich", folder)
                 assert_plain(stream)
@@ -90,7 +90,7 @@ class Streams(harness.TestCase):
                 self.assertIn("runs to the end", replay("--check", folder).stdout)
 
     def test_waiting_never_becomes_computation(self):
-        for folder in self.complete_traces():
+        for folder in some(self.complete_traces()):
             if not folder.name.startswith("threads-multiple"):
                 recorded, plain = events("none", folder), events("mpich", folder)
                 for rank, calls in recorded.items():

@@ -10,7 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import harness
-from harness import data, replay, rows, run
+from harness import data, replay, rows, run, some
 from tracefile import Rank, save
 
 DRIVER = Path(__file__).with_name("report-driver.js")
@@ -99,7 +99,7 @@ class Report(harness.TestCase):
         self.assertEqual((seen["lanes"], seen["timelineZooms"]), (8, True))
 
     def test_a_profile_of_each_format(self):
-        for pattern in PROFILES:
+        for pattern in some(PROFILES):
             with self.subTest(pattern):
                 path = min(data().glob(pattern))
                 seen = self.use(run("cortex-profile", "report", path).stdout)

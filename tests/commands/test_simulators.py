@@ -11,7 +11,7 @@ import subprocess
 
 import goal
 import harness
-from harness import replay, rows
+from harness import replay, rows, some
 from tracefile import DOUBLE, SHORT, trace
 
 RUNNABLE = ("dumpi", "goal", "simgrid")
@@ -64,7 +64,7 @@ class Dumpi(Writing):
         return [(name, float(start), float(stop)) for name, start, stop in re.findall(call, text)]
 
     def test_real_traces_read_back_as_the_same_stream(self):
-        for source in real_traces():
+        for source in some(real_traces()):
             with self.subTest(source.name):
                 written = self.write("dumpi", source)
                 self.assertEqual(messages(rows(written)), messages(rows(source)))
@@ -117,7 +117,7 @@ class Goal(Writing):
         return replay("--format", "goal", source, *options).stdout
 
     def test_real_traces_run_to_the_end(self):
-        for source in real_traces():
+        for source in some(real_traces()):
             with self.subTest(source.name):
                 text = self.text(source)
                 goal.finish_times(text)
@@ -179,7 +179,7 @@ class SimGrid(Writing):
         return float(re.search(r"Simulation time ([\d.]+)", said)[1])
 
     def test_real_traces_run_to_the_end(self):
-        for source in real_traces():
+        for source in some(real_traces()):
             with self.subTest(source.name):
                 self.simulate(source)
 

@@ -9,7 +9,7 @@ import signal
 import subprocess
 
 import harness
-from harness import data, folders, replay, rows
+from harness import data, folders, replay, rows, some
 from tracefile import trace
 
 EVENT = re.compile(r"^([A-Z_]+) +(\d+) +(\d+)  (.*)$", re.MULTILINE)
@@ -78,7 +78,7 @@ class Otf2(harness.TestCase):
                          {key: sorted(sizes) for key, sizes in sent.items()})
 
     def test_real_traces_read_back(self):
-        for path in real_traces():
+        for path in some(real_traces()):
             with self.subTest(path.name):
                 self.assert_same_messages(path)
 
@@ -114,7 +114,7 @@ class Perfetto(harness.TestCase):
 
     def test_each_message_is_an_arrow_between_two_slices(self):
         """With the placement of the real run, no message arrives before it was sent."""
-        for path in real_traces():
+        for path in some(real_traces()):
             events, sends = self.events("--nodes=trace", path), sends_of("--nodes=trace", path)
             ranks = {e["tid"]: int(e["args"]["name"].split()[1])
                      for e in events if e["name"] == "thread_name"}

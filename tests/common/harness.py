@@ -4,6 +4,7 @@ import collections
 import fcntl
 import json
 import os
+import random
 import re
 import resource
 import shlex
@@ -17,6 +18,7 @@ BUILD = Path(os.environ.get("CORTEX_BUILD", ".")).resolve()
 SOURCE = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("CORTEX_DATA", SOURCE.parent / "shared" / "data"))
 SEED = int(os.environ.get("CORTEX_SEED", "1"))
+ONE_IN = int(os.environ.get("CORTEX_ONE_IN", "1"))
 SANITIZED = "-fsanitize=" in os.environ.get("CFLAGS", "")
 CC, CXX = (f"{os.environ.get(name, usual)} {os.environ.get('CFLAGS', '')} -Wall -Werror"
            for name, usual in (("CC", "cc"), ("CXX", "c++")))
@@ -44,6 +46,12 @@ def data(*parts):
 
 def folders(kind):
     return [path for path in sorted(data(kind).iterdir()) if any(path.glob("*.bin"))]
+
+
+def some(cases, chance=random.Random(SEED)):
+    """One in CORTEX_ONE_IN of a long list, and other ones for each test that asks."""
+    cases = list(cases)
+    return cases[chance.randrange(max(1, min(ONE_IN, len(cases))))::ONE_IN]
 
 
 def run(program, *arguments, status=0, env=None, **options):

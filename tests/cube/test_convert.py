@@ -6,7 +6,7 @@ import tarfile
 from xml.etree import ElementTree
 
 from cubefile import anchor, members, metric, profile, table, write
-from harness import TestCase, data, main
+from harness import TestCase, data, main, some
 
 
 class Convert(TestCase):
@@ -15,7 +15,7 @@ class Convert(TestCase):
         return profile("convert", "--to=cubex", "-o", self.copy, *arguments, **options)
 
     def test_the_corpus_reads_back_the_same(self):
-        for path in sorted(data("cube").glob("*/*.cube*")):
+        for path in some(sorted(data("cube").glob("*/*.cube*"))):
             small = (path.parent / "per-location.tsv.gz").exists()
             options = ["table", "--format=tsv", *["--per-location"] * small]
             with self.subTest(path.parent.name):

@@ -6,7 +6,7 @@ import math
 import operator
 
 from cubefile import profile, table, tsv
-from harness import TestCase, data, main
+from harness import TestCase, data, main, some
 
 NOT_READ = "SCALE_FUNC3"
 
@@ -72,18 +72,18 @@ class Corpus(TestCase):
 
     def test_values(self):
         self.assertGreaterEqual(len(corpus()), 25)
-        for folder, path in corpus():
+        for folder, path in some(corpus()):
             with self.subTest(folder.name):
                 self.compare(folder, path, "values")
 
     def test_values_per_location(self):
-        for folder, path in corpus():
+        for folder, path in some(corpus()):
             if (folder / "per-location.tsv.gz").exists():
                 with self.subTest(folder.name):
                     self.compare(folder, path, "per-location", "--per-location")
 
     def test_definitions(self):
-        for folder, path in corpus():
+        for folder, path in some(corpus()):
             with self.subTest(folder.name):
                 info = tsv(profile("info", "--format=tsv", path).stdout)
                 metrics = {row["name"]: row["value"] for row in info if row["kind"] == "metric"}

@@ -5,7 +5,7 @@ import gzip
 import random
 
 from cubefile import anchor, members, metric, profile, table, write
-from harness import SEED, TestCase, main
+from harness import SEED, TestCase, main, some
 
 TIME = [metric(0, "time")]
 ROWS = {0: [1, 2], 2: [10, 20], 3: [100, 200]}
@@ -139,7 +139,7 @@ class Files(TestCase):
         chance = random.Random(SEED)
         program = '{ ${a}[2] = "x"; if (${a}[2] =~ /x+/) { return metric::time(i); }; return 0; }'
         metrics = [*TIME, metric(1, "other", "PREDERIVED_EXCLUSIVE", cubepl=program)]
-        for turn in range(120):
+        for turn in some(range(120)):
             files = {"anchor.xml": anchor(metrics, attributes=CLUSTERS),
                      **members(0, ROWS, packed=turn % 2)}
             name = chance.choice(list(files))

@@ -12,7 +12,7 @@ import subprocess
 
 import harness
 import samples
-from harness import BUILD, SEED, run
+from harness import BUILD, SEED, run, some
 from tracefile import trace
 
 POINTS = int(os.environ.get("CORTEX_MISHAPS", "2"))
@@ -103,7 +103,7 @@ class FullDisk(Case):
                 return max(map(largest, content.values()))
             return 0 if content is True else len(content)
 
-        for command in self.printing("dumpi") + self.filling_folders():
+        for command in some(self.printing("dumpi") + self.filling_folders()):
             needed = largest(self.attempt(command, status=0).outputs)
             # The OTF2 library loses a writer that it cannot close.
             env = {"LSAN_OPTIONS": "detect_leaks=0"} if "--format=otf2" in command else None
@@ -119,7 +119,7 @@ class ClosedPipe(Case):
         reading, writing = os.pipe()
         os.close(reading)
         self.addCleanup(os.close, writing)
-        for command in self.printing("dumpi"):
+        for command in some(self.printing("dumpi")):
             with self.subTest(command):
                 self.assertEqual(run(*command, stdout=writing, status=-signal.SIGPIPE).stderr, "")
                 ignoring = run(*command, stdout=writing, status=1, restore_signals=False)
@@ -129,7 +129,7 @@ class ClosedPipe(Case):
 class Interrupt(Case):
     def test_output_is_whole_or_absent(self):
         printing = self.printing("dumpi")
-        for number, command in enumerate(printing + self.filling_folders()):
+        for number, command in enumerate(some(printing + self.filling_folders())):
             stop = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)[number % 3]
             # Under nohup or in the background, the command would inherit it as ignored.
             self.addCleanup(signal.signal, stop, signal.signal(stop, signal.SIG_DFL))
@@ -193,7 +193,7 @@ class Shrinking(Case):
             content = file.read_bytes()
             half = len(content) // 2
             size = content.rfind(b"\n", 0, half) + 1 or half
-            for command in commands:
+            for command in some(commands):
                 file.write_bytes(content[:size])
                 cut = self.attempt(command)
                 file.write_bytes(content)

@@ -6,11 +6,12 @@ import random
 import subprocess
 
 import harness
-from harness import BUILD, replay, rows, steps_by_record, steps_of_log
+from harness import BUILD, replay, rows, some, steps_by_record, steps_of_log
 from program import Program
 from tracefile import save
 
 PLAY = BUILD / "tests" / "oracle" / "play"
+PROGRAMS = int(os.environ.get("CORTEX_PROGRAMS", "16"))
 
 # Reduce_scatter's noncommutative is missing, because MPICH aborts where it does not apply.
 ALGORITHMS = {
@@ -93,7 +94,7 @@ class Oracle(harness.TestCase):
         if not PLAY.exists():
             self.skipTest("the probe needs the static library of MPICH 4.0.2 with ch4:ucx (Debian "
                           "12's libmpich-dev), and configure did not find it")
-        for seed in range(harness.SEED, harness.SEED + int(os.environ.get("CORTEX_PROGRAMS", 16))):
+        for seed in some(range(harness.SEED, harness.SEED + PROGRAMS)):
             with self.subTest(seed=seed):
                 self.compare(seed)
 
