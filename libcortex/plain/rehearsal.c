@@ -176,6 +176,7 @@ CX_INLINE void post_message(struct cx_rehearsal *rehearsal, struct cx_player *pl
         if (own.bytes != other->bytes)
             note_difference(rehearsal, post.sending, post.peer, own.bytes, other);
     } else if (blocks) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an arrival never blocks */
         player->seats[post.sending].is_taken = true;
         player->seats[post.sending].offer.size_note = own.size_note;
         player->obstacles++;

@@ -221,7 +221,7 @@ const char *cx_input_view(struct cx_input *input, size_t wanted)
     return nullptr;
 }
 
-const char *cx_anchor(const char *path, char absolute[PATH_MAX])
+const char *cx_anchor(const char *path, char absolute[static PATH_MAX])
 {
     if (*path == '/' || !getcwd(absolute, PATH_MAX))
         return path;

@@ -209,6 +209,7 @@ CX_INLINE bool take_record(struct reading *reading, const uint8_t *record, size_
     at->latest = (struct cx_bl_call){path, times, at->now};
     if (!reading->nodes)
         return true;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): is_path_of has refused NULL */
     if (path->tally.node == CORTEX_NONE)
         cx_bl_define_path(reading->nodes, path);
     cx_enter(reading->nodes->profile, reading->walk->location, path->tally.node, at->now);

@@ -153,7 +153,7 @@ static void place(struct cube *cube, struct cube_metric *metric, int depth)
         }
         if (before && (!before->depth || before->depth == depth))
             return;
-        cost += cx_cube_formula(operand) ? before->cost : 1;
+        cost += before && cx_cube_formula(operand) ? before->cost : 1;
     }
     derivation->depth = depth;
     derivation->cost = cost;
