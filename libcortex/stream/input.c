@@ -221,10 +221,12 @@ const char *cx_input_view(struct cx_input *input, size_t wanted)
     return nullptr;
 }
 
-const char *cx_anchor(const char *path, char absolute[static PATH_MAX])
+const char *cx_anchor(const char *path, char absolute[PATH_MAX])
 {
-    if (*path == '/' || !getcwd(absolute, PATH_MAX))
+    const char *here = *path == '/' ? nullptr : getcwd(absolute, PATH_MAX);
+
+    if (!here)
         return path;
-    size_t used = strlen(absolute), room = PATH_MAX - used;
+    size_t used = strlen(here), room = PATH_MAX - used;
     return (size_t)snprintf(absolute + used, room, "/%s", path) < room ? absolute : path;
 }

@@ -52,7 +52,7 @@ const char *cx_input_fill(struct cx_input *input, size_t wanted);
 const char *cx_input_view(struct cx_input *input, size_t wanted);
 
 /* The path made absolute, so that it outlasts a change of directory; `path` if that fails. */
-const char *cx_anchor(const char *path, char absolute[static PATH_MAX]);
+const char *cx_anchor(const char *path, char absolute[PATH_MAX]);
 
 /* The file offset of `at`. */
 static inline int64_t cx_input_offset(const struct cx_input *input)

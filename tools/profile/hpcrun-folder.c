@@ -3,11 +3,15 @@
 #include "tools/common/command.h"
 #include "tools/profile/hpcrun.h"
 
+#include <cortex/parallel.h>
+
 #include <dirent.h>
 #include <endian.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdatomic.h>
+#include <sys/param.h>
 
 struct nodes {
     int *items;
@@ -28,7 +32,7 @@ struct folder {
     int source;
     FILE *trace;
     int traced; /* the location of `trace` */
-    bool failed;
+    atomic_bool failed;
 };
 
 static void add_node(struct nodes *nodes, int node)
@@ -49,7 +53,7 @@ static unsigned long process_of(const cortex_location *location)
 /* The location stands for the generation, which keeps the names apart. */
 static const char *path_of(const struct work *work, int id, const char *ending)
 {
-    static char path[PATH_MAX + 128];
+    static thread_local char path[PATH_MAX + 128];
     const cortex_location *location = &work->has->locations[id];
     char *end;
     unsigned long host = strtoul(location->host, &end, 16);
@@ -141,8 +145,8 @@ static void write_traces(struct folder *folder)
     struct work *work = folder->work;
 
     for (; folder->source < work->request->path_count && !folder->failed; folder->source++)
-        folder->failed |=
-            cortex_read(work->sources[folder->source], &callbacks, nullptr, folder) != 0;
+        if (cortex_read(work->sources[folder->source], &callbacks, nullptr, folder) != 0)
+            folder->failed = true;
     close_trace(folder);
 }
 
@@ -185,8 +189,14 @@ static void find_values(const struct folder *folder)
 /* A location's file has the nodes that it needs, and those above them. */
 struct excerpt {
     struct nodes kept;
-    int *position; /* by node, depth first */
     bool *is_kept, *is_traced;
+};
+
+struct profiles {
+    struct folder *folder;
+    int *position;            /* by node, depth first */
+    int first;                /* of the selected locations */
+    struct excerpt *excerpts; /* by thread */
 };
 
 static void keep(struct excerpt *excerpt, const cortex_definitions *has, int node)
@@ -218,14 +228,13 @@ static void choose_nodes(struct excerpt *excerpt, const cortex_definitions *has,
         keep(excerpt, has, track->sampled.items[i]);
         excerpt->is_traced[track->sampled.items[i]] = true;
     }
-    if (kept->items)
-        qsort_r(kept->items, kept->count, sizeof *kept->items, by_position, excerpt->position);
 }
 
 static bool write_profile(const struct folder *folder, const cortex_location *location,
                           const struct excerpt *excerpt)
 {
-    struct work *work = folder->work;
+    const struct work *work = folder->work;
+    struct output out;
     struct hpcrun_thread thread = {location->id, excerpt->kept.items, excerpt->kept.count,
                                    .traced = excerpt->is_traced};
 
@@ -235,35 +244,57 @@ static bool write_profile(const struct folder *folder, const cortex_location *lo
     add_pair(&thread, "process-id", "%lu", process_of(location));
     add_pair(&thread, "trace-min-time", "%lld", (long long)folder->tracks[location->id].first);
     add_pair(&thread, "trace-max-time", "%lld", (long long)folder->tracks[location->id].last);
-    if (!open_output(work->out, path_of(work, location->id, "hpcrun"), work->request->output))
+    if (!open_output(&out, path_of(work, location->id, "hpcrun"), work->request->output))
         return false;
-    write_hpcrun_profile(work, &folder->plan, &thread);
-    return close_output(work->out);
+    write_hpcrun_profile(&out, 1, &folder->plan, &thread);
+    return close_output(&out);
 }
 
 /* The first has all nodes, so that those which no location needs are not lost. */
+static void write_location(int id, int thread, void *user)
+{
+    const struct profiles *profiles = user;
+    struct folder *folder = profiles->folder;
+    const cortex_definitions *has = folder->work->has;
+    struct excerpt excerpt = profiles->excerpts[thread];
+
+    if (folder->failed || !has->locations[id].selected)
+        return;
+    choose_nodes(&excerpt, has, &folder->tracks[id], id == profiles->first);
+    if (excerpt.kept.items)
+        qsort_r(excerpt.kept.items, excerpt.kept.count, sizeof(int), by_position,
+                profiles->position);
+    if (!write_profile(folder, &has->locations[id], &excerpt))
+        folder->failed = true;
+    profiles->excerpts[thread] = excerpt;
+}
+
 static void write_profiles(struct folder *folder)
 {
     const cortex_definitions *has = folder->work->has;
-    size_t room = (size_t)has->node_count + 1;
-    struct excerpt excerpt = {.position = allocate(room, sizeof(int)),
-                              .is_kept = allocate(room, sizeof(bool)),
-                              .is_traced = allocate(room, sizeof(bool))};
+    size_t room = (size_t)has->node_count;
+    int threads = MAX(1, MIN(folder->work->request->threads, folder->work->selected_count));
+    int *order = list_depth_first(folder->work);
+    struct profiles profiles = {folder, allocate(room, sizeof(int)), 0,
+                                allocate((size_t)threads, sizeof(struct excerpt))};
 
-    for (int node = CORTEX_NONE, count = 0;
-         (node = cortex_tree_next(folder->work->tree, CORTEX_NONE, node)) != CORTEX_NONE;)
-        excerpt.position[node] = count++;
+    for (int i = 0; i < has->node_count; i++)
+        profiles.position[order[i]] = i;
+    free(order);
+    while (profiles.first < has->location_count && !has->locations[profiles.first].selected)
+        profiles.first++;
+    for (int i = 0; i < threads; i++)
+        profiles.excerpts[i] = (struct excerpt){.is_kept = allocate(room, sizeof(bool)),
+                                                .is_traced = allocate(room, sizeof(bool))};
     find_values(folder);
-    for (int id = 0, written = 0; id < has->location_count && !folder->failed; id++) {
-        if (!has->locations[id].selected)
-            continue;
-        choose_nodes(&excerpt, has, &folder->tracks[id], written++ == 0);
-        folder->failed = !write_profile(folder, &has->locations[id], &excerpt);
+    cortex_in_parallel(threads, has->location_count, write_location, &profiles);
+    for (int i = 0; i < threads; i++) {
+        free(profiles.excerpts[i].kept.items);
+        free(profiles.excerpts[i].is_kept);
+        free(profiles.excerpts[i].is_traced);
     }
-    free(excerpt.kept.items);
-    free(excerpt.position);
-    free(excerpt.is_kept);
-    free(excerpt.is_traced);
+    free(profiles.excerpts);
+    free(profiles.position);
 }
 
 static bool write_folder(struct work *work)

@@ -5,17 +5,16 @@
 
 #include <cortex/log.h>
 
+#include <endian.h>
 #include <search.h>
 
 enum { MOST_MODULES = 65530, FINAL = 2, INTEGER = 1, REAL = 2, ROOT_ID = 2 };
 
 static void write_number(struct output *out, uint64_t value, int size)
 {
-    char *at = reserve(out);
+    uint64_t bytes = htobe64(value << (64 - 8 * size));
 
-    while (size-- > 0)
-        *at++ = (char)(value >> 8 * size);
-    commit(out, at);
+    commit(out, (char *)memcpy(reserve(out), &bytes, sizeof bytes) + size);
 }
 
 static void write_string(struct output *out, const char *text)
@@ -168,7 +167,8 @@ static void write_load_map(struct output *out, const struct load_map *map)
 
 /* ---- The tree ---- */
 
-uint64_t hpcrun_value(const struct work *work, int metric, int node, int location)
+/* The bits that a file stores. */
+static uint64_t stored_value(const struct work *work, int metric, int node, int location)
 {
     const cortex_word *word =
         cortex_tree_words(work->tree, metric, node, location, CORTEX_EXCLUSIVE);
@@ -194,36 +194,44 @@ static bool is_traced(const struct hpcrun_thread *thread, int node)
 
 /* CORTEX_NONE is a root above the tree's own. A call stays one in a file that has none of its
  * children. */
-static void write_node(struct work *work, const struct hpcrun_plan *plan,
+static void write_node(struct output *out, const struct hpcrun_plan *plan,
                        const struct hpcrun_thread *thread, int node)
 {
+    const struct work *work = plan->work;
     const cortex_node *own = node == CORTEX_NONE ? nullptr : &work->has->nodes[node];
     uint32_t id = hpcrun_id(plan, node, is_traced(thread, node));
     bool leaf = cortex_tree_first_child(work->tree, node) == CORTEX_NONE;
 
-    write_number(work->out, leaf ? -id : id, 4);
-    write_number(work->out, own ? hpcrun_id(plan, own->parent, is_traced(thread, own->parent)) : 0,
-                 4);
-    write_number(work->out, own ? plan->map.of_region[own->region] : 0, 2);
-    write_number(work->out, own ? work->has->regions[own->region].address : 0, 8);
+    write_number(out, leaf ? -id : id, 4);
+    write_number(out, own ? hpcrun_id(plan, own->parent, is_traced(thread, own->parent)) : 0, 4);
+    write_number(out, own ? plan->map.of_region[own->region] : 0, 2);
+    write_number(out, own ? work->has->regions[own->region].address : 0, 8);
     for (int i = 0; i < work->metric_count; i++)
-        write_number(work->out,
-                     own ? hpcrun_value(work, work->metrics[i], node, thread->location) : 0, 8);
+        write_number(out, own ? stored_value(work, work->metrics[i], node, thread->location) : 0,
+                     8);
 }
 
-static void write_tree(struct work *work, const struct hpcrun_plan *plan,
+struct listing {
+    const struct hpcrun_plan *plan;
+    const struct hpcrun_thread *thread;
+};
+
+static void write_listed(struct sheet *sheet, size_t index, const void *context)
+{
+    const struct listing *listing = context;
+
+    write_node(sheet->out, listing->plan, listing->thread, listing->thread->nodes[index]);
+}
+
+static void write_tree(struct output *out, int threads, const struct hpcrun_plan *plan,
                        const struct hpcrun_thread *thread)
 {
-    size_t count = thread->nodes ? thread->node_count : (size_t)work->has->node_count;
-    int node = CORTEX_NONE;
-
-    write_number(work->out, count + plan->adds_root, 8);
+    write_number(out, thread->node_count + plan->adds_root, 8);
     if (plan->adds_root)
-        write_node(work, plan, thread, CORTEX_NONE);
-    for (size_t i = 0; i < count; i++) {
-        node = thread->nodes ? thread->nodes[i] : cortex_tree_next(work->tree, CORTEX_NONE, node);
-        write_node(work, plan, thread, node);
-    }
+        write_node(out, plan, thread, CORTEX_NONE);
+    write_rows(&(struct sheet){.out = out}, threads,
+               (struct rows){thread->node_count, 1, write_listed, &(struct listing){plan, thread},
+                             nullptr});
 }
 
 /* ---- The profile ---- */
@@ -232,6 +240,7 @@ bool plan_hpcrun(struct work *work, struct hpcrun_plan *plan)
 {
     const cortex_definitions *has = work->has;
 
+    plan->work = work;
     plan->map = make_load_map(work);
     plan->adds_root = has->node_count == 0 || !is_root(&has->regions[has->nodes[0].region]) ||
                       cortex_tree_next_sibling(work->tree, 0) != CORTEX_NONE;
@@ -247,25 +256,30 @@ void free_hpcrun_plan(struct hpcrun_plan *plan)
     free(plan->map.of_region);
 }
 
-void write_hpcrun_profile(struct work *work, const struct hpcrun_plan *plan,
+void write_hpcrun_profile(struct output *out, int threads, const struct hpcrun_plan *plan,
                           const struct hpcrun_thread *thread)
 {
-    write_header(work->out, work->has, thread);
-    write_number(work->out, (uint64_t)work->metric_count, 4);
+    const struct work *work = plan->work;
+
+    write_header(out, work->has, thread);
+    write_number(out, (uint64_t)work->metric_count, 4);
     for (int i = 0; i < work->metric_count; i++)
-        write_metric(work->out, &work->has->metrics[work->metrics[i]]);
-    write_load_map(work->out, &plan->map);
-    write_tree(work, plan, thread);
+        write_metric(out, &work->has->metrics[work->metrics[i]]);
+    write_load_map(out, &plan->map);
+    write_tree(out, threads, plan, thread);
 }
 
 static bool write_merged(struct work *work)
 {
     struct hpcrun_plan plan;
+    int *nodes = list_depth_first(work);
+    struct hpcrun_thread all = {CORTEX_ALL, nodes, .node_count = (size_t)work->has->node_count};
     bool possible = plan_hpcrun(work, &plan);
 
     if (possible)
-        write_hpcrun_profile(work, &plan, &(struct hpcrun_thread){.location = CORTEX_ALL});
+        write_hpcrun_profile(work->out, work->request->threads, &plan, &all);
     free_hpcrun_plan(&plan);
+    free(nodes);
     return possible;
 }
 

@@ -12,13 +12,14 @@ struct load_map {
 
 /* What all files of a tree share. */
 struct hpcrun_plan {
+    const struct work *work;
     struct load_map map;
     bool adds_root;
 };
 
 struct hpcrun_thread {
     int location;     /* or CORTEX_ALL */
-    const int *nodes; /* depth first; NULL for all */
+    const int *nodes; /* depth first */
     size_t node_count;
     const bool *traced; /* by node, or NULL */
     int pair_count;
@@ -36,10 +37,7 @@ void free_hpcrun_plan(struct hpcrun_plan *plan);
 /* It is odd if a trace refers to the node. */
 uint32_t hpcrun_id(const struct hpcrun_plan *plan, int node, bool traced);
 
-/* The bits that a file stores. */
-uint64_t hpcrun_value(const struct work *work, int metric, int node, int location);
-
-void write_hpcrun_profile(struct work *work, const struct hpcrun_plan *plan,
+void write_hpcrun_profile(struct output *out, int threads, const struct hpcrun_plan *plan,
                           const struct hpcrun_thread *thread);
 
 #endif

@@ -163,6 +163,16 @@ void label_cell(struct sheet *sheet, const struct work *work, int node)
     free(label);
 }
 
+int *list_depth_first(const struct work *work)
+{
+    int *nodes = allocate((size_t)work->has->node_count + 1, sizeof *nodes);
+
+    for (int node = CORTEX_NONE, count = 0;
+         (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE;)
+        nodes[count++] = node;
+    return nodes;
+}
+
 struct walk {
     const struct work *work;
     node_writer *write;
@@ -178,14 +188,10 @@ static void write_listed(struct sheet *sheet, size_t index, const void *context)
 
 void write_nodes(const struct sheet *sheet, const struct work *work, node_writer *write)
 {
-    struct walk walk = {work, write, allocate((size_t)work->has->node_count + 1, sizeof(int))};
-    size_t count = 0;
+    struct walk walk = {work, write, list_depth_first(work)};
 
-    for (int node = CORTEX_NONE;
-         (node = cortex_tree_next(work->tree, CORTEX_NONE, node)) != CORTEX_NONE;)
-        walk.nodes[count++] = node;
     write_rows(sheet, threads_for(work, work->metrics, work->metric_count),
-               (struct rows){count, 1, write_listed, &walk, nullptr});
+               (struct rows){(size_t)work->has->node_count, 1, write_listed, &walk, nullptr});
     free(walk.nodes);
 }
 

@@ -34,6 +34,9 @@ bool load_metric(struct work *work, int metric);
 /* What a file calls a node. Those of several files would clash, so it is then the tree's id. */
 int64_t number_of(const struct work *work, int node);
 
+/* All nodes. The caller frees them. */
+int *list_depth_first(const struct work *work);
+
 /* Writes all nodes, depth first, on as many threads as the chosen metrics allow. */
 typedef void node_writer(struct sheet *sheet, const struct work *work, int node);
 void write_nodes(const struct sheet *sheet, const struct work *work, node_writer *write);
