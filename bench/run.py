@@ -5,7 +5,8 @@ this in the build folder.
 Seconds, MB/s, the ratios to cat and to peers, and growth from the size before are for one thread.
 A growth with ! is more than that of input and output, times that of their logarithm. "All cores" is
 the gain without -j1. "Busy" is that run's CPU time over its wall time, and the peak memory is that
-run's too. All times are medians."""
+run's too. "Copies" is what the machine allows: the gain from a run with -j1 on each core at once.
+All times are medians."""
 
 import argparse
 import tempfile

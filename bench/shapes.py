@@ -13,6 +13,8 @@ from pathlib import Path
 
 Command = list[str]
 
+CORES = len(os.sched_getaffinity(0))
+
 
 @dataclass
 class Job:
@@ -59,10 +61,18 @@ def children_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def run_copies(command: Command, count: int) -> None:
+    copies = [subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+              for _ in range(count)]
+    if failure := max((copy.wait() for copy in copies), key=abs):
+        raise subprocess.CalledProcessError(failure, command)
+
+
 @dataclass
 class Timing:
     commands: list[Command]
     output: Path | None = None
+    copies: int = 1  # of each command, which run at once
     times: list[float] = field(default_factory=list)
     busy_cores: list[float] = field(default_factory=list)
 
@@ -81,8 +91,7 @@ class Timing:
         while (start := time.perf_counter()) < end or len(self.times) < fewest:
             cpu = children_cpu_seconds()
             for command in self.commands:
-                subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-                               check=True)
+                run_copies(command, self.copies)
             self.times.append(time.perf_counter() - start)
             self.busy_cores.append((children_cpu_seconds() - cpu) / self.times[-1])
             remove(self.output)
@@ -96,6 +105,8 @@ class Timings:
         self.alone = Timing([command + ["-j1"] * job.threaded for command in job.commands],
                             job.output)
         self.together = Timing(job.commands if job.threaded else [], job.output)
+        self.copies = Timing([] if job.output or not job.threaded else self.alone.commands,
+                             copies=CORES)
         self.peer = peers.setdefault(str(job.peer_commands), Timing(job.peer_commands))
 
 
@@ -121,7 +132,7 @@ class Table:
     """The figures of one shape, from size to size."""
 
     HEADING = (f"{'':22}{'seconds':>8}{'MB/s':>7}{'x cat':>7}{'growth':>8}{'all cores':>10}"
-               f"{'busy':>6}{'peak MB':>8}{'wrote MB':>9}")
+               f"{'busy':>6}{'copies':>8}{'peak MB':>8}{'wrote MB':>9}")
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -141,7 +152,7 @@ class Table:
         # A machine is slow for seconds at a time, so all runs take turns.
         for _ in range(self.settings.repeats):
             for timing in (baseline, *peers.values(),
-                           *(one for job in jobs for one in (job.alone, job.together))):
+                           *(one for job in jobs for one in (job.alone, job.together, job.copies))):
                 timing.take_round()
         print(f"\n{title}: {size / 1e6:.1f} MB in {len(made.files)} files, "
               f"cat {baseline.seconds:.3f} s"
@@ -158,6 +169,8 @@ class Table:
                 + (f"{seconds / together.seconds:9.2f}x"
                    f"{statistics.median(together.busy_cores):6.2f}"
                    if job.threaded else " " * 16)
+                + (f"{CORES * seconds / timings.copies.seconds:7.2f}x"
+                   if timings.copies.times else " " * 8)
                 + f"{peak_megabytes(job.commands[0]):8.0f}"
                 + (f"{size_of(job.output) / 1e6:9.0f}" if job.output else " " * 9))
         remove(job.output)
