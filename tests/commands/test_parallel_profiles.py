@@ -98,6 +98,19 @@ class Threads(TestCase):
     def test_hpcrun(self):
         self.compare_written(hpcrun.write, trees.apart(4))
 
+    def test_written_hpcrun_files(self):
+        hpcrun.write(self.folder, trees.sampled(5000, 9))
+        self.compare(["convert --to hpcrun"], self.folder)
+        written = []
+        for threads in 1, 3:
+            out = self.folder / "out" / str(threads)
+            out.mkdir(parents=True)
+            run("cortex-profile", "convert", "--to=hpcrun", "--ranks=2-8", f"-j{threads}",
+                "-o", out, self.folder)
+            written.append({file.name: file.read_bytes() for file in out.iterdir()})
+        self.assertEqual(len(written[0]), 7)
+        self.assertTrue(written[0] == written[1])
+
     def test_hpcrun_files_that_share_paths(self):
         """Enough values for threads to sort them. bench/hpcrun.py says what a leaf has."""
         tree = trees.sampled(1200, 45)

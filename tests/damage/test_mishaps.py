@@ -59,6 +59,8 @@ class Case(harness.TestCase):
 
     def filling_folders(self):
         return [["cortex-synth", "fft", "--ranks=4", "--steps=2"],
+                ["cortex-profile", "convert", "--to=hpcrun", "-o", f"{self.outputs}/out/",
+                 self.sample("hpcrun")],
                 *(["cortex-replay", f"--format={writer}", self.sample("dumpi")]
                   for writer in self.folder_writers())]
 
@@ -67,8 +69,8 @@ class Case(harness.TestCase):
         shutil.rmtree(self.outputs, ignore_errors=True)
         self.outputs.mkdir()
         prepare()
-        result = run(*command, "-o", self.outputs / "out", errors="replace",
-                     **{"status": None, **options})
+        output = [] if "-o" in command else ["-o", self.outputs / "out"]
+        result = run(*command, *output, errors="replace", **{"status": None, **options})
         result.outputs = content_of(self.outputs)
         return result
 
