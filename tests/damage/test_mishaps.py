@@ -140,7 +140,8 @@ class Interrupt(Case):
                 if command not in printing:
                     (self.outputs / "out").mkdir()
 
-            whole, points = self.points(command, "signal", prepare=prepare)
+            # Threads add occasions, but not the same number each time.
+            whole, points = self.points([*command, "-j1"], "signal", prepare=prepare)
             for at in {1, *points}:
                 with self.subTest(command, at=at):
                     result = self.with_fault(command, "signal", at, -stop, prepare,
