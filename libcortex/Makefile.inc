@@ -29,6 +29,7 @@ libcortex_la_SOURCES = \
 	libcortex/plain/rehearse-acts.c libcortex/plain/rehearse-shares.c libcortex/plain/requests.c \
 	libcortex/plain/requests.h libcortex/plain/runner.c libcortex/plain/runner.h \
 	libcortex/plain/sent-sizes.c libcortex/plain/sent-sizes.h libcortex/plain/state.h \
+	libcortex/plain/tactics.c libcortex/plain/tactics.h \
 	libcortex/plain/tags.c libcortex/plain/tags.h libcortex/plain/terms.c libcortex/plain/terms.h \
 	libcortex/plain/transfer.c \
 	libcortex/stream/arithmetic.c libcortex/stream/arithmetic.h libcortex/stream/codes.c \

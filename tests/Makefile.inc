@@ -14,7 +14,8 @@ PYTHON_TESTS = \
 	tests/commands/test_check.py tests/commands/test_command_line.py \
 	tests/commands/test_examples.py tests/commands/test_files.py tests/commands/test_gzip.py \
 	tests/commands/test_locale.py tests/commands/test_mpich_cases.py \
-	tests/commands/test_parallel.py tests/commands/test_plain_stream.py \
+	tests/commands/test_pairing.py tests/commands/test_parallel.py \
+	tests/commands/test_plain_stream.py \
 	tests/commands/test_reference_traces.py tests/commands/test_scale.py \
 	tests/commands/test_simulators.py tests/commands/test_timelines.py \
 	tests/commands/test_window.py tests/drop-in/test_manual.py tests/oracle/test_mpich.py

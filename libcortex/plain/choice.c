@@ -2,10 +2,17 @@
 
 enum { OFFERS_COMPARED = 64 };
 
-/* Messages do not overtake: this is the oldest of that rank's that fit the receive. */
-static struct cx_offer *next_in_line(const struct cx_op *recv, const struct cx_op *send)
+/* Of that rank's messages that fit the receive. They do not overtake each other. */
+static const struct cx_account *line_of(const struct cx_op *recv, const struct cx_op *send)
 {
-    return send->account->wider[recv->account->width & CX_ANY_TAG]->offers;
+    return send->account->wider[recv->account->width & CX_ANY_TAG];
+}
+
+bool cx_keeps_order(const struct cx_op *recv, const struct cx_op *send)
+{
+    const struct cx_account *line = line_of(recv, send);
+
+    return line->offers->send == send && line->latest_taker <= recv->cue.index;
 }
 
 /* Whether open receives of another pattern need all the messages that this one is among. */
@@ -29,46 +36,88 @@ static bool may_take(const struct cx_op *recv, const struct cx_op *send, bool at
 
     return (wanted->bytes < 0 || send->cue.bytes <= (wanted->doubt.empty ? 0 : wanted->bytes)) &&
            send->account->spare > 0 &&
-           (at_any_cost ||
-            (next_in_line(recv, send)->send == send && !is_needed_elsewhere(recv, send)));
+           (at_any_cost || (cx_keeps_order(recv, send) && !is_needed_elsewhere(recv, send)));
 }
 
-/* A rank that answers right away has heard from that rank, if it is waiting to be heard. */
+/* Whether an open receive can do without a message, and there are too few for its pattern. */
+static bool may_get_none(const struct cx_op *recv)
+{
+    const struct cx_account *own = recv->account;
+
+    return recv->cue.doubt.optional && own->demand + own->claimed > own->spare;
+}
+
+/* On a whim, it is enough that there are too few on the communicator. */
+bool cx_would_give_up(const struct cx_op *recv, struct cx_taste taste)
+{
+    const struct cx_account *all = recv->account->wider[CX_WIDTHS - 1];
+
+    if (!taste.whim)
+        return may_get_none(recv);
+    return taste.whim % 2 && recv->cue.doubt.optional && all->all_demand > all->spare;
+}
+
+/* A rank that answers right away, or asks for more, has heard from that rank, if it is waiting to
+ * be heard. */
 static struct cx_offer *question_for(const struct cx_runner *runner, const struct cx_op *recv)
 {
-    int answered = recv->cue.doubt.answered;
-    const struct cx_op *send = answered >= 0 ? cx_obstacle(runner, answered) : nullptr;
+    const struct cx_doubt *doubt = &recv->cue.doubt;
+    const struct cx_op *send =
+        doubt->depends && doubt->next_peer >= 0 ? cx_obstacle(runner, doubt->next_peer) : nullptr;
 
     if (!send || send->cue.kind != CX_SEND || send->finished || send->cue.peer != recv->rank ||
         send->account->wider[recv->account->width] != recv->account)
         return nullptr;
-    struct cx_offer *offer = next_in_line(recv, send);
+    struct cx_offer *offer = line_of(recv, send)->offers;
     return offer->send == send ? offer : nullptr;
 }
 
-/* Otherwise the earliest send wins. */
-struct cx_offer *cx_choose(const struct cx_runner *runner, const struct cx_op *recv,
-                           bool at_any_cost, bool *is_guess)
+/* How much the receive would like a send. Below 0, it would rather wait for another. */
+static int64_t liking(const struct cx_op *recv, const struct cx_op *send, struct cx_taste taste)
 {
-    struct cx_offer *best = question_for(runner, recv);
+    if (taste.whim) {
+        uint32_t mixed = (taste.whim ^ (uint32_t)send->rank) * 0x9e3779b1U;
+        return (int64_t)((mixed ^ mixed >> 15) * 0x85ebca6bU) - UINT32_MAX / 4;
+    }
+    if (taste.habits & CX_FILLS_BUFFER && send->cue.bytes < recv->cue.bytes)
+        return -1;
+    return -(taste.habits & CX_READS_ON && recv->cue.doubt.next_peer >= 0 &&
+             recv->cue.doubt.next_peer != send->rank);
+}
+
+static bool is_better(const struct cx_op *recv, const struct cx_op *send, const struct cx_op *other,
+                      struct cx_taste taste)
+{
+    int64_t lead = liking(recv, send, taste) - liking(recv, other, taste);
+
+    return lead != 0 ? lead > 0 : send->cue.time < other->cue.time;
+}
+
+/* Otherwise the earliest send wins, among those that the receive likes best. */
+struct cx_offer *cx_choose(const struct cx_runner *runner, const struct cx_op *recv,
+                           struct cx_taste taste, bool at_any_cost, bool *is_guess)
+{
+    struct cx_offer *best = taste.whim ? nullptr : question_for(runner, recv);
 
     *is_guess = false;
     if (best && may_take(recv, best->send, at_any_cost))
         return best;
-    bool doubt = cx_may_get_none(recv);
+    bool doubt = may_get_none(recv);
     int compared = 0;
     best = nullptr;
     for (struct cx_offer *offer = recv->account->offers; offer && compared < OFFERS_COMPARED;
          offer = offer->next[recv->account->width]) {
         const struct cx_op *send = offer->send;
         bool rival = best && best->send->rank != send->rank,
-             earlier = !best || (rival && send->cue.time < best->send->cue.time);
-        compared += best != nullptr;
-        if ((earlier || (rival && !doubt)) && may_take(recv, send, at_any_cost)) {
+             better = !best || (rival && is_better(recv, send, best->send, taste));
+        compared += best && !(taste.habits && liking(recv, best->send, taste) < 0);
+        if ((better || (rival && !doubt)) && may_take(recv, send, at_any_cost)) {
             doubt |= rival;
-            best = earlier ? offer : best;
+            best = better ? offer : best;
         }
     }
+    if (best && !at_any_cost && liking(recv, best->send, taste) < 0)
+        return nullptr;
     *is_guess = best && doubt;
     return best;
 }

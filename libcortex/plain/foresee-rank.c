@@ -88,19 +88,25 @@ static struct cx_spool *notes_of(const struct cx_handle *handle)
     return &handle->plain.foresight->by_rank[handle->public.rank].notes;
 }
 
-static void file_question(struct cx_handle *handle, int answered)
+/* `next` is the post after it, or NULL. */
+static void file_question(struct cx_handle *handle, const struct cx_note *next)
 {
     struct cx_note *question = &handle->plain.foreseer->unanswered;
 
-    question->answered = answered;
-    if (question->key)
-        cx_spool_append(notes_of(handle), question);
+    if (!question->key)
+        return;
+    if (next) {
+        question->next_peer = next->peer;
+        question->depends = next->sending || (next->tag != question->tag && next->tag != CX_ANY &&
+                                              question->tag != CX_ANY);
+    }
+    cx_spool_append(notes_of(handle), question);
     question->key = 0;
 }
 
 void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, int comm, bool blocking)
 {
-    file_question(handle, note->sending ? note->peer : -1);
+    file_question(handle, note);
     tally(handle, note, comm, 1);
     if (blocking && note->fate == CX_OPEN)
         handle->plain.foreseer->unanswered = *note;
@@ -147,7 +153,7 @@ void cx_foresee_rank(struct cx_job *job, int rank)
     scout->plain.wall = UINT64_MAX; /* so that no call has time left over to account for */
     for (bool more = cx_prepare(scout, nullptr, CORTEX_PLAIN_TRANSLATION); more;)
         more = cx_deliver_records(scout, INT32_MAX, nullptr);
-    file_question(scout, -1);
+    file_question(scout, nullptr);
     hand_in(scout);
     own->failure = cx_scout_failure(scout);
     cx_handle_close(scout);

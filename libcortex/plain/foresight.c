@@ -121,7 +121,9 @@ void cx_settle_notes(struct cx_foresight *foresight, int rank, const struct cx_m
     for (const struct cx_match *match = matches; match < matches + count; match++) {
         struct cx_note *kept = cx_spool_find(&own->notes, match->note, true);
         if (kept) {
-            kept->fate = CX_FIRM;
+            kept->fate = CX_CHOSEN;
+            kept->any_source = kept->peer == CX_ANY;
+            kept->any_tag = kept->tag == CX_ANY;
             kept->peer = match->peer;
             kept->tag = match->tag;
         }
@@ -131,6 +133,19 @@ void cx_settle_notes(struct cx_foresight *foresight, int rank, const struct cx_m
 
 /* ---- Questions ---- */
 
+/* The matcher takes back what an earlier attempt has chosen. */
+static const struct cx_note *reopen(struct cx_spool *notes, uint64_t key)
+{
+    struct cx_note *kept = cx_spool_find(notes, key, true);
+
+    if (kept) {
+        kept->fate = CX_OPEN;
+        kept->peer = kept->any_source ? CX_ANY : kept->peer;
+        kept->tag = kept->any_tag ? CX_ANY : kept->tag;
+    }
+    return kept;
+}
+
 static bool look_up(struct cx_handle *handle, struct cx_note *note)
 {
     struct cx_rank_notes *own = &handle->plain.foresight->by_rank[handle->public.rank];
@@ -138,6 +153,8 @@ static bool look_up(struct cx_handle *handle, struct cx_note *note)
     pthread_mutex_lock(&own->lock);
     cx_foresee_rank(handle->job, handle->public.rank);
     const struct cx_note *kept = cx_spool_find(&own->notes, note->key, false);
+    if (kept && kept->fate == CX_CHOSEN && handle->plain.purpose == CX_MATCH)
+        kept = reopen(&own->notes, note->key);
     /* A translator may have posted something else than was recorded. */
     bool found =
         kept && kept->sending == note->sending && (note->fate != CX_FIRM || kept->fate != CX_FIRM);
@@ -178,10 +195,12 @@ void cx_consult(struct cx_handle *handle, struct cx_note *note, bool blocking)
     if (asks && blocking && !plain->foresight->matched) /* no later status can settle it */
         match_once(job);
     bool was_matched = plain->foresight->matched, found = look_up(handle, note);
-    if (asks && found && note->fate == CX_OPEN && !was_matched) {
+    if (asks && found && (note->fate == CX_OPEN || note->fate == CX_CHOSEN) && !was_matched) {
         match_once(job);
         look_up(handle, note);
     }
+    if (note->fate == CX_CHOSEN)
+        note->fate = CX_FIRM;
     if (!cx_job_check_spools(handle) || !asks || note->fate != CX_OPEN)
         return;
     const char *failure = plain->foresight->by_rank[handle->public.rank].failure;

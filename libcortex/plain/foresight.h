@@ -13,17 +13,20 @@
 enum cx_fate {
     CX_FIRM, /* the message exists, with this peer and tag */
     CX_VOID, /* there is none */
-    CX_OPEN
+    CX_OPEN,
+    CX_CHOSEN /* by the matcher, which may think again until it has ended */
 };
 
 struct cx_note {
     uint64_t key;
     int peer, tag; /* a world rank and a recorded tag; -1 for any */
-    int answered;  /* the rank that is sent to right after this receive, or -1 */
+    int next_peer; /* the rank that the post right after this receive names, or -1 */
     uint8_t fate;
-    bool sending;
-    bool optional; /* if open: there may be no message */
-    bool empty;    /* if open: a message would have no bytes */
+    bool sending : 1;
+    bool depends : 1;                 /* that post is a send, or has another tag */
+    bool optional : 1;                /* if open: there may be no message */
+    bool empty : 1;                   /* if open: a message would have no bytes */
+    bool any_source : 1, any_tag : 1; /* if chosen: what it was before */
 };
 
 enum { CX_ANY = -1 };

@@ -29,16 +29,35 @@ struct cx_account *cx_account_of(struct cx_ledger *ledger, struct cx_pattern pat
     return account;
 }
 
+static inline void adjust(struct cx_account *account, struct cx_account *widest, int64_t spare,
+                          int64_t demand)
+{
+    int64_t before = MIN(account->spare, account->demand);
+
+    account->spare += spare;
+    account->demand += demand;
+    if (account != widest)
+        widest->claimed += MIN(account->spare, account->demand) - before;
+}
+
 static bool add_spare(struct cx_account *account, int64_t amount)
 {
     bool runs_dry = false;
 
     for (int width = 0; width < CX_WIDTHS; width++) {
         struct cx_account *wider = account->wider[width];
-        wider->spare += amount;
+        adjust(wider, account->wider[CX_WIDTHS - 1], amount, 0);
         runs_dry |= wider->spare <= 0 && wider->demand > 0;
     }
     return runs_dry;
+}
+
+void cx_add_demand(struct cx_account *account, int64_t amount)
+{
+    struct cx_account *widest = account->wider[CX_WIDTHS - 1];
+
+    adjust(account, widest, 0, amount);
+    widest->all_demand += amount;
 }
 
 bool cx_use_up_spare(struct cx_account *account)
@@ -86,7 +105,7 @@ static bool book(struct cx_ledger *ledger, const struct cx_foresight *foresight,
         struct cx_account *account = cx_account_of(ledger, sum->pattern);
         if (!account)
             return false;
-        account->demand += sum->demand;
+        cx_add_demand(account, sum->demand);
         add_spare(account, sum->spare);
     }
     return true;

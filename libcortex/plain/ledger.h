@@ -7,6 +7,8 @@
 #include "support/arena.h"
 #include "support/index.h"
 
+#include <sys/param.h>
+
 /* The width of a pattern is the sum of its wildcards. */
 enum { CX_ANY_SOURCE = 1, CX_ANY_TAG = 2, CX_WIDTHS = 4 };
 
@@ -21,9 +23,14 @@ struct cx_account {
     struct cx_link link;
     int64_t spare;
     int64_t demand;          /* open receives with just this pattern */
+    int64_t latest_taker;    /* the highest index of a record that has received one */
     struct cx_offer *offers; /* the oldest first */
     int width;
     struct cx_account *wider[CX_WIDTHS]; /* with those wildcards added */
+
+    /* Only with both wildcards: */
+    int64_t all_demand; /* of any pattern */
+    int64_t claimed;    /* the demand of narrower patterns, as far as each has spare messages */
 };
 
 /* A zeroed one is empty. */
@@ -44,8 +51,19 @@ bool cx_draw_up_ledger(struct cx_ledger *ledger, struct cx_foresight *foresight)
 /* NULL when memory runs out. */
 struct cx_account *cx_account_of(struct cx_ledger *ledger, struct cx_pattern pattern);
 
+void cx_add_demand(struct cx_account *account, int64_t amount);
+
 /* Gives a message to an open receive. Tells whether others are then left without any. */
 bool cx_use_up_spare(struct cx_account *account);
+
+/* A record has received a message of that account, which has no wildcards. */
+static inline void cx_note_taker(struct cx_account *account, int64_t index)
+{
+    struct cx_account *wider = account->wider[CX_ANY_TAG];
+
+    account->latest_taker = MAX(account->latest_taker, index);
+    wider->latest_taker = MAX(wider->latest_taker, index);
+}
 
 /* The account is that of the send, without wildcards. False when memory runs out. */
 bool cx_make_offer(struct cx_ledger *ledger, struct cx_account *account, struct cx_op *send);

@@ -1,6 +1,7 @@
 /* The trace does not say what an open receive matched, so this finds a pairing that MPI allows and
  * that runs. Only spare messages are given out: those that the firm receives leave over. The ranks
- * run until none can go on, so that each choice is made among as many sends as possible. */
+ * run until none can go on, so that each choice is made among as many sends as possible. If the
+ * choices still lead nowhere, it starts anew with other tactics. */
 #include "plain/match.h"
 
 #include "plain/choice.h"
@@ -8,6 +9,7 @@
 #include "support/tournament.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 /* A rank is on each list once at most. So a step costs no more than the changes before it. */
 enum agenda {
@@ -17,11 +19,18 @@ enum agenda {
     AGENDAS
 };
 
+enum { REMEMBERED = 16 };
+
+/* What it costs to start an attempt, and to open a rank for it. */
+enum { EFFORT_OF_ATTEMPT = 1000, EFFORT_OF_RANK = 200 };
+
 struct mailbox {
     struct cx_op_list posted; /* receives, if it has open ones and spare messages */
     int64_t offers;
     bool has_choices, is_on[AGENDAS];
     bool has_run_dry; /* an open receive may have no spare message left */
+    unsigned remembered;
+    uint64_t latest[REMEMBERED]; /* a ring: the notes of its last open receives */
 };
 
 struct matcher {
@@ -32,6 +41,11 @@ struct matcher {
     struct cx_tournament doubters; /* ranks that wait for a message that may not come, by time */
     struct cx_tournament senders;  /* those that wait for a send that MPI may buffer */
     int64_t guesses;
+
+    const struct cx_tactics *tactics;
+    struct cx_setback setback;
+    bool persists; /* it takes what it gets, and goes on to the end */
+    bool has_failed;
 };
 
 static void put_on(struct matcher *matcher, enum agenda agenda, int rank)
@@ -47,7 +61,66 @@ static void mark_changed(struct matcher *matcher, int rank)
     put_on(matcher, OPEN, rank);
 }
 
+/* ---- Failing ---- */
+
+static void remember(struct matcher *matcher, const struct cx_op *recv)
+{
+    struct mailbox *mailbox = &matcher->mailboxes[recv->rank];
+
+    mailbox->latest[mailbox->remembered++ % REMEMBERED] = recv->cue.doubt.note;
+}
+
+static void suspect(struct matcher *matcher, int rank)
+{
+    const struct mailbox *mailbox = &matcher->mailboxes[rank];
+
+    for (unsigned i = 0; i < MIN(mailbox->remembered, REMEMBERED); i++)
+        if (!CX_APPEND(matcher->setback.suspects, ((struct cx_receive){rank, mailbox->latest[i]})))
+            cx_runner_out_of_memory(&matcher->runner);
+}
+
+/* Ends the attempt, and tells so, unless it is to persist. */
+static bool fail(struct matcher *matcher)
+{
+    if (!matcher->persists)
+        matcher->has_failed = matcher->runner.is_called_off = true;
+    return matcher->has_failed;
+}
+
+/* The ranks that wait for a message are the first suspects. */
+static bool fail_in_deadlock(struct matcher *matcher)
+{
+    if (!fail(matcher))
+        return false;
+    for (int all = false; all <= true && matcher->setback.suspects.count == 0; all++) {
+        for (int rank = 0; rank < matcher->runner.job->size; rank++) {
+            const struct cx_op *op = cx_obstacle(&matcher->runner, rank);
+            if (op && op->cue.kind == CX_RECV && cx_is_open(op))
+                remember(matcher, op);
+            if (all || (op && op->cue.kind == CX_RECV))
+                suspect(matcher, rank);
+        }
+    }
+    return true;
+}
+
+/* Without a `send`, one is left over if the receive was needed for it. */
+static bool is_sound(const struct cx_op *recv, const struct cx_op *send)
+{
+    const struct cx_account *all = recv->account->wider[CX_WIDTHS - 1];
+
+    if (!send)
+        return recv->cue.doubt.optional && all->spare != all->all_demand;
+    return (recv->cue.bytes < 0 || send->cue.bytes <= recv->cue.bytes) &&
+           cx_keeps_order(recv, send);
+}
+
 /* ---- Serving receives ---- */
+
+static struct cx_taste taste_of(const struct matcher *matcher, const struct cx_op *recv)
+{
+    return cx_taste_of(matcher->tactics, (struct cx_receive){recv->rank, recv->cue.doubt.note});
+}
 
 /* `offer` is NULL if the receive gets no message. */
 static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_offer *offer)
@@ -56,7 +129,12 @@ static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_offe
     struct cx_op *send = offer ? offer->send : nullptr;
 
     if (cx_is_open(recv))
-        recv->account->demand--;
+        remember(matcher, recv);
+    if (!matcher->has_failed && !is_sound(recv, send) && fail(matcher))
+        suspect(matcher, recv->rank);
+    matcher->setback.progress += !matcher->has_failed;
+    if (cx_is_open(recv))
+        cx_add_demand(recv->account, -1);
     if (cx_is_open(recv) && send) {
         if (!cx_prompter_settle(matcher->runner.prompter, recv->rank,
                                 (struct cx_match){recv->cue.doubt.note, send->rank, send->cue.tag}))
@@ -65,6 +143,7 @@ static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_offe
     }
     if (send) {
         mailbox->offers--;
+        cx_note_taker(send->account, recv->cue.index);
         cx_withdraw_offer(&matcher->ledger, send->account, offer);
         cx_settle(&matcher->runner, send);
     }
@@ -86,9 +165,10 @@ static bool serve(struct matcher *matcher, int rank, enum effort effort)
         if (cx_is_open(recv) && effort == FIRM_ONLY)
             return served;
         bool is_guess = false;
-        struct cx_offer *offer =
-            cx_is_open(recv) ? cx_choose(&matcher->runner, recv, effort == AT_ANY_COST, &is_guess)
-                             : recv->account->offers;
+        struct cx_offer *offer = cx_is_open(recv)
+                                     ? cx_choose(&matcher->runner, recv, taste_of(matcher, recv),
+                                                 effort == AT_ANY_COST, &is_guess)
+                                     : recv->account->offers;
         matcher->guesses += is_guess;
         next = recv->next;
         if (offer || (cx_is_open(recv) && recv->account->spare <= 0)) {
@@ -141,7 +221,9 @@ static void update_scores(struct matcher *matcher)
     CX_EACH (rank, matcher->agendas[STOPPED]) {
         const struct cx_op *op = cx_obstacle(&matcher->runner, *rank);
         cx_set_score(&matcher->doubters, *rank,
-                     op && cx_is_open(op) && cx_may_get_none(op) ? op->cue.time : CX_NO_SCORE);
+                     op && cx_is_open(op) && cx_would_give_up(op, taste_of(matcher, op))
+                         ? op->cue.time
+                         : CX_NO_SCORE);
         cx_set_score(&matcher->senders, *rank,
                      op && op->cue.kind == CX_SEND && !op->cue.synchronous ? 0 : CX_NO_SCORE);
         matcher->mailboxes[*rank].is_on[STOPPED] = false;
@@ -182,7 +264,7 @@ static bool release(struct cx_runner *runner, enum cx_cue_kind kind)
     return runner->runnable.count > 0;
 }
 
-/* From the most certain to the least. The last two only happen in a trace that cannot run. */
+/* From the most certain to the least. Releases only happen in a trace that cannot run. */
 static void unblock(struct cx_runner *runner)
 {
     struct matcher *matcher = (struct matcher *)runner;
@@ -191,7 +273,8 @@ static void unblock(struct cx_runner *runner)
         return;
     update_scores(matcher);
     (void)(give_up_a_receive(matcher) || buffer_sends(matcher) || serve_at_any_cost(matcher) ||
-           release(runner, CX_COLLECTIVE) || release(runner, CX_SEND) || release(runner, CX_RECV));
+           fail_in_deadlock(matcher) || release(runner, CX_COLLECTIVE) ||
+           release(runner, CX_SEND) || release(runner, CX_RECV));
 }
 
 /* ---- The whole ---- */
@@ -221,6 +304,7 @@ static void post(struct cx_runner *runner, struct cx_op *op)
     struct cx_pattern pattern = cx_pattern_of(op->rank, &op->cue);
     struct cx_op *other;
 
+    matcher->setback.effort++;
     if (matcher->mailboxes[pattern.receiver].has_choices) {
         if (!deposit(matcher, op, pattern))
             cx_runner_out_of_memory(runner);
@@ -270,22 +354,51 @@ static char *run(struct matcher *matcher, struct cx_job *job)
     return matcher->runner.failure;
 }
 
+/* Gives a failure other than a setback, or NULL. */
+static char *attempt(struct matcher *matcher, struct cx_job *job)
+{
+    matcher->setback.effort = EFFORT_OF_ATTEMPT + (int64_t)job->size * EFFORT_OF_RANK;
+    char *failure = make_room(matcher, job) ? run(matcher, job) : cx_text("out of memory");
+
+    cx_ledger_free(&matcher->ledger);
+    for (int agenda = 0; agenda < AGENDAS; agenda++)
+        free(matcher->agendas[agenda].items);
+    free(matcher->doubters.scores);
+    free(matcher->senders.scores);
+    free(matcher->mailboxes);
+    return failure;
+}
+
+static void give_notices(const struct matcher *matcher)
+{
+    if (matcher->guesses == 0)
+        return;
+    cortex_log(CORTEX_LOG_NOTICE,
+               "wildcard receives without a status that had several messages to choose from, so "
+               "that the real run may have paired them otherwise: %" PRId64,
+               matcher->guesses);
+    if (matcher->persists)
+        cortex_log(CORTEX_LOG_NOTICE, "no pairing of the wildcard receives was found that MPI "
+                                      "allows and that runs");
+}
+
 char *cx_match_open_receives(struct cx_job *job)
 {
-    struct matcher matcher = {};
-    char *failure = make_room(&matcher, job) ? run(&matcher, job) : cx_text("out of memory");
+    struct cx_tactics tactics = {};
+    struct matcher matcher = {.tactics = &tactics};
+    char *failure;
 
-    if (!failure && matcher.guesses > 0)
-        cortex_log(
-            CORTEX_LOG_NOTICE,
-            "wildcard receives without a status that had several messages to choose from, so "
-            "that the real run may have paired them otherwise: %" PRId64,
-            matcher.guesses);
-    cx_ledger_free(&matcher.ledger);
-    for (int agenda = 0; agenda < AGENDAS; agenda++)
-        free(matcher.agendas[agenda].items);
-    free(matcher.doubters.scores);
-    free(matcher.senders.scores);
-    free(matcher.mailboxes);
+    while (!(failure = attempt(&matcher, job)) && matcher.has_failed) {
+        enum cx_prospect prospect = cx_rethink(&tactics, &matcher.setback);
+        matcher = (struct matcher){.tactics = &tactics, .persists = prospect == CX_HOPELESS};
+        if (prospect != CX_WORTH_A_TRY)
+            cx_tactics_free(&tactics);
+        if (prospect == CX_NO_MEMORY)
+            return cx_text("out of memory");
+    }
+    if (!failure)
+        give_notices(&matcher);
+    free(matcher.setback.suspects.items);
+    cx_tactics_free(&tactics);
     return failure;
 }

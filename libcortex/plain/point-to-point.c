@@ -75,7 +75,7 @@ static enum cx_fate look_ahead(struct cx_handle *handle, struct cx_message *mess
         !message->sending && (message->peer == DUMPI_ANY_SOURCE || message->tag == DUMPI_ANY_TAG);
     struct cx_note note = {.peer = message->peer,
                            .tag = message->tag,
-                           .answered = -1,
+                           .next_peer = -1,
                            .fate = wild ? CX_OPEN : CX_FIRM,
                            .sending = message->sending,
                            .optional = message->peer == DUMPI_ANY_SOURCE};
@@ -92,8 +92,8 @@ static enum cx_fate look_ahead(struct cx_handle *handle, struct cx_message *mess
         cx_foresee_post(handle, &note, route->comm, !request);
     else if (note.key)
         cx_consult(handle, &note, !request);
-    handle->origin.doubt = (struct cx_doubt){note.fate == CX_OPEN ? note.key : 0, note.answered,
-                                             note.optional, note.empty};
+    handle->origin.doubt = (struct cx_doubt){note.fate == CX_OPEN ? note.key : 0, note.next_peer,
+                                             note.depends, note.optional, note.empty};
     message->peer = note.peer;
     message->tag = note.tag;
     return note.fate;

@@ -244,7 +244,7 @@ static void start(struct cx_runner *runner)
 
 void cx_run(struct cx_runner *runner)
 {
-    for (start(runner); !runner->failure && runner->ranks_left > 0;) {
+    for (start(runner); !runner->failure && !runner->is_called_off && runner->ranks_left > 0;) {
         if (runner->runnable.count == 0) {
             runner->policy->unblock(runner);
             continue;

@@ -78,6 +78,7 @@ struct cx_runner {
     struct cx_running_rank *ranks;
     struct cx_prompter *prompter; /* while it runs */
     char *failure;                /* from cx_text; it ends the run */
+    bool is_called_off;           /* by the policy, which ends it too */
     CX_VECTOR(int) runnable;
     struct cx_index requests; /* those that are open */
     struct cx_index channels;

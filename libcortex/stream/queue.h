@@ -11,8 +11,8 @@ enum { CX_LARGE_SEND = INT16_MAX, CX_LARGE_RECV = INT16_MAX - 1 };
 /* For the matcher: what foresight has left open about a receive. See plain/foresight.h. */
 struct cx_doubt {
     uint64_t note; /* its key, or 0 if there is no doubt */
-    int answered;
-    bool optional, empty;
+    int next_peer;
+    bool depends, optional, empty;
 };
 
 /* What travels with a delivered call, besides its arguments. */

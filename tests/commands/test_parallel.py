@@ -9,6 +9,7 @@ import subprocess
 import time
 
 from harness import BUILD, SANITIZED, SEED, TestCase, folders, lacking, main, replay, run, some
+from test_pairing import racing, random_phases
 from tracefile import ANY, SUM, trace
 
 FILES = ["text", "tsv", "jsonl", "summary", "matrix", "goal", "perfetto", "html"]
@@ -98,6 +99,11 @@ class Comparisons:
             made = self.synth(pattern, "-n", 18, "-s", 280, name=pattern)
             self.compare("--format", "tsv", made)
             self.compare("--check", made)
+
+    def test_choices_that_are_taken_back(self):
+        for size in some(range(3, 7)):
+            program = racing(random_phases(self.random, size) * 3, blocking=False)
+            self.compare("--format", "tsv", trace(self.folder / str(size), size, program))
 
     def test_buffered_sends_keep_their_sizes(self):
         self.compare("--format", "goal", trace(self.folder / "ring", 9, ring_of_sends))

@@ -1,0 +1,155 @@
+"""Wildcard receives without statuses, where the earliest send is the wrong choice."""
+
+import collections
+import random
+
+import harness
+from harness import SEED, replay, rows, some
+from tracefile import ANY, trace
+
+NOBODY = -1  # MPICH's MPI_PROC_NULL, which looks like MPI_ANY_SOURCE
+
+Message = collections.namedtuple("Message", "source dest tag size asked_source asked_tag")
+
+
+def random_phases(rng, size):
+    """Receives forget their source, their tag or both, and have just the room that they need."""
+    def message():
+        (source, dest), tag = rng.sample(range(size), 2), rng.randrange(3)
+        return Message(source, dest, tag, rng.choice(sizes), rng.choice([source, ANY]),
+                       rng.choice([tag, tag, ANY]))
+
+    sizes = rng.choice([[8], [8, 80, 800]])
+    return [[message() for _ in range(rng.randint(1, 12))] for _ in range(4)]
+
+
+def racing(phases, blocking):
+    """Each message is sent and received at one point of a common order, so the program runs."""
+    def program(r):
+        for phase in phases:
+            mine = [m for m in phase if r.rank in (m.source, m.dest)]
+            for i, m in enumerate(mine):
+                more = {"count": m.size} | ({} if blocking else {"request": 2 + i})
+                if r.rank == m.source:
+                    (r.Send if blocking else r.Isend)(dest=m.dest, tag=m.tag, **more)
+                else:
+                    receive = r.Recv if blocking else r.Irecv
+                    receive(source=m.asked_source, tag=m.asked_tag, **more)
+            if not blocking:
+                r.Waitall(requests=[2 + i for i in range(len(mine))])
+            r.Barrier()
+    return program
+
+
+class Pairing(harness.TestCase):
+    def received(self, size, program):
+        """The sender and tag of each receive, by rank."""
+        made = trace(self.folder / str(size), size, program)
+        self.verdict = replay("--check", made).stdout
+        by_rank = [[] for _ in range(size)]
+        for row in rows(made):
+            if (row.op, row.algorithm) == ("recv", "-"):
+                by_rank[row.rank].append((row.peer, row.tag))
+        return by_rank
+
+    def assert_served(self, size, serve, ask):
+        """Rank 0 hears from all others in a random order, which the clocks do not show."""
+        rng = random.Random(SEED)
+        rounds = [list(zip(rng.sample(range(1, size), size - 1), rng.sample(range(9, 999), size)))
+                  for _ in range(3000 // size)]
+
+        def program(r):
+            for clients in rounds:
+                for client, length in clients:
+                    if r.rank == 0:
+                        serve(r, client, length)
+                    elif r.rank == client:
+                        ask(r, length)
+                r.Barrier()
+
+        senders = [sender for sender, _ in self.received(size, program)[0]]
+        expected = [client for clients in rounds for client, _ in clients]
+        self.assertTrue(senders[::len(senders) // len(expected)] == expected)
+        self.assertIn("none of them buffered", self.verdict)
+
+    def test_a_receive_of_the_size_that_a_probe_has_found(self):
+        for size in 5, 100:
+            self.assert_served(size, lambda r, _, length: r.Recv(source=ANY, count=length),
+                               lambda r, length: r.Send(dest=0, count=length))
+
+    def test_a_header_and_then_the_rest_from_the_same_rank(self):
+        def serve(r, client, length):
+            r.Recv(source=ANY, count=8)
+            r.Recv(source=client, count=length, tag=tag)
+
+        def ask(r, length):
+            r.Send(dest=0, count=8)
+            r.Send(dest=0, count=length, tag=tag)
+
+        for size, tag in (5, 0), (5, 1), (100, 0):
+            self.assert_served(size, serve, ask)
+
+    def test_any_tag_at_the_ends_of_a_line(self):
+        def program(r):
+            left, right = r.rank - 1, r.rank + 1 if r.rank < 3 else NOBODY
+            for _ in range(300):
+                r.Sendrecv(dest=right, sendtag=1, source=left, recvtag=ANY)
+                r.Sendrecv(dest=left, sendtag=2, source=right, recvtag=ANY)
+
+        self.assertEqual(self.received(4, program), [[(1, 2)] * 300, [(0, 1), (2, 2)] * 300,
+                                                     [(1, 1), (3, 2)] * 300, [(2, 1)] * 300])
+        self.assertEqual({row.index % 2 for row in rows(self.folder / "4")
+                          if (row.rank, row.op) == (0, "recv")}, {0})
+
+    def test_a_message_that_a_named_receive_needs_before_a_barrier(self):
+        def program(r):
+            if r.rank == 0:
+                r.Recv(source=ANY)
+                r.Recv(source=1)
+            else:
+                r.Send(dest=0, at=(1 + r.rank, 9))
+            r.Barrier()
+            if r.rank < 2:
+                r.Send(dest=0) if r.rank else r.Recv(source=ANY)
+
+        self.assertEqual(self.received(3, program)[0], [(2, 0), (1, 0), (1, 0)])
+
+    def assert_allowed(self, messages, received):
+        """In the order of their posting, each receive takes its sender's oldest that fits."""
+        left = list(messages)
+        for wanted, (source, tag) in zip(messages, received, strict=True):
+            self.assertIn(wanted.asked_source, (source, ANY))
+            oldest = next(m for m in left
+                          if m.source == source and wanted.asked_tag in (m.tag, ANY))
+            self.assertEqual(tag, oldest.tag)
+            self.assertLessEqual(oldest.size, wanted.size)
+            left.remove(oldest)
+
+    def test_random_races(self):
+        for seed in some(range(SEED, SEED + 60)):
+            rng = random.Random(seed)
+            size = rng.randint(2, 6)
+            phases = random_phases(rng, size)
+            with self.subTest(seed=seed):
+                for rank, got in enumerate(self.received(size, racing(phases, seed % 2))):
+                    self.assert_allowed([m for phase in phases for m in phase if m.dest == rank],
+                                        got)
+
+    def test_no_pairing_runs(self):
+        def program(r):
+            if r.rank == 0:
+                for _ in range(3):
+                    r.Recv(source=ANY)
+            else:
+                r.Send(dest=0)
+            r.Barrier()
+            if r.rank == 1:
+                r.Send(dest=0)
+
+        said = replay("--check", trace(self.folder, 3, program), status=1).stderr
+        self.assertIn("no pairing of the wildcard receives was found", said)
+        self.assertIn("deadlock", said)
+
+
+if __name__ == "__main__":
+    harness.main()
