@@ -1,6 +1,7 @@
 #include "plain/choice.h"
 
-enum { OFFERS_COMPARED = 64 };
+/* A receive looks further for a send that it likes. */
+enum { OFFERS_COMPARED = 64, OFFERS_SEARCHED = 4096 };
 
 /* Of that rank's messages that fit the receive. They do not overtake each other. */
 static const struct cx_account *line_of(const struct cx_op *recv, const struct cx_op *send)
@@ -30,13 +31,14 @@ static bool is_needed_elsewhere(const struct cx_op *recv, const struct cx_op *se
     return false;
 }
 
-static bool may_take(const struct cx_op *recv, const struct cx_op *send, bool at_any_cost)
+static bool may_take(const struct cx_op *recv, const struct cx_op *send, enum cx_urgency urgency)
 {
     const struct cx_cue *wanted = &recv->cue;
 
     return (wanted->bytes < 0 || send->cue.bytes <= (wanted->doubt.empty ? 0 : wanted->bytes)) &&
            send->account->spare > 0 &&
-           (at_any_cost || (cx_keeps_order(recv, send) && !is_needed_elsewhere(recv, send)));
+           (urgency == CX_AT_ANY_COST ||
+            (cx_keeps_order(recv, send) && !is_needed_elsewhere(recv, send)));
 }
 
 /* Whether an open receive can do without a message, and there are too few for its pattern. */
@@ -59,11 +61,14 @@ bool cx_would_give_up(const struct cx_op *recv, struct cx_taste taste)
 
 /* A rank that answers right away, or asks for more, has heard from that rank, if it is waiting to
  * be heard. */
-static struct cx_offer *question_for(const struct cx_runner *runner, const struct cx_op *recv)
+static struct cx_offer *question_for(const struct cx_runner *runner, const struct cx_op *recv,
+                                     struct cx_taste taste)
 {
     const struct cx_doubt *doubt = &recv->cue.doubt;
     const struct cx_op *send =
-        doubt->depends && doubt->next_peer >= 0 ? cx_obstacle(runner, doubt->next_peer) : nullptr;
+        (doubt->depends || taste.habits & CX_READS_ON) && doubt->next_peer >= 0
+            ? cx_obstacle(runner, doubt->next_peer)
+            : nullptr;
 
     if (!send || send->cue.kind != CX_SEND || send->finished || send->cue.peer != recv->rank ||
         send->account->wider[recv->account->width] != recv->account)
@@ -72,7 +77,7 @@ static struct cx_offer *question_for(const struct cx_runner *runner, const struc
     return offer->send == send ? offer : nullptr;
 }
 
-/* How much the receive would like a send. Below 0, it would rather wait for another. */
+/* How much the receive would like a send. Below 0, it would rather have another. */
 static int64_t liking(const struct cx_op *recv, const struct cx_op *send, struct cx_taste taste)
 {
     if (taste.whim) {
@@ -95,28 +100,29 @@ static bool is_better(const struct cx_op *recv, const struct cx_op *send, const 
 
 /* Otherwise the earliest send wins, among those that the receive likes best. */
 struct cx_offer *cx_choose(const struct cx_runner *runner, const struct cx_op *recv,
-                           struct cx_taste taste, bool at_any_cost, bool *is_guess)
+                           struct cx_taste taste, enum cx_urgency urgency, bool *is_guess)
 {
-    struct cx_offer *best = taste.whim ? nullptr : question_for(runner, recv);
+    struct cx_offer *best = taste.whim ? nullptr : question_for(runner, recv, taste);
 
     *is_guess = false;
-    if (best && may_take(recv, best->send, at_any_cost))
+    if (best && may_take(recv, best->send, urgency))
         return best;
     bool doubt = may_get_none(recv);
-    int compared = 0;
+    int compared = 0, enough = OFFERS_COMPARED;
     best = nullptr;
-    for (struct cx_offer *offer = recv->account->offers; offer && compared < OFFERS_COMPARED;
+    for (struct cx_offer *offer = recv->account->offers; offer && compared < enough;
          offer = offer->next[recv->account->width]) {
         const struct cx_op *send = offer->send;
         bool rival = best && best->send->rank != send->rank,
              better = !best || (rival && is_better(recv, send, best->send, taste));
-        compared += best && !(taste.habits && liking(recv, best->send, taste) < 0);
-        if ((better || (rival && !doubt)) && may_take(recv, send, at_any_cost)) {
+        compared += best != nullptr;
+        if ((better || (rival && !doubt)) && may_take(recv, send, urgency)) {
             doubt |= rival;
             best = better ? offer : best;
+            enough = liking(recv, best->send, taste) < 0 ? OFFERS_SEARCHED : OFFERS_COMPARED;
         }
     }
-    if (best && !at_any_cost && liking(recv, best->send, taste) < 0)
+    if (best && taste.whim && urgency < CX_AGAINST_WHIMS && liking(recv, best->send, taste) < 0)
         return nullptr;
     *is_guess = best && doubt;
     return best;

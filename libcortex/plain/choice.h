@@ -14,10 +14,18 @@ static inline bool cx_is_open(const struct cx_op *op)
 /* Whether an open receive that holds up its rank is to be taken for one from nobody. */
 bool cx_would_give_up(const struct cx_op *recv, struct cx_taste taste);
 
+/* Each gives up more than the one before. */
+enum cx_urgency {
+    CX_FIRM_ONLY, /* open receives wait */
+    CX_CAREFULLY,
+    CX_AGAINST_WHIMS,
+    CX_AT_ANY_COST /* out of order too, and what other receives need */
+};
+
 /* For an open receive, while no rank can go on. NULL if none will do. `*is_guess` tells whether the
  * real run may have gone otherwise. */
 struct cx_offer *cx_choose(const struct cx_runner *runner, const struct cx_op *recv,
-                           struct cx_taste taste, bool at_any_cost, bool *is_guess);
+                           struct cx_taste taste, enum cx_urgency urgency, bool *is_guess);
 
 /* Whether MPI could have given the send to the receive, after those that have been given. */
 bool cx_keeps_order(const struct cx_op *recv, const struct cx_op *send);

@@ -21,6 +21,9 @@ enum agenda {
 
 enum { REMEMBERED = 16 };
 
+/* In stalls. While a receive waits on a whim, buffered sends pile up. */
+enum { LONGEST_WHIM = 16 };
+
 /* What it costs to start an attempt, and to open a rank for it. */
 enum { EFFORT_OF_ATTEMPT = 1000, EFFORT_OF_RANK = 200 };
 
@@ -40,7 +43,7 @@ struct matcher {
     CX_VECTOR(int) agendas[AGENDAS];
     struct cx_tournament doubters; /* ranks that wait for a message that may not come, by time */
     struct cx_tournament senders;  /* those that wait for a send that MPI may buffer */
-    int64_t guesses;
+    int64_t guesses, stalls;
 
     const struct cx_tactics *tactics;
     struct cx_setback setback;
@@ -152,23 +155,21 @@ static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_offe
     cx_settle(&matcher->runner, recv);
 }
 
-enum effort { FIRM_ONLY, CAREFULLY, AT_ANY_COST };
-
 /* Goes through a rank's receives in the order of their posting. */
-static bool serve(struct matcher *matcher, int rank, enum effort effort)
+static bool serve(struct matcher *matcher, int rank, enum cx_urgency urgency)
 {
     struct mailbox *mailbox = &matcher->mailboxes[rank];
     bool served = false;
 
     for (struct cx_op *recv = mailbox->posted.first, *next;
          recv && (mailbox->offers > 0 || mailbox->has_run_dry); recv = next) {
-        if (cx_is_open(recv) && effort == FIRM_ONLY)
+        if (cx_is_open(recv) && urgency == CX_FIRM_ONLY)
             return served;
         bool is_guess = false;
-        struct cx_offer *offer = cx_is_open(recv)
-                                     ? cx_choose(&matcher->runner, recv, taste_of(matcher, recv),
-                                                 effort == AT_ANY_COST, &is_guess)
-                                     : recv->account->offers;
+        struct cx_offer *offer =
+            cx_is_open(recv)
+                ? cx_choose(&matcher->runner, recv, taste_of(matcher, recv), urgency, &is_guess)
+                : recv->account->offers;
         matcher->guesses += is_guess;
         next = recv->next;
         if (offer || (cx_is_open(recv) && recv->account->spare <= 0)) {
@@ -188,7 +189,7 @@ static bool serve_all_on(struct matcher *matcher, enum agenda agenda)
 
     CX_EACH (rank, matcher->agendas[agenda]) {
         struct mailbox *mailbox = &matcher->mailboxes[*rank];
-        bool progress = serve(matcher, *rank, agenda == FIRM ? FIRM_ONLY : CAREFULLY);
+        bool progress = serve(matcher, *rank, agenda == FIRM ? CX_FIRM_ONLY : CX_CAREFULLY);
         mailbox->is_on[agenda] = agenda == OPEN && progress && mailbox->posted.first;
         if (mailbox->is_on[agenda])
             matcher->agendas[agenda].items[kept++] = *rank;
@@ -198,10 +199,10 @@ static bool serve_all_on(struct matcher *matcher, enum agenda agenda)
     return served;
 }
 
-static bool serve_at_any_cost(struct matcher *matcher)
+static bool serve_any(struct matcher *matcher, enum cx_urgency urgency)
 {
     for (int rank = 0; rank < matcher->runner.job->size; rank++) {
-        if (serve(matcher, rank, AT_ANY_COST)) {
+        if (serve(matcher, rank, urgency)) {
             mark_changed(matcher, rank);
             return true;
         }
@@ -268,13 +269,17 @@ static bool release(struct cx_runner *runner, enum cx_cue_kind kind)
 static void unblock(struct cx_runner *runner)
 {
     struct matcher *matcher = (struct matcher *)runner;
+    bool has_whims = matcher->tactics->whims.count > 0;
 
     if (serve_all_on(matcher, FIRM) || serve_all_on(matcher, OPEN))
         return;
     update_scores(matcher);
-    (void)(give_up_a_receive(matcher) || buffer_sends(matcher) || serve_at_any_cost(matcher) ||
-           fail_in_deadlock(matcher) || release(runner, CX_COLLECTIVE) ||
-           release(runner, CX_SEND) || release(runner, CX_RECV));
+    (void)(give_up_a_receive(matcher) ||
+           (has_whims && ++matcher->stalls % LONGEST_WHIM == 0 &&
+            serve_any(matcher, CX_AGAINST_WHIMS)) ||
+           buffer_sends(matcher) || (has_whims && serve_any(matcher, CX_AGAINST_WHIMS)) ||
+           serve_any(matcher, CX_AT_ANY_COST) || fail_in_deadlock(matcher) ||
+           release(runner, CX_COLLECTIVE) || release(runner, CX_SEND) || release(runner, CX_RECV));
 }
 
 /* ---- The whole ---- */
