@@ -3,6 +3,9 @@
 /* A receive looks further for a send that it likes. */
 enum { OFFERS_COMPARED = 64, OFFERS_SEARCHED = 4096 };
 
+/* Bits of a whim. */
+enum { RESIGNED = 1, SELFISH = 2 };
+
 /* Of that rank's messages that fit the receive. They do not overtake each other. */
 static const struct cx_account *line_of(const struct cx_op *recv, const struct cx_op *send)
 {
@@ -31,14 +34,16 @@ static bool is_needed_elsewhere(const struct cx_op *recv, const struct cx_op *se
     return false;
 }
 
-static bool may_take(const struct cx_op *recv, const struct cx_op *send, enum cx_urgency urgency)
+static bool may_take(const struct cx_op *recv, const struct cx_op *send, struct cx_taste taste,
+                     enum cx_urgency urgency)
 {
     const struct cx_cue *wanted = &recv->cue;
 
     return (wanted->bytes < 0 || send->cue.bytes <= (wanted->doubt.empty ? 0 : wanted->bytes)) &&
            send->account->spare > 0 &&
            (urgency == CX_AT_ANY_COST ||
-            (cx_keeps_order(recv, send) && !is_needed_elsewhere(recv, send)));
+            (cx_keeps_order(recv, send) &&
+             (taste.whim & SELFISH || !is_needed_elsewhere(recv, send))));
 }
 
 /* Whether an open receive can do without a message, and there are too few for its pattern. */
@@ -56,7 +61,7 @@ bool cx_would_give_up(const struct cx_op *recv, struct cx_taste taste)
 
     if (!taste.whim)
         return may_get_none(recv);
-    return taste.whim % 2 && recv->cue.doubt.optional && all->all_demand > all->spare;
+    return taste.whim & RESIGNED && recv->cue.doubt.optional && all->all_demand > all->spare;
 }
 
 /* A rank that answers right away, or asks for more, has heard from that rank, if it is waiting to
@@ -105,7 +110,7 @@ struct cx_offer *cx_choose(const struct cx_runner *runner, const struct cx_op *r
     struct cx_offer *best = taste.whim ? nullptr : question_for(runner, recv, taste);
 
     *is_guess = false;
-    if (best && may_take(recv, best->send, urgency))
+    if (best && may_take(recv, best->send, taste, urgency))
         return best;
     bool doubt = may_get_none(recv);
     int compared = 0, enough = OFFERS_COMPARED;
@@ -116,7 +121,7 @@ struct cx_offer *cx_choose(const struct cx_runner *runner, const struct cx_op *r
         bool rival = best && best->send->rank != send->rank,
              better = !best || (rival && is_better(recv, send, best->send, taste));
         compared += best != nullptr;
-        if ((better || (rival && !doubt)) && may_take(recv, send, urgency)) {
+        if ((better || (rival && !doubt)) && may_take(recv, send, taste, urgency)) {
             doubt |= rival;
             best = better ? offer : best;
             enough = liking(recv, best->send, taste) < 0 ? OFFERS_SEARCHED : OFFERS_COMPARED;
