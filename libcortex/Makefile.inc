@@ -23,13 +23,13 @@ libcortex_la_SOURCES = \
 	libcortex/plain/itinerary.h libcortex/plain/ledger.c libcortex/plain/ledger.h \
 	libcortex/plain/lower.c libcortex/plain/lower.h libcortex/plain/match.c \
 	libcortex/plain/match.h libcortex/plain/message.h libcortex/plain/omissions.c \
-	libcortex/plain/omissions.h libcortex/plain/point-to-point.c libcortex/plain/point-to-point.h \
-	libcortex/plain/prompter.c libcortex/plain/prompter.h libcortex/plain/proof.c \
-	libcortex/plain/proof.h libcortex/plain/rehearsal.c libcortex/plain/rehearsal.h \
-	libcortex/plain/rehearse-acts.c libcortex/plain/rehearse-shares.c libcortex/plain/requests.c \
-	libcortex/plain/requests.h libcortex/plain/runner.c libcortex/plain/runner.h \
-	libcortex/plain/sent-sizes.c libcortex/plain/sent-sizes.h libcortex/plain/state.h \
-	libcortex/plain/tactics.c libcortex/plain/tactics.h \
+	libcortex/plain/omissions.h libcortex/plain/pairing.c libcortex/plain/pairing.h \
+	libcortex/plain/point-to-point.c libcortex/plain/point-to-point.h libcortex/plain/prompter.c \
+	libcortex/plain/prompter.h libcortex/plain/proof.c libcortex/plain/proof.h \
+	libcortex/plain/rehearsal.c libcortex/plain/rehearsal.h libcortex/plain/rehearse-acts.c \
+	libcortex/plain/rehearse-shares.c libcortex/plain/requests.c libcortex/plain/requests.h \
+	libcortex/plain/runner.c libcortex/plain/runner.h libcortex/plain/sent-sizes.c \
+	libcortex/plain/sent-sizes.h libcortex/plain/state.h libcortex/plain/tactics.h \
 	libcortex/plain/tags.c libcortex/plain/tags.h libcortex/plain/terms.c libcortex/plain/terms.h \
 	libcortex/plain/transfer.c \
 	libcortex/stream/arithmetic.c libcortex/stream/arithmetic.h libcortex/stream/codes.c \

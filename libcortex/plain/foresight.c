@@ -1,7 +1,7 @@
 #include "plain/foresight.h"
 
 #include "job/team.h"
-#include "plain/match.h"
+#include "plain/pairing.h"
 #include "stream/errors.h"
 #include "support/text.h"
 
@@ -86,7 +86,7 @@ void cx_match_foreseen(struct cx_job *job)
     if (choices && job->team)
         foresee_ranks(job, foresee);
     if (choices && !foresight->failure)
-        foresight->failure = cx_match_open_receives(job);
+        foresight->failure = cx_pair_open_receives(job);
 }
 
 static void match_once(struct cx_job *job)

@@ -1,14 +1,12 @@
 /* The trace does not say what an open receive matched, so this finds a pairing that MPI allows and
  * that runs. Only spare messages are given out: those that the firm receives leave over. The ranks
- * run until none can go on, so that each choice is made among as many sends as possible. If the
- * choices still lead nowhere, it starts anew with other tactics. */
+ * run until none can go on, so that each choice is made among as many sends as possible. */
 #include "plain/match.h"
 
 #include "plain/choice.h"
 #include "support/text.h"
 #include "support/tournament.h"
 
-#include <inttypes.h>
 #include <sys/param.h>
 
 /* A rank is on each list once at most. So a step costs no more than the changes before it. */
@@ -23,9 +21,6 @@ enum { REMEMBERED = 16 };
 
 /* In stalls. While a receive waits on a whim, buffered sends pile up. */
 enum { LONGEST_WHIM = 16 };
-
-/* What it costs to start an attempt, and to open a rank for it. */
-enum { EFFORT_OF_ATTEMPT = 1000, EFFORT_OF_RANK = 200 };
 
 struct mailbox {
     struct cx_op_list posted; /* receives, if it has open ones and spare messages */
@@ -43,12 +38,9 @@ struct matcher {
     CX_VECTOR(int) agendas[AGENDAS];
     struct cx_tournament doubters; /* ranks that wait for a message that may not come, by time */
     struct cx_tournament senders;  /* those that wait for a send that MPI may buffer */
-    int64_t guesses, stalls;
-
     const struct cx_tactics *tactics;
-    struct cx_setback setback;
-    bool persists; /* it takes what it gets, and goes on to the end */
-    bool has_failed;
+    int64_t stalls;
+    struct cx_attempt attempt;
 };
 
 static void put_on(struct matcher *matcher, enum agenda agenda, int rank)
@@ -78,31 +70,29 @@ static void suspect(struct matcher *matcher, int rank)
     const struct mailbox *mailbox = &matcher->mailboxes[rank];
 
     for (unsigned i = 0; i < MIN(mailbox->remembered, REMEMBERED); i++)
-        if (!CX_APPEND(matcher->setback.suspects, ((struct cx_receive){rank, mailbox->latest[i]})))
+        if (!CX_APPEND(matcher->attempt.suspects, ((struct cx_receive){rank, mailbox->latest[i]})))
             cx_runner_out_of_memory(&matcher->runner);
 }
 
 /* Ends the attempt, and tells so, unless it is to persist. */
 static bool fail(struct matcher *matcher)
 {
-    if (!matcher->persists)
-        matcher->has_failed = matcher->runner.is_called_off = true;
-    return matcher->has_failed;
+    if (!matcher->tactics->persists)
+        matcher->attempt.has_failed = matcher->runner.is_called_off = true;
+    return matcher->attempt.has_failed;
 }
 
-/* The ranks that wait for a message are the first suspects. */
 static bool fail_in_deadlock(struct matcher *matcher)
 {
     if (!fail(matcher))
         return false;
-    for (int all = false; all <= true && matcher->setback.suspects.count == 0; all++) {
-        for (int rank = 0; rank < matcher->runner.job->size; rank++) {
-            const struct cx_op *op = cx_obstacle(&matcher->runner, rank);
-            if (op && op->cue.kind == CX_RECV && cx_is_open(op))
-                remember(matcher, op);
-            if (all || (op && op->cue.kind == CX_RECV))
-                suspect(matcher, rank);
-        }
+    for (int rank = 0; rank < matcher->runner.job->size; rank++) {
+        const struct cx_op *op = cx_obstacle(&matcher->runner, rank);
+        if (!op || op->cue.kind != CX_RECV)
+            continue;
+        if (cx_is_open(op))
+            remember(matcher, op);
+        suspect(matcher, rank);
     }
     return true;
 }
@@ -133,9 +123,9 @@ static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_offe
 
     if (cx_is_open(recv))
         remember(matcher, recv);
-    if (!matcher->has_failed && !is_sound(recv, send) && fail(matcher))
+    if (!matcher->attempt.has_failed && !is_sound(recv, send) && fail(matcher))
         suspect(matcher, recv->rank);
-    matcher->setback.progress += !matcher->has_failed;
+    matcher->attempt.progress += !matcher->attempt.has_failed;
     if (cx_is_open(recv))
         cx_add_demand(recv->account, -1);
     if (cx_is_open(recv) && send) {
@@ -170,7 +160,7 @@ static bool serve(struct matcher *matcher, int rank, enum cx_urgency urgency)
             cx_is_open(recv)
                 ? cx_choose(&matcher->runner, recv, taste_of(matcher, recv), urgency, &is_guess)
                 : recv->account->offers;
-        matcher->guesses += is_guess;
+        matcher->attempt.guesses += is_guess;
         next = recv->next;
         if (offer || (cx_is_open(recv) && recv->account->spare <= 0)) {
             conclude(matcher, recv, offer);
@@ -265,20 +255,22 @@ static bool release(struct cx_runner *runner, enum cx_cue_kind kind)
     return runner->runnable.count > 0;
 }
 
+static bool give_in(struct matcher *matcher)
+{
+    return matcher->tactics->whims.count > 0 && serve_any(matcher, CX_AGAINST_WHIMS);
+}
+
 /* From the most certain to the least. Releases only happen in a trace that cannot run. */
 static void unblock(struct cx_runner *runner)
 {
     struct matcher *matcher = (struct matcher *)runner;
-    bool has_whims = matcher->tactics->whims.count > 0;
 
     if (serve_all_on(matcher, FIRM) || serve_all_on(matcher, OPEN))
         return;
     update_scores(matcher);
     (void)(give_up_a_receive(matcher) ||
-           (has_whims && ++matcher->stalls % LONGEST_WHIM == 0 &&
-            serve_any(matcher, CX_AGAINST_WHIMS)) ||
-           buffer_sends(matcher) || (has_whims && serve_any(matcher, CX_AGAINST_WHIMS)) ||
-           serve_any(matcher, CX_AT_ANY_COST) || fail_in_deadlock(matcher) ||
+           (++matcher->stalls % LONGEST_WHIM == 0 && give_in(matcher)) || buffer_sends(matcher) ||
+           give_in(matcher) || serve_any(matcher, CX_AT_ANY_COST) || fail_in_deadlock(matcher) ||
            release(runner, CX_COLLECTIVE) || release(runner, CX_SEND) || release(runner, CX_RECV));
 }
 
@@ -309,7 +301,7 @@ static void post(struct cx_runner *runner, struct cx_op *op)
     struct cx_pattern pattern = cx_pattern_of(op->rank, &op->cue);
     struct cx_op *other;
 
-    matcher->setback.effort++;
+    matcher->attempt.posts++;
     if (matcher->mailboxes[pattern.receiver].has_choices) {
         if (!deposit(matcher, op, pattern))
             cx_runner_out_of_memory(runner);
@@ -355,55 +347,25 @@ static char *run(struct matcher *matcher, struct cx_job *job)
         return cx_text("out of memory");
     matcher->runner = (struct cx_runner){&policy, &source, .job = job};
     cx_run(&matcher->runner);
+    if (matcher->attempt.has_failed &&
+        (matcher->tactics->suspects_all || matcher->attempt.suspects.count == 0))
+        for (int rank = 0; rank < job->size; rank++)
+            suspect(matcher, rank);
     cx_runner_free(&matcher->runner);
     return matcher->runner.failure;
 }
 
-/* Gives a failure other than a setback, or NULL. */
-static char *attempt(struct matcher *matcher, struct cx_job *job)
+char *cx_match(struct cx_job *job, const struct cx_tactics *tactics, struct cx_attempt *attempt)
 {
-    matcher->setback.effort = EFFORT_OF_ATTEMPT + (int64_t)job->size * EFFORT_OF_RANK;
-    char *failure = make_room(matcher, job) ? run(matcher, job) : cx_text("out of memory");
+    struct matcher matcher = {.tactics = tactics};
+    char *failure = make_room(&matcher, job) ? run(&matcher, job) : cx_text("out of memory");
 
-    cx_ledger_free(&matcher->ledger);
+    *attempt = matcher.attempt;
+    cx_ledger_free(&matcher.ledger);
     for (int agenda = 0; agenda < AGENDAS; agenda++)
-        free(matcher->agendas[agenda].items);
-    free(matcher->doubters.scores);
-    free(matcher->senders.scores);
-    free(matcher->mailboxes);
-    return failure;
-}
-
-static void give_notices(const struct matcher *matcher)
-{
-    if (matcher->guesses == 0)
-        return;
-    cortex_log(CORTEX_LOG_NOTICE,
-               "wildcard receives without a status that had several messages to choose from, so "
-               "that the real run may have paired them otherwise: %" PRId64,
-               matcher->guesses);
-    if (matcher->persists)
-        cortex_log(CORTEX_LOG_NOTICE, "no pairing of the wildcard receives was found that MPI "
-                                      "allows and that runs");
-}
-
-char *cx_match_open_receives(struct cx_job *job)
-{
-    struct cx_tactics tactics = {};
-    struct matcher matcher = {.tactics = &tactics};
-    char *failure;
-
-    while (!(failure = attempt(&matcher, job)) && matcher.has_failed) {
-        enum cx_prospect prospect = cx_rethink(&tactics, &matcher.setback);
-        matcher = (struct matcher){.tactics = &tactics, .persists = prospect == CX_HOPELESS};
-        if (prospect != CX_WORTH_A_TRY)
-            cx_tactics_free(&tactics);
-        if (prospect == CX_NO_MEMORY)
-            return cx_text("out of memory");
-    }
-    if (!failure)
-        give_notices(&matcher);
-    free(matcher.setback.suspects.items);
-    cx_tactics_free(&tactics);
+        free(matcher.agendas[agenda].items);
+    free(matcher.doubters.scores);
+    free(matcher.senders.scores);
+    free(matcher.mailboxes);
     return failure;
 }

@@ -1,0 +1,140 @@
+/* Where the matcher's choices lead nowhere, it starts anew. First each mix of habits is tried,
+ * which may mend a whole trace at once. Then, from the attempt that came furthest, a few suspects
+ * at a time get a whim. They keep it unless the run ends sooner. */
+#include "plain/pairing.h"
+
+#include "plain/match.h"
+#include "support/text.h"
+
+#include <inttypes.h>
+
+/* The problem is NP-hard, so the search has to end somewhere. Effort is counted in posts. */
+enum { MOST_EFFORT = 20'000'000, EFFORT_OF_ATTEMPT = 1000, EFFORT_OF_RANK = 200 };
+
+/* After so many attempts without a record, it suspects all ranks, steps back, or gives up. */
+enum { MISTRUST = 50, PATIENCE = 100, DESPAIR = 2000 };
+
+enum { WHIMS_AT_ONCE = 4 };
+
+struct search {
+    struct cx_tactics tactics;
+    int attempts, fruitless;
+    int64_t effort;
+    int64_t record; /* of progress */
+    uint64_t random;
+
+    struct cx_attempt base; /* that the next one varies */
+    unsigned base_habits;
+    int change_count; /* since then */
+    struct change {
+        struct cx_whim *whim;
+        uint32_t before;
+    } changes[WHIMS_AT_ONCE];
+};
+
+/* The same in every run. */
+static uint32_t draw(struct search *search)
+{
+    search->random = search->random * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)(search->random >> 32);
+}
+
+static bool is_worth_keeping(const struct search *search, const struct cx_attempt *attempt)
+{
+    bool is_whim = search->change_count > 0;
+
+    return attempt->suspects.count > 0 &&
+           (search->base.suspects.count == 0 || attempt->progress > search->base.progress ||
+            (is_whim && attempt->progress == search->base.progress) ||
+            search->fruitless % PATIENCE == PATIENCE - 1);
+}
+
+/* It takes the failed attempt over. */
+static void learn(struct search *search, struct cx_attempt attempt, int ranks)
+{
+    search->attempts++;
+    search->effort += EFFORT_OF_ATTEMPT + (int64_t)ranks * EFFORT_OF_RANK + attempt.posts;
+    search->fruitless = attempt.progress > search->record ? 0 : search->fruitless + 1;
+    if (search->fruitless == 0)
+        search->record = attempt.progress;
+    if (is_worth_keeping(search, &attempt)) {
+        free(search->base.suspects.items);
+        search->base = attempt;
+        search->base_habits = search->tactics.habits;
+        search->change_count = 0;
+        return;
+    }
+    free(attempt.suspects.items);
+    while (search->change_count > 0) {
+        const struct change *change = &search->changes[--search->change_count];
+        change->whim->number = change->before;
+    }
+}
+
+static bool change_whims(struct search *search)
+{
+    for (uint32_t left = 1 + draw(search) % WHIMS_AT_ONCE; left > 0; left--) {
+        const struct cx_receive *suspect =
+            &search->base.suspects.items[draw(search) % search->base.suspects.count];
+        struct cx_whim *whim =
+            cx_table_obtain(&search->tactics.whims, suspect, sizeof *suspect, sizeof *whim);
+        if (!whim)
+            return false;
+        search->changes[search->change_count++] = (struct change){whim, whim->number};
+        whim->number = whim->number && draw(search) % 4 == 0 ? 0 : draw(search);
+    }
+    return true;
+}
+
+/* False when memory runs out. */
+static bool rethink(struct search *search)
+{
+    struct cx_tactics *tactics = &search->tactics;
+    bool has_suspects = search->base.suspects.count > 0;
+
+    if (has_suspects && search->attempts < CX_MIXES_OF_HABITS) {
+        tactics->habits = (unsigned)search->attempts;
+        return true;
+    }
+    if (has_suspects && search->fruitless < DESPAIR && search->effort < MOST_EFFORT) {
+        tactics->habits = search->base_habits;
+        tactics->suspects_all = search->fruitless > MISTRUST;
+        return change_whims(search);
+    }
+    cx_table_clear(&tactics->whims, free);
+    *tactics = (struct cx_tactics){.persists = true};
+    return true;
+}
+
+static void give_notices(const struct cx_tactics *tactics, int64_t guesses)
+{
+    if (guesses == 0)
+        return;
+    cortex_log(CORTEX_LOG_NOTICE,
+               "wildcard receives without a status that had several messages to choose from, so "
+               "that the real run may have paired them otherwise: %" PRId64,
+               guesses);
+    if (tactics->persists)
+        cortex_log(CORTEX_LOG_NOTICE,
+                   "no pairing of the wildcard receives was found that MPI allows and that runs");
+}
+
+char *cx_pair_open_receives(struct cx_job *job)
+{
+    struct search search = {};
+    struct cx_attempt attempt;
+    char *failure = cx_match(job, &search.tactics, &attempt);
+
+    while (!failure && attempt.has_failed) {
+        learn(&search, attempt, job->size);
+        attempt = (struct cx_attempt){};
+        failure =
+            rethink(&search) ? cx_match(job, &search.tactics, &attempt) : cx_text("out of memory");
+    }
+    if (!failure)
+        give_notices(&search.tactics, attempt.guesses);
+    free(attempt.suspects.items);
+    free(search.base.suspects.items);
+    cx_table_clear(&search.tactics.whims, free);
+    return failure;
+}
