@@ -31,7 +31,7 @@ static bool is_needed_elsewhere(const struct cx_op *recv, const struct cx_op *se
     for (size_t i = 0; i < CX_COUNT(others); i++)
         if (others[i] != own && others[i]->demand > 0 && others[i]->spare <= others[i]->demand)
             return true;
-    return false;
+    return own->claimed >= own->spare;
 }
 
 static bool may_take(const struct cx_op *recv, const struct cx_op *send, struct cx_taste taste,

@@ -101,6 +101,20 @@ class Pairing(harness.TestCase):
         self.assertEqual({row.index % 2 for row in rows(self.folder / "4")
                           if (row.rank, row.op) == (0, "recv")}, {0})
 
+    def test_null_sources_with_any_tag_beside_real_wildcards(self):
+        def program(r):
+            for _ in range(100):
+                r.Irecv(source=NOBODY, tag=ANY, request=2)
+                r.Irecv(source=1 - r.rank, tag=ANY, request=3)
+                r.Isend(dest=1 - r.rank, tag=1, request=4)
+                r.Waitall(requests=[2, 3, 4])
+                r.Barrier()
+                r.Send(dest=0, tag=9) if r.rank else r.Recv(source=ANY, tag=9)
+
+        self.assertEqual(self.received(2, program), [[(1, 1), (1, 9)] * 100, [(0, 1)] * 100])
+        self.assertEqual([row.index for row in rows(self.folder / "2")
+                          if (row.rank, row.call) == (0, "MPI_Irecv")], list(range(2, 600, 6)))
+
     def test_a_message_that_a_named_receive_needs_before_a_barrier(self):
         def program(r):
             if r.rank == 0:
