@@ -14,6 +14,9 @@ enum { MOST_EFFORT = 20'000'000, EFFORT_OF_ATTEMPT = 1000, EFFORT_OF_RANK = 200 
 /* After so many attempts without a record, it suspects all ranks, steps back, or gives up. */
 enum { MISTRUST = 50, PATIENCE = 100, DESPAIR = 2000 };
 
+/* Few suspects are soon exhausted. */
+enum { ATTEMPTS_PER_SUSPECT = 200 };
+
 enum { WHIMS_AT_ONCE = 4 };
 
 struct search {
@@ -86,6 +89,13 @@ static bool change_whims(struct search *search)
     return true;
 }
 
+static bool has_hope(const struct search *search)
+{
+    return search->effort < MOST_EFFORT && search->fruitless < DESPAIR &&
+           (size_t)search->fruitless <
+               PATIENCE + ATTEMPTS_PER_SUSPECT * search->base.suspects.count;
+}
+
 /* False when memory runs out. */
 static bool rethink(struct search *search)
 {
@@ -96,7 +106,7 @@ static bool rethink(struct search *search)
         tactics->habits = (unsigned)search->attempts;
         return true;
     }
-    if (has_suspects && search->fruitless < DESPAIR && search->effort < MOST_EFFORT) {
+    if (has_suspects && has_hope(search)) {
         tactics->habits = search->base_habits;
         tactics->suspects_all = search->fruitless > MISTRUST;
         return change_whims(search);

@@ -43,6 +43,7 @@ struct cx_prompter {
     size_t cues_wanted;
     bool is_over;
 
+    bool has_started_helpers; /* a short run does without */
     int helper_count;
     pthread_t helpers[MOST_HELPERS];
     struct part parts[];
@@ -100,10 +101,20 @@ static void *help(void *argument)
     return nullptr;
 }
 
+static void start_helpers(struct cx_prompter *prompter)
+{
+    prompter->has_started_helpers = true;
+    while (prompter->helper_count < MIN(prompter->job->threads - 1, MOST_HELPERS) &&
+           cx_start_thread(&prompter->helpers[prompter->helper_count], help, prompter))
+        prompter->helper_count++;
+}
+
 struct cx_sheet *cx_next_sheet(struct cx_prompter *prompter, int rank)
 {
     struct part *part = &prompter->parts[rank];
 
+    if (prompter->cues > WORTH_WAKING && !prompter->has_started_helpers)
+        start_helpers(prompter);
     pthread_mutex_lock(&prompter->lock);
     while (part->state != READY) {
         if (prompter->wanted)
@@ -146,9 +157,6 @@ struct cx_prompter *cx_prompter_start(const struct cx_cue_source *source, struct
         prompter->parts[rank].reader.rank = rank;
         want(prompter, &prompter->parts[rank]);
     }
-    while (prompter->helper_count < MIN(job->threads - 1, MOST_HELPERS) &&
-           cx_start_thread(&prompter->helpers[prompter->helper_count], help, prompter))
-        prompter->helper_count++;
     return prompter;
 }
 
