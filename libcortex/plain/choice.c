@@ -3,6 +3,8 @@
 /* A receive looks further for a send that it likes. */
 enum { OFFERS_COMPARED = 64, OFFERS_SEARCHED = 4096 };
 
+enum { WAITS_SEARCHED = 4 };
+
 /* Bits of a whim. */
 enum { RESIGNED = 1, SELFISH = 2 };
 
@@ -70,16 +72,19 @@ static struct cx_offer *question_for(const struct cx_runner *runner, const struc
                                      struct cx_taste taste)
 {
     const struct cx_doubt *doubt = &recv->cue.doubt;
-    const struct cx_op *send =
-        (doubt->depends || taste.habits & CX_READS_ON) && doubt->next_peer >= 0
-            ? cx_obstacle(runner, doubt->next_peer)
-            : nullptr;
 
-    if (!send || send->cue.kind != CX_SEND || send->finished || send->cue.peer != recv->rank ||
-        send->account->wider[recv->account->width] != recv->account)
+    if (doubt->next_peer < 0 || !(doubt->depends || taste.habits & CX_READS_ON))
         return nullptr;
-    struct cx_offer *offer = line_of(recv, send)->offers;
-    return offer->send == send ? offer : nullptr;
+    const struct cx_running_rank *asker = &runner->ranks[doubt->next_peer];
+    size_t end = MIN(asker->awaited.count, asker->arrived + WAITS_SEARCHED);
+    for (size_t i = asker->arrived; i < end; i++) {
+        const struct cx_op *send = asker->awaited.items[i];
+        if (send->cue.kind == CX_SEND && !send->finished && send->cue.peer == recv->rank &&
+            send->account->wider[recv->account->width] == recv->account &&
+            line_of(recv, send)->offers->send == send)
+            return line_of(recv, send)->offers;
+    }
+    return nullptr;
 }
 
 /* How much the receive would like a send. Below 0, it would rather have another. */

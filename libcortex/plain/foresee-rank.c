@@ -31,7 +31,8 @@ enum { MOST_SUMS = 512, SLOT_BITS = 11, SLOTS = 1 << SLOT_BITS };
 
 /* Programs repeat their patterns, so a scout adds up what it can before it hands that in. */
 struct cx_foreseer {
-    struct cx_note unanswered; /* a wildcard receive that came last, and is not filed yet */
+    uint64_t ended; /* the note of the receive that has ended last, */
+    int64_t ends;   /* and how many have since the last post to a named rank */
     uint16_t count;
     uint16_t slots[SLOTS]; /* the sums by their hash, counted from 1 */
     struct cx_sum sums[MOST_SUMS];
@@ -88,30 +89,31 @@ static struct cx_spool *notes_of(const struct cx_handle *handle)
     return &handle->plain.foresight->by_rank[handle->public.rank].notes;
 }
 
-/* `next` is the post after it, or NULL. */
-static void file_question(struct cx_handle *handle, const struct cx_note *next)
+static void tell_of_sequel(struct cx_note *question, const struct cx_note *next)
 {
-    struct cx_note *question = &handle->plain.foreseer->unanswered;
-
-    if (!question->key)
+    if (!question || question->fate != CX_OPEN)
         return;
-    if (next) {
-        question->next_peer = next->peer;
-        question->depends = next->sending || (next->tag != question->tag && next->tag != CX_ANY &&
-                                              question->tag != CX_ANY);
-    }
-    cx_spool_append(notes_of(handle), question);
-    question->key = 0;
+    question->next_peer = next->peer;
+    question->depends = next->sending || (next->tag != question->tag && next->tag != CX_ANY &&
+                                          question->tag != CX_ANY);
 }
 
+/* A server may post its next wildcard before it answers. */
 void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, int comm, bool blocking)
 {
-    file_question(handle, note);
+    struct cx_foreseer *foreseer = handle->plain.foreseer;
+
+    if (foreseer->ends == 1 && note->peer >= 0)
+        tell_of_sequel(cx_spool_find(notes_of(handle), foreseer->ended, true), note);
+    if (blocking || note->peer >= 0)
+        foreseer->ends = 0;
     tally(handle, note, comm, 1);
-    if (blocking && note->fate == CX_OPEN)
-        handle->plain.foreseer->unanswered = *note;
-    else if (note->key)
+    if (note->key)
         cx_spool_append(notes_of(handle), note);
+    if (blocking && note->fate == CX_OPEN) {
+        foreseer->ended = note->key;
+        foreseer->ends = 1;
+    }
 }
 
 void cx_foresee_end(struct cx_handle *handle, const struct cx_request *request,
@@ -121,6 +123,8 @@ void cx_foresee_end(struct cx_handle *handle, const struct cx_request *request,
                                ? cx_spool_find(notes_of(handle), request->note, true)
                                : nullptr;
 
+    handle->plain.foreseer->ended = request->note;
+    handle->plain.foreseer->ends++;
     if (!note)
         return;
     tally(handle, note, request->route.comm, -1);
@@ -153,7 +157,6 @@ void cx_foresee_rank(struct cx_job *job, int rank)
     scout->plain.wall = UINT64_MAX; /* so that no call has time left over to account for */
     for (bool more = cx_prepare(scout, nullptr, CORTEX_PLAIN_TRANSLATION); more;)
         more = cx_deliver_records(scout, INT32_MAX, nullptr);
-    file_question(scout, nullptr);
     hand_in(scout);
     own->failure = cx_scout_failure(scout);
     cx_handle_close(scout);

@@ -20,7 +20,7 @@ enum cx_fate {
 struct cx_note {
     uint64_t key;
     int peer, tag; /* a world rank and a recorded tag; -1 for any */
-    int next_peer; /* the rank that the post right after this receive names, or -1 */
+    int next_peer; /* the rank that the first post after the end of this receive names, or -1 */
     uint8_t fate;
     bool sending : 1;
     bool depends : 1;                 /* that post is a send, or has another tag */

@@ -89,6 +89,19 @@ class Pairing(harness.TestCase):
         for size, tag in (5, 0), (5, 1), (100, 0):
             self.assert_served(size, serve, ask)
 
+    def test_an_answer_after_a_wait(self):
+        def serve(r, client, _):
+            r.Irecv(source=ANY, tag=ANY, request=2)
+            r.Wait(request=2)
+            r.Send(dest=client)
+
+        def ask(r, _):
+            r.Irecv(source=0, request=2)
+            r.Isend(dest=0, request=3)
+            r.Waitall(requests=[2, 3])
+
+        self.assert_served(5, serve, ask)
+
     def test_any_tag_at_the_ends_of_a_line(self):
         def program(r):
             left, right = r.rank - 1, r.rank + 1 if r.rank < 3 else NOBODY
