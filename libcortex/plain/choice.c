@@ -117,6 +117,8 @@ struct cx_offer *cx_choose(const struct cx_runner *runner, const struct cx_op *r
     *is_guess = false;
     if (best && may_take(recv, best->send, taste, urgency))
         return best;
+    if (urgency == CX_IF_ASKED && recv->cue.doubt.depends)
+        return nullptr;
     bool doubt = may_get_none(recv);
     int compared = 0, enough = OFFERS_COMPARED;
     best = nullptr;

@@ -17,6 +17,7 @@ bool cx_would_give_up(const struct cx_op *recv, struct cx_taste taste);
 /* Each gives up more than the one before. */
 enum cx_urgency {
     CX_FIRM_ONLY, /* open receives wait */
+    CX_IF_ASKED,  /* one that is followed by an answer waits for the question */
     CX_CAREFULLY,
     CX_AGAINST_WHIMS,
     CX_AT_ANY_COST /* out of order too, and what other receives need */

@@ -13,6 +13,7 @@
 enum agenda {
     FIRM,    /* it has posts that its firm receives have not been tried on */
     OPEN,    /* the same for all its receives */
+    UNASKED, /* a receive waits for the rank that it is going to answer */
     STOPPED, /* its scores are out of date */
     AGENDAS
 };
@@ -162,9 +163,14 @@ static bool serve(struct matcher *matcher, int rank, enum cx_urgency urgency)
                 : recv->account->offers;
         matcher->attempt.guesses += is_guess;
         next = recv->next;
-        if (offer || (cx_is_open(recv) && recv->account->spare <= 0)) {
+        bool expects = cx_is_open(recv) && recv->cue.doubt.depends,
+             ends = offer || (cx_is_open(recv) && recv->account->spare <= 0);
+        if (ends)
             conclude(matcher, recv, offer);
-            served = true;
+        served |= ends;
+        if (expects && urgency == (ends ? CX_CAREFULLY : CX_IF_ASKED)) {
+            put_on(matcher, ends ? OPEN : UNASKED, rank); /* the later ones may yet be asked */
+            return served;
         }
     }
     mailbox->has_run_dry &= served;
@@ -172,15 +178,15 @@ static bool serve(struct matcher *matcher, int rank, enum cx_urgency urgency)
 }
 
 /* A choice may make way for an earlier receive, so a rank that gets one stays on the list. */
-static bool serve_all_on(struct matcher *matcher, enum agenda agenda)
+static bool serve_all_on(struct matcher *matcher, enum agenda agenda, enum cx_urgency urgency)
 {
     size_t kept = 0;
     bool served = false;
 
     CX_EACH (rank, matcher->agendas[agenda]) {
         struct mailbox *mailbox = &matcher->mailboxes[*rank];
-        bool progress = serve(matcher, *rank, agenda == FIRM ? CX_FIRM_ONLY : CX_CAREFULLY);
-        mailbox->is_on[agenda] = agenda == OPEN && progress && mailbox->posted.first;
+        bool progress = serve(matcher, *rank, urgency);
+        mailbox->is_on[agenda] = agenda != FIRM && progress && mailbox->posted.first;
         if (mailbox->is_on[agenda])
             matcher->agendas[agenda].items[kept++] = *rank;
         served |= progress;
@@ -265,7 +271,8 @@ static void unblock(struct cx_runner *runner)
 {
     struct matcher *matcher = (struct matcher *)runner;
 
-    if (serve_all_on(matcher, FIRM) || serve_all_on(matcher, OPEN))
+    if (serve_all_on(matcher, FIRM, CX_FIRM_ONLY) || serve_all_on(matcher, OPEN, CX_IF_ASKED) ||
+        serve_all_on(matcher, UNASKED, CX_CAREFULLY))
         return;
     update_scores(matcher);
     (void)(give_up_a_receive(matcher) ||

@@ -102,6 +102,28 @@ class Pairing(harness.TestCase):
 
         self.assert_served(5, serve, ask)
 
+    def test_a_server_that_keeps_three_receives_posted(self):
+        clients = random.Random(SEED).choices(range(1, 6), k=1000)
+
+        def program(r):
+            for _ in range(clients.count(r.rank)):
+                r.Send(dest=0)
+                r.Recv(source=0, tag=ANY)
+            if r.rank > 0:
+                return
+            for request in 2, 3, 4:
+                r.Irecv(source=ANY, request=request)
+            for i, client in enumerate(clients):
+                r.Waitany(requests=[2, 3, 4], index=i % 3)
+                r.Irecv(source=ANY, request=2 + i % 3)
+                r.Send(dest=client)
+            for request in 2, 3, 4:
+                r.Cancel(request=request)
+                r.Wait(request=request)
+
+        self.assertTrue([sender for sender, _ in self.received(6, program)[0]] == clients)
+        self.assertIn("none of them buffered", self.verdict)
+
     def test_any_tag_at_the_ends_of_a_line(self):
         def program(r):
             left, right = r.rank - 1, r.rank + 1 if r.rank < 3 else NOBODY
