@@ -116,8 +116,9 @@ static size_t count_up_to(uint64_t key, const void *records, size_t count, size_
     const char *first = records;
     size_t low = 0, high = count;
 
-    for (size_t guess = last; guess > 0 && guess <= last + 1 && guess < count; guess++)
-        if (key < key_at(first + guess * size) && key_at(first + (guess - 1) * size) <= key)
+    for (size_t guess = last; guess > 0 && guess <= last + 1 && guess <= count; guess++)
+        if ((guess == count || key < key_at(first + guess * size)) &&
+            key_at(first + (guess - 1) * size) <= key)
             return guess;
     while (low < high) {
         size_t middle = (low + high) / 2;
