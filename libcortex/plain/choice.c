@@ -18,7 +18,7 @@ bool cx_keeps_order(const struct cx_op *recv, const struct cx_op *send)
 {
     const struct cx_account *line = line_of(recv, send);
 
-    return line->offers->send == send && line->latest_taker <= recv->cue.index;
+    return line->offers->send == send && line->latest_taker < recv->serial;
 }
 
 /* Whether open receives of another pattern need all the messages that this one is among. */

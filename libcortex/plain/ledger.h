@@ -23,7 +23,7 @@ struct cx_account {
     struct cx_link link;
     int64_t spare;
     int64_t demand;          /* open receives with just this pattern */
-    int64_t latest_taker;    /* the highest index of a record that has received one */
+    int64_t latest_taker;    /* the highest serial of a receive that has got one */
     struct cx_offer *offers; /* the oldest first */
     int width;
     struct cx_account *wider[CX_WIDTHS]; /* with those wildcards added */
@@ -56,13 +56,13 @@ void cx_add_demand(struct cx_account *account, int64_t amount);
 /* Gives a message to an open receive. Tells whether others are then left without any. */
 bool cx_use_up_spare(struct cx_account *account);
 
-/* A record has received a message of that account, which has no wildcards. */
-static inline void cx_note_taker(struct cx_account *account, int64_t index)
+/* A receive has got a message of that account, which has no wildcards. */
+static inline void cx_note_taker(struct cx_account *account, int64_t serial)
 {
     struct cx_account *wider = account->wider[CX_ANY_TAG];
 
-    account->latest_taker = MAX(account->latest_taker, index);
-    wider->latest_taker = MAX(wider->latest_taker, index);
+    account->latest_taker = MAX(account->latest_taker, serial);
+    wider->latest_taker = MAX(wider->latest_taker, serial);
 }
 
 /* The account is that of the send, without wildcards. False when memory runs out. */

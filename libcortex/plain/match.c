@@ -137,7 +137,7 @@ static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_offe
     }
     if (send) {
         mailbox->offers--;
-        cx_note_taker(send->account, recv->cue.index);
+        cx_note_taker(send->account, recv->serial);
         cx_withdraw_offer(&matcher->ledger, send->account, offer);
         cx_settle(&matcher->runner, send);
     }
@@ -308,7 +308,7 @@ static void post(struct cx_runner *runner, struct cx_op *op)
     struct cx_pattern pattern = cx_pattern_of(op->rank, &op->cue);
     struct cx_op *other;
 
-    matcher->attempt.posts++;
+    op->serial = ++matcher->attempt.posts;
     if (matcher->mailboxes[pattern.receiver].has_choices) {
         if (!deposit(matcher, op, pattern))
             cx_runner_out_of_memory(runner);

@@ -19,9 +19,12 @@ struct cx_op {
     struct cx_cue cue;
     struct cx_link request;
     union {
-        uint64_t size_note;         /* where cx_sent_sizes has a receive */
-        struct cx_account *account; /* for the matcher */
-        struct cx_terms terms;      /* of a collective */
+        uint64_t size_note; /* where cx_sent_sizes has a receive */
+        struct {            /* for the matcher */
+            struct cx_account *account;
+            int64_t serial; /* in the order of posting */
+        };
+        struct cx_terms terms; /* of a collective */
     };
 };
 
