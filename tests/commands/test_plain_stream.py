@@ -1,5 +1,7 @@
 """The hard parts of the plain stream, on made-up traces."""
 
+import random
+
 import harness
 from harness import events, own_messages, replay, rows
 from invariants import assert_matched, assert_plain, messages_of
@@ -269,6 +271,31 @@ class Wildcards(PlainCase):
         self.assertRegex(replay("--ranks", 0, self.folder, status=1).stderr,
                          r"rank 0, call 1 \(MPI_Recv\).*t-0001.bin is missing")
         self.assertEqual([row.peer for row in rows("--partial", self.folder)], ["?"])
+
+    def test_random_programs(self):
+        """Each message is sent and received at one point of a common order, so the program runs.
+        Receives forget their source or tag, and only a barrier ends a phase."""
+        for seed in range(harness.SEED, harness.SEED + 25):
+            rng = random.Random(seed)
+            size = rng.randint(2, 6)
+            phases = [[(*rng.sample(range(size), 2), rng.randrange(3), rng.random() < 0.6)
+                       for _ in range(rng.randint(1, 12))] for _ in range(4)]
+            forgets = rng.choice(["source", "tag", "both"])
+
+            def program(r):
+                for phase in phases:
+                    mine = [m for m in phase if r.rank in m[:2]]
+                    for i, (source, dest, tag, wild) in enumerate(mine):
+                        if r.rank == source:
+                            r.Isend(dest=dest, tag=tag, request=2 + i)
+                        else:
+                            r.Irecv(source=ANY if wild and forgets != "tag" else source,
+                                    tag=ANY if wild and forgets != "source" else tag, request=2 + i)
+                    r.Waitall(requests=[2 + i for i in range(len(mine))])
+                    r.Barrier()
+
+            with self.subTest(seed=seed):
+                self.make(size, program)
 
 
 class Communicators(PlainCase):
