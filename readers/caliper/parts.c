@@ -12,7 +12,7 @@
 enum { LARGEST_PROFILE = 1 << 20 };
 
 struct folder {
-    const struct cx_cali_run *run;
+    struct cx_cali_run *run;
     cortex_source *source;
 };
 
@@ -97,7 +97,7 @@ static bool take_draft(struct cx_cali_reading *reading, struct drafted *drafted)
 
 void cx_cali_read_profile(struct cx_run *base, struct cx_profile *profile)
 {
-    const struct cx_cali_run *run = (const struct cx_cali_run *)base;
+    struct cx_cali_run *run = (struct cx_cali_run *)base;
     struct cx_cali_reading reading = cx_cali_begin_reading(profile);
     struct folder folder = {run, profile->source};
     struct cx_ahead *ahead = nullptr;

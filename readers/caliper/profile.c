@@ -259,7 +259,16 @@ static void read_globals(struct cx_cali_reading *reading, bool as_attributes)
     reading->has_attributes = true;
 }
 
-void cx_cali_read_part(struct cx_cali_reading *reading, const struct cx_cali_run *run,
+/* For a reading that ends before the file's keys: see <cortex/records.h>. */
+static void keep_tree(struct cx_cali_run *run, struct cx_cali_file *file)
+{
+    struct cx_arena earlier = run->last_tree;
+
+    run->last_tree = file->arena;
+    file->arena = earlier;
+}
+
+void cx_cali_read_part(struct cx_cali_reading *reading, struct cx_cali_run *run,
                        const struct cx_cali_part *part, int threads)
 {
     struct cx_profile *profile = reading->profile;
@@ -286,6 +295,8 @@ void cx_cali_read_part(struct cx_cali_reading *reading, const struct cx_cali_run
         deliver_record(reading, cx_cali_list_keys(&reading->expander, file));
     if (file->error)
         cx_profile_fail(profile, cx_text("%s", file->error));
+    if (profile->callbacks->on_record && !cx_goes_on(profile))
+        keep_tree(run, file);
     cx_cali_threads_free(&reading->threads);
     cx_cali_close(file);
 }

@@ -32,7 +32,7 @@ struct cx_cali_reading {
 };
 
 struct cx_cali_reading cx_cali_begin_reading(struct cx_profile *profile);
-void cx_cali_read_part(struct cx_cali_reading *reading, const struct cx_cali_run *run,
+void cx_cali_read_part(struct cx_cali_reading *reading, struct cx_cali_run *run,
                        const struct cx_cali_part *part, int threads);
 void cx_cali_end_reading(struct cx_cali_reading *reading);
 

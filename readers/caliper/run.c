@@ -125,6 +125,7 @@ static void close_run(struct cx_run *base)
     cx_cali_survey_free(run->survey);
     cx_text_free(run->survey_error);
     pthread_mutex_destroy(&run->lock);
+    cx_arena_free(&run->last_tree);
     forget_parts(run);
     free(run);
 }

@@ -3,6 +3,7 @@
 #define CX_CALIPER_RUN_H
 
 #include "stream/reader.h"
+#include "support/arena.h"
 #include "support/vector.h"
 
 #include <pthread.h>
@@ -17,6 +18,7 @@ struct cx_cali_part {
 struct cx_cali_run {
     struct cx_run base;
     CX_VECTOR(struct cx_cali_part) parts; /* by rank */
+    struct cx_arena last_tree;            /* of nodes, which records refer to */
 
     pthread_mutex_t lock;
     struct cx_cali_survey *survey; /* made when the first rank is opened */

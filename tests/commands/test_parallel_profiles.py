@@ -20,6 +20,7 @@ import trees  # noqa: E402
 
 VALUES = ["tree", "flat -f tsv", "table -f tsv", "dump", "report", "tree --ranks 1-2 -f jsonl"]
 EVENTS = ["stats", "events -f tsv"]
+RECORDS = ["records", "records -f tsv --ranks 1-2", "records -f jsonl"]
 
 
 class Threads(TestCase):
@@ -77,10 +78,36 @@ class Threads(TestCase):
         self.assertLess(few - none, 2000 * 1024 * 8 / 2)
 
     def test_caliper(self):
-        self.compare_written(caliper.write_profile, trees.bushy(2500, 5))
+        self.compare_written(caliper.write_profile, trees.bushy(2500, 5), RECORDS)
 
     def test_caliper_traces(self):
-        self.compare_written(caliper.write_trace, trees.bushy(2500, 5), EVENTS)
+        self.compare_written(caliper.write_trace, trees.bushy(2500, 5), EVENTS + RECORDS)
+
+    def test_records_of_any_size_outlive_a_file_that_breaks_off(self):
+        """Threads are still writing them when the file is closed."""
+        tree, chance, expected = trees.bushy(300, 1), random.Random(SEED), []
+        paths = {0: ["region_0"]}
+        for node in range(1, 300):
+            paths[node] = [*paths[tree.parents[node]], f"region_{node}"]
+        for name, ending in ("whole", ""), ("cut", "__rec=ctx,ref="):
+            records = [(chance.randrange(300), "0" * (300_000 if number % 999 == 0 else 0) + "7")
+                       for number in range(5000)]
+            (self.folder / f"{name}.cali").write_text(
+                "".join(caliper.definitions(tree, False)) +
+                "".join(f"__rec=ctx,ref={caliper.id_of(node)},attr={caliper.SUM},data={value}\n"
+                        for node, value in records) + ending)
+            expected += [(paths[node], value) for node, value in records]
+        for threads in 1, 3:
+            result = run("cortex-profile", "records", "-fjsonl", f"-j{threads}",
+                         self.folder / "whole.cali", self.folder / "cut.cali", status=1)
+            self.assertIn("cut off", result.stderr)
+            self.assertTrue([(record["path"], record["sum#time.duration.ns"]) for record
+                             in map(json.loads, result.stdout.splitlines())] == expected)
+
+    def test_no_records_still_have_a_header(self):
+        (self.folder / "one.cali").write_text("".join(caliper.definitions(trees.bushy(3, 1), False)))
+        self.assertEqual(run("cortex-profile", "records", "-ftsv", self.folder).stdout,
+                         "record\tname\tvalue\n")
 
     def test_caliper_files_whose_metric_changes_its_type(self):
         """The first file's type counts, so those with integers are read a second time."""
@@ -193,9 +220,11 @@ class Threads(TestCase):
 
     def test_events_that_cannot_be_written(self):
         blprof.write_steps(self.folder, blprof.nested, 4, 2 * 10**6)
-        for command in ("events", "calls"):
+        (records := self.folder / "records").mkdir()
+        caliper.write_profile(records, trees.bushy(2500, 5))
+        for command, path in ("events", self.folder), ("calls", self.folder), ("records", records):
             for threads in (1, 3):
-                result = run("cortex-profile", command, f"-j{threads}", "-o/dev/full", self.folder,
+                result = run("cortex-profile", command, f"-j{threads}", "-o/dev/full", path,
                              status=1)
                 self.assertEqual(result.stderr,
                                  "cortex-profile: /dev/full: No space left on device\n")

@@ -11,7 +11,7 @@ enum { MOST_THREADS = 8 };
 enum { ROWS_PER_CRATE = 1024, CRATES_PER_THREAD = 4, MOST_CRATES = 1 << 14 };
 
 struct crate {
-    size_t size;
+    size_t size, room;
     alignas(max_align_t) char rows[];
 };
 
@@ -38,8 +38,9 @@ static bool write_crate(int turn, int, struct output *out, void *user)
     struct sheet sheet = belt->sheet;
 
     sheet.out = out;
-    for (size_t at = 0; at < crate->size; at += cargo.row_size)
-        cargo.write(&sheet, crate->rows + at, cargo.context);
+    for (const char *row = crate->rows, *end = row + crate->size; row < end;
+         row += cargo.size_of ? cargo.size_of(row) : cargo.row_size)
+        cargo.write(&sheet, row, cargo.context);
     return true;
 }
 
@@ -57,29 +58,32 @@ static void send_crate(struct belt *belt)
     offer_turn(belt->lane);
 }
 
-[[gnu::noinline]] static void change_crates(struct belt *belt)
+[[gnu::noinline]] static void change_crates(struct belt *belt, size_t row_size)
 {
-    size_t size = ROWS_PER_CRATE * belt->cargo->row_size;
+    size_t room = MAX(ROWS_PER_CRATE * belt->cargo->row_size, row_size);
 
     send_crate(belt);
     int written = catch_up(belt->lane, belt->length);
     belt->jammed = written < 0;
-    if (belt->reused < written) {
+    if (belt->reused < written)
         belt->open = belt->crates[belt->reused++ % MOST_CRATES];
-        take_back(belt->open->rows, size);
-    } else if (!belt->open) {
-        belt->open = allocate(1, sizeof *belt->open + size);
+    if (belt->open && belt->open->room == room) {
+        take_back(belt->open->rows, room);
+    } else {
+        free(belt->open);
+        belt->open = allocate(1, sizeof *belt->open + room);
+        belt->open->room = room;
     }
     belt->at = belt->open->rows;
-    belt->end = belt->at + size;
+    belt->end = belt->at + room;
 }
 
-void *next_row(struct belt *belt)
+void *next_row(struct belt *belt, size_t size)
 {
-    if (belt->at == belt->end)
-        change_crates(belt);
-    belt->at += belt->cargo->row_size;
-    return belt->at - belt->cargo->row_size;
+    if (size > (uintptr_t)belt->end - (uintptr_t)belt->at)
+        change_crates(belt, size);
+    belt->at += size;
+    return belt->at - size;
 }
 
 void lengthen_belt(struct belt *belt, size_t rows)

@@ -14,13 +14,16 @@ struct cargo {
 
     /* Puts the rows on the belt. What it returns, run_belt does. */
     bool (*load)(struct work *work, struct belt *belt);
+
+    /* For rows that differ in size. `row_size` is then that of a usual one. */
+    size_t (*size_of)(const void *row);
 };
 
 /* The header is written before the first row, if there is one. */
 bool run_belt(struct work *work, const struct cargo *cargo);
 
-/* Room for a row, to be filled at once. */
-void *next_row(struct belt *belt);
+/* Room for a row, to be filled at once. Its size keeps the next one aligned. */
+void *next_row(struct belt *belt, size_t size);
 
 /* Lets so many rows wait, for a loader that has them ready all at once. */
 void lengthen_belt(struct belt *belt, size_t rows);

@@ -44,7 +44,7 @@ static void write_held(struct belt *belt, struct held *held)
 {
     lengthen_belt(belt, held->count);
     for (size_t i = 0; i < held->count; i++)
-        *(struct row *)next_row(belt) = held->rows[i];
+        *(struct row *)next_row(belt, sizeof(struct row)) = held->rows[i];
     held->count = 0;
 }
 
@@ -141,8 +141,8 @@ static bool write_calls(struct work *work)
                                             {"inclusive", 14}, {"exclusive", 14},    {"calls", 8},
                                             {"depth", 0},      {"name", TO_THE_END}, {}};
 
-    return run_belt(
-        work, &(struct cargo){columns, sizeof(struct row), write_row, work->request, load_calls});
+    return run_belt(work, &(struct cargo){columns, sizeof(struct row), write_row, work->request,
+                                          load_calls, nullptr});
 }
 
 const struct command calls_command = {"calls", NO_TREE, false, write_calls};

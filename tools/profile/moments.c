@@ -4,7 +4,7 @@
 
 static bool put_on_belt(struct work *, const struct moment *moment, void *belt)
 {
-    *(struct moment *)next_row(belt) = *moment;
+    *(struct moment *)next_row(belt, sizeof *moment) = *moment;
     return !is_jammed(belt);
 }
 
@@ -21,5 +21,5 @@ static bool load_moments(struct work *work, struct belt *belt)
 bool write_moments(struct work *work, const struct column *columns, moment_writer *write)
 {
     return run_belt(work,
-                    &(struct cargo){columns, sizeof(struct moment), write, nullptr, load_moments});
+                    &(struct cargo){columns, sizeof(struct moment), write, .load = load_moments});
 }

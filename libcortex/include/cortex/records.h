@@ -44,6 +44,9 @@ typedef enum cortex_record_kind {
     CORTEX_RECORD_KEYS /* an entry without values for every key, hidden or not */
 } cortex_record_kind;
 
+/* It lasts until its callback returns. Its keys, and all texts but the innermost value of each
+ * entry, last until the callback for their file's keys returns; or, if the reading ends before
+ * that, until the source is read again or closed. So little has to be copied for other threads. */
 struct cortex_record {
     cortex_record_kind kind;
     const char *file;
