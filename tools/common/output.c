@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <stdarg.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -131,6 +132,18 @@ void write_bytes(struct output *out, const void *bytes, size_t size)
         size_t room = (size_t)(out->buffer + OUTPUT_BUFFER - at);
         part = size < room ? size : room;
         commit(out, put_bytes(at, next, part));
+    }
+}
+
+void write_from_file(struct output *out, int descriptor, int64_t offset, size_t size)
+{
+    for (size_t part; size > 0 && !out->error; size -= part, offset += (int64_t)part) {
+        char *at = reserve(out);
+        part = MIN(size, (size_t)(out->buffer + OUTPUT_BUFFER + OUTPUT_ROOM - at));
+        if (pread(descriptor, at, part, offset) == (ssize_t)part)
+            commit(out, at + part);
+        else
+            out->error = EIO;
     }
 }
 

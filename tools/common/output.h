@@ -50,6 +50,7 @@ static inline void commit(struct output *out, char *end)
 
 /* These need no reservation. A format must give less than OUTPUT_ROOM. */
 void write_bytes(struct output *out, const void *bytes, size_t size);
+void write_from_file(struct output *out, int descriptor, int64_t offset, size_t size);
 void write_text(struct output *out, const char *text);
 [[gnu::format(printf, 2, 3)]] void write_format(struct output *out, const char *format, ...);
 

@@ -94,15 +94,10 @@ static void write_block(struct sequence *sequence, const struct block *block)
 {
     struct output *out = sequence->out;
 
-    if (block->offset == NOT_IN_FILE) {
+    if (block->offset == NOT_IN_FILE)
         write_bytes(out, block->text, block->size);
-        return;
-    }
-    flush_output(out);
-    if (pread(sequence->descriptor, out->at, block->size, block->offset) == (ssize_t)block->size)
-        out->at += block->size;
-    else if (!out->error)
-        out->error = EIO;
+    else
+        write_from_file(out, sequence->descriptor, block->offset, block->size);
 }
 
 static void write_unlocked(struct sequence *sequence, const struct block *block)
