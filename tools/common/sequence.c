@@ -1,5 +1,6 @@
 /* The thread with the earliest turn writes straight out. The others hold their blocks back: first
- * in memory, then in a temporary file, and when both have reached their limit they wait. */
+ * in memory, then in a temporary file, and when both have reached their limit they wait. Whoever
+ * ends the earliest turn writes what the next one has held back, while that one goes on. */
 #include "tools/common/sequence.h"
 
 #include "tools/common/command.h"
@@ -45,9 +46,10 @@ struct sequence {
     void *user;
 
     pthread_mutex_t lock;
-    pthread_cond_t moved_on;
+    pthread_cond_t moved_on, has_room;
     int earliest, next, count;
-    struct turn *turns; /* a ring */
+    bool is_handed_over; /* `out`, by the thread that has ended the turn before */
+    struct turn *turns;  /* a ring */
     int ring;
     struct store memory, file;
     int descriptor;
@@ -105,10 +107,11 @@ static void write_unlocked(struct sequence *sequence, const struct block *block)
     pthread_mutex_unlock(&sequence->lock);
     write_block(sequence, block);
     pthread_mutex_lock(&sequence->lock);
+    sequence->error = sequence->out->error;
 }
 
-/* Writes what the earliest turn has held back, and then `last` unless that is NULL. */
-static void write_earliest(const struct lane *lane, const struct block *last)
+/* Writes what the earliest turn has held back. */
+static void write_earliest(const struct lane *lane)
 {
     struct sequence *sequence = lane->sequence;
     struct block **held = &turn_at(sequence, sequence->earliest)->held;
@@ -119,10 +122,8 @@ static void write_earliest(const struct lane *lane, const struct block *last)
         write_unlocked(sequence, block);
         block->thread = block->thread == lane->thread ? block->thread : SEVERAL;
         LL_PREPEND(store->spare, block);
+        pthread_cond_signal(&sequence->has_room);
     }
-    if (last)
-        write_unlocked(sequence, last);
-    sequence->error = sequence->out->error;
 }
 
 /* A copy in the file, or NULL. After a failure the file takes no more. */
@@ -158,16 +159,26 @@ static bool hold_back(struct lane *lane)
     return held != nullptr;
 }
 
+static bool has_output(const struct lane *lane)
+{
+    return lane->turn == lane->sequence->earliest && lane->sequence->is_handed_over;
+}
+
 static void pass_on(struct lane *lane)
 {
     struct sequence *sequence = lane->sequence;
 
     lane->block->size = (size_t)(lane->out.at - lane->out.buffer);
-    if (lane->turn == sequence->earliest || (lane->block->size > 0 && !hold_back(lane))) {
-        while (lane->turn != sequence->earliest)
-            pthread_cond_wait(&sequence->moved_on, &sequence->lock);
-        write_earliest(lane, lane->block);
+    bool has_text = lane->block->size > 0;
+    while (has_text && !has_output(lane)) {
+        has_text = !hold_back(lane);
+        if (has_text && !has_output(lane)) /* it may have come meanwhile */
+            pthread_cond_wait(&sequence->has_room, &sequence->lock);
     }
+    if (has_output(lane))
+        write_earliest(lane);
+    if (has_text)
+        write_unlocked(sequence, lane->block);
     lane->out.at = lane->out.buffer = lane->block->text;
     lane->out.error = sequence->error;
 }
@@ -178,13 +189,16 @@ static void end_turn(struct lane *lane)
 
     pass_on(lane);
     turn_at(sequence, lane->turn)->ended = true;
-    if (lane->turn != sequence->earliest)
+    if (!has_output(lane))
         return;
-    for (; turn_at(sequence, sequence->earliest)->ended; sequence->earliest++) {
-        write_earliest(lane, nullptr);
-        turn_at(sequence, sequence->earliest)->ended = false;
+    sequence->is_handed_over = false;
+    while (turn_at(sequence, sequence->earliest)->ended) {
+        turn_at(sequence, sequence->earliest++)->ended = false;
+        write_earliest(lane);
     }
+    sequence->is_handed_over = true;
     pthread_cond_broadcast(&sequence->moved_on);
+    pthread_cond_broadcast(&sequence->has_room);
 }
 
 static bool has_turns_left(const struct sequence *sequence)
@@ -285,6 +299,8 @@ static void run_sequence(struct sequence sequence, int threads)
 {
     sequence.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     sequence.moved_on = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    sequence.has_room = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    sequence.is_handed_over = true;
     sequence.ring = threads * TURNS_AHEAD;
     sequence.turns = allocate((size_t)sequence.ring, sizeof *sequence.turns);
     sequence.memory.most = threads * BLOCKS_IN_MEMORY;
