@@ -17,7 +17,8 @@ libcortex_la_SOURCES = \
 	libcortex/job/survey.h libcortex/job/team.c libcortex/job/team.h libcortex/job/type-sizes.c \
 	libcortex/job/type-sizes.h \
 	libcortex/plain/channels.h libcortex/plain/check.c libcortex/plain/choice.c \
-	libcortex/plain/choice.h libcortex/plain/cues.c libcortex/plain/cues.h libcortex/plain/emit.c \
+	libcortex/plain/choice.h libcortex/plain/clocks.c libcortex/plain/clocks.h \
+	libcortex/plain/cues.c libcortex/plain/cues.h libcortex/plain/emit.c \
 	libcortex/plain/emit.h libcortex/plain/foresee-rank.c libcortex/plain/foresee-together.c \
 	libcortex/plain/foresight.c libcortex/plain/foresight.h libcortex/plain/itinerary.c \
 	libcortex/plain/itinerary.h libcortex/plain/ledger.c libcortex/plain/ledger.h \

@@ -109,16 +109,13 @@ static bool is_better(const struct cx_op *recv, const struct cx_op *send, const 
 }
 
 /* Otherwise the earliest send wins, among those that the receive likes best. */
-struct cx_offer *cx_choose(const struct cx_runner *runner, const struct cx_op *recv,
-                           struct cx_taste taste, enum cx_urgency urgency, bool *is_guess)
+struct cx_choice cx_choose(const struct cx_runner *runner, const struct cx_op *recv,
+                           struct cx_taste taste, enum cx_urgency urgency)
 {
     struct cx_offer *best = taste.whim ? nullptr : question_for(runner, recv, taste);
 
-    *is_guess = false;
     if (best && may_take(recv, best->send, taste, urgency))
-        return best;
-    if (urgency == CX_IF_ASKED && recv->cue.doubt.depends)
-        return nullptr;
+        return (struct cx_choice){.offer = best};
     bool doubt = may_get_none(recv);
     int compared = 0, enough = OFFERS_COMPARED;
     best = nullptr;
@@ -134,8 +131,8 @@ struct cx_offer *cx_choose(const struct cx_runner *runner, const struct cx_op *r
             enough = liking(recv, best->send, taste) < 0 ? OFFERS_SEARCHED : OFFERS_COMPARED;
         }
     }
-    if (best && taste.whim && urgency < CX_AGAINST_WHIMS && liking(recv, best->send, taste) < 0)
-        return nullptr;
-    *is_guess = best && doubt;
-    return best;
+    if (!best || (taste.whim && urgency < CX_AGAINST_WHIMS && liking(recv, best->send, taste) < 0))
+        return (struct cx_choice){};
+    bool others_have_some = recv->account->spare > line_of(recv, best->send)->spare;
+    return (struct cx_choice){best, doubt || others_have_some, doubt};
 }

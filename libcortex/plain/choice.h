@@ -17,16 +17,21 @@ bool cx_would_give_up(const struct cx_op *recv, struct cx_taste taste);
 /* Each gives up more than the one before. */
 enum cx_urgency {
     CX_FIRM_ONLY, /* open receives wait */
-    CX_IF_ASKED,  /* one that is followed by an answer waits for the question */
+    CX_IF_SURE,   /* those wait for which a better message may yet come */
     CX_CAREFULLY,
     CX_AGAINST_WHIMS,
     CX_AT_ANY_COST /* out of order too, and what other receives need */
 };
 
-/* For an open receive, while no rank can go on. NULL if none will do. `*is_guess` tells whether the
- * real run may have gone otherwise. */
-struct cx_offer *cx_choose(const struct cx_runner *runner, const struct cx_op *recv,
-                           struct cx_taste taste, enum cx_urgency urgency, bool *is_guess);
+struct cx_choice {
+    struct cx_offer *offer; /* NULL if none will do */
+    bool is_early;          /* a better one may yet come */
+    bool is_guess;          /* the real run may have gone otherwise, even if none does */
+};
+
+/* For an open receive, while no rank can go on. */
+struct cx_choice cx_choose(const struct cx_runner *runner, const struct cx_op *recv,
+                           struct cx_taste taste, enum cx_urgency urgency);
 
 /* Whether MPI could have given the send to the receive, after those that have been given. */
 bool cx_keeps_order(const struct cx_op *recv, const struct cx_op *send);

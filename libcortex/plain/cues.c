@@ -23,9 +23,7 @@ CX_INLINE struct cx_cue *add_cue(const struct writing *writing, enum cx_cue_kind
     *cue = (struct cx_cue){.kind = kind,
                            .function = handle->call->function,
                            .request = request,
-                           .index = handle->call->index,
-                           .time = cx_nanoseconds(handle->call->wall->start) -
-                                   writing->reader->time_zero};
+                           .index = handle->call->index};
     return cue;
 }
 
@@ -45,6 +43,8 @@ CX_INLINE void post(const struct writing *writing, enum cx_cue_kind kind, int pe
     cue->own = !origin->algorithm;
     if (handle->plain.purpose != CX_MATCH)
         return;
+    cue->time = cx_nanoseconds(handle->call->wall->start) -
+                handle->job->foresight->by_rank[handle->public.rank].time_zero;
     cue->comm = origin->comm;
     if (kind == CX_RECV)
         cue->doubt = handle->origin.doubt;
@@ -108,8 +108,6 @@ static inline void take_call(struct writing *writing)
 
     cx_deliver_one(handle, writing);
     if (records != handle->plain.records && !handle->error) {
-        if (records == 0)
-            writing->reader->time_zero = cx_nanoseconds(handle->call->wall->stop);
         struct cx_comm *comm = cx_comm_entered(handle);
         if (comm)
             enter(writing, comm);

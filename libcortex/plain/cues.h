@@ -21,7 +21,7 @@ struct cx_cue {
     int comm; /* only for the matcher, whose tags are as recorded */
     int64_t bytes;
     int64_t index;
-    int64_t time; /* since the rank's first record, which roughly aligns the clocks */
+    int64_t time; /* of a post, for the matcher: from the rank's `time_zero` to its call's start */
     struct cx_doubt doubt;
 };
 
@@ -56,7 +56,6 @@ void cx_cue_source_translate(struct cx_cue_source *source, const libundumpi_call
 struct cx_cue_reader {
     int rank;
     struct cx_handle *handle;
-    int64_t time_zero;
 };
 
 /* Replaces the cues with about so many of the next. */

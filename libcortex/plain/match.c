@@ -13,7 +13,6 @@
 enum agenda {
     FIRM,    /* it has posts that its firm receives have not been tried on */
     OPEN,    /* the same for all its receives */
-    UNASKED, /* a receive waits for the rank that it is going to answer */
     STOPPED, /* its scores are out of date */
     AGENDAS
 };
@@ -37,8 +36,12 @@ struct matcher {
     struct cx_ledger ledger;
     struct mailbox *mailboxes;
     CX_VECTOR(int) agendas[AGENDAS];
-    struct cx_tournament doubters; /* ranks that wait for a message that may not come, by time */
-    struct cx_tournament senders;  /* those that wait for a send that MPI may buffer */
+
+    /* Ranks, by time: those that */
+    struct cx_tournament choosers; /* would take a message, unless a better one comes */
+    struct cx_tournament doubters; /* wait for a message that may not come */
+    struct cx_tournament senders;  /* wait for a send that MPI may buffer */
+
     const struct cx_tactics *tactics;
     int64_t stalls;
     struct cx_attempt attempt;
@@ -146,32 +149,35 @@ static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_offe
     cx_settle(&matcher->runner, recv);
 }
 
-/* Goes through a rank's receives in the order of their posting. */
+/* Goes through a rank's receives in the order of their posting. It stops at one that should wait,
+ * and after one that has waited, so that others catch up. */
 static bool serve(struct matcher *matcher, int rank, enum cx_urgency urgency)
 {
     struct mailbox *mailbox = &matcher->mailboxes[rank];
     bool served = false;
 
+    cx_set_score(&matcher->choosers, rank, CX_NO_SCORE);
     for (struct cx_op *recv = mailbox->posted.first, *next;
          recv && (mailbox->offers > 0 || mailbox->has_run_dry); recv = next) {
         if (cx_is_open(recv) && urgency == CX_FIRM_ONLY)
             return served;
-        bool is_guess = false;
-        struct cx_offer *offer =
-            cx_is_open(recv)
-                ? cx_choose(&matcher->runner, recv, taste_of(matcher, recv), urgency, &is_guess)
-                : recv->account->offers;
-        matcher->attempt.guesses += is_guess;
-        next = recv->next;
-        bool expects = cx_is_open(recv) && recv->cue.doubt.depends,
-             ends = offer || (cx_is_open(recv) && recv->account->spare <= 0);
-        if (ends)
-            conclude(matcher, recv, offer);
-        served |= ends;
-        if (expects && urgency == (ends ? CX_CAREFULLY : CX_IF_ASKED)) {
-            put_on(matcher, ends ? OPEN : UNASKED, rank); /* the later ones may yet be asked */
+        struct cx_choice choice =
+            cx_is_open(recv) ? cx_choose(&matcher->runner, recv, taste_of(matcher, recv), urgency)
+                             : (struct cx_choice){.offer = recv->account->offers};
+        if (choice.is_early && urgency == CX_IF_SURE) {
+            cx_set_score(&matcher->choosers, rank, choice.offer->send->cue.time);
             return served;
         }
+        next = recv->next;
+        if (!choice.offer && (!cx_is_open(recv) || recv->account->spare > 0))
+            continue;
+        matcher->attempt.guesses +=
+            choice.is_guess ||
+            (choice.is_early && cx_best_score(&matcher->choosers) != CX_NO_SCORE);
+        conclude(matcher, recv, choice.offer);
+        served = true;
+        if (urgency == CX_CAREFULLY)
+            return true;
     }
     mailbox->has_run_dry &= served;
     return served;
@@ -222,7 +228,8 @@ static void update_scores(struct matcher *matcher)
                          ? op->cue.time
                          : CX_NO_SCORE);
         cx_set_score(&matcher->senders, *rank,
-                     op && op->cue.kind == CX_SEND && !op->cue.synchronous ? 0 : CX_NO_SCORE);
+                     op && op->cue.kind == CX_SEND && !op->cue.synchronous ? op->cue.time
+                                                                           : CX_NO_SCORE);
         matcher->mailboxes[*rank].is_on[STOPPED] = false;
     }
     matcher->agendas[STOPPED].count = 0;
@@ -241,13 +248,34 @@ static bool give_up_a_receive(struct matcher *matcher)
     return true;
 }
 
-static bool buffer_sends(struct matcher *matcher)
+static bool buffer_sends_before(struct matcher *matcher, int64_t time)
 {
-    for (int rank; (rank = cx_winner(&matcher->senders)) >= 0;) {
+    while (cx_best_score(&matcher->senders) < time) {
+        int rank = cx_winner(&matcher->senders);
         cx_set_score(&matcher->senders, rank, CX_NO_SCORE);
         cx_finish(&matcher->runner, cx_obstacle(&matcher->runner, rank));
     }
     return matcher->runner.runnable.count > 0;
+}
+
+/* Messages are given out in the order of their sending, so that none is passed over only because
+ * its sender has yet to choose. Where one clock vouches for that order, the same holds for senders
+ * that MPI would not have held up. */
+static bool make_earliest_choice(struct matcher *matcher)
+{
+    for (int64_t time; (time = cx_best_score(&matcher->choosers)) != CX_NO_SCORE;) {
+        if (matcher->runner.job->foresight->has_one_clock) {
+            update_scores(matcher);
+            if (buffer_sends_before(matcher, time))
+                return true;
+        }
+        int rank = cx_winner(&matcher->choosers);
+        if (serve(matcher, rank, CX_CAREFULLY)) {
+            put_on(matcher, OPEN, rank);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Lets all ranks go on that wait for an operation of that kind. */
@@ -271,13 +299,14 @@ static void unblock(struct cx_runner *runner)
 {
     struct matcher *matcher = (struct matcher *)runner;
 
-    if (serve_all_on(matcher, FIRM, CX_FIRM_ONLY) || serve_all_on(matcher, OPEN, CX_IF_ASKED) ||
-        serve_all_on(matcher, UNASKED, CX_CAREFULLY))
+    if (serve_all_on(matcher, FIRM, CX_FIRM_ONLY) || serve_all_on(matcher, OPEN, CX_IF_SURE) ||
+        make_earliest_choice(matcher))
         return;
     update_scores(matcher);
     (void)(give_up_a_receive(matcher) ||
-           (++matcher->stalls % LONGEST_WHIM == 0 && give_in(matcher)) || buffer_sends(matcher) ||
-           give_in(matcher) || serve_any(matcher, CX_AT_ANY_COST) || fail_in_deadlock(matcher) ||
+           (++matcher->stalls % LONGEST_WHIM == 0 && give_in(matcher)) ||
+           buffer_sends_before(matcher, CX_NO_SCORE) || give_in(matcher) ||
+           serve_any(matcher, CX_AT_ANY_COST) || fail_in_deadlock(matcher) ||
            release(runner, CX_COLLECTIVE) || release(runner, CX_SEND) || release(runner, CX_RECV));
 }
 
@@ -332,6 +361,7 @@ static struct cx_handle *open_rank(void *job, int rank, char **failure)
 static bool make_room(struct matcher *matcher, const struct cx_job *job)
 {
     bool has_room = (matcher->mailboxes = calloc((size_t)job->size, sizeof *matcher->mailboxes)) &&
+                    cx_tournament_start(&matcher->choosers, job->size) &&
                     cx_tournament_start(&matcher->doubters, job->size) &&
                     cx_tournament_start(&matcher->senders, job->size);
 
@@ -371,6 +401,7 @@ char *cx_match(struct cx_job *job, const struct cx_tactics *tactics, struct cx_a
     cx_ledger_free(&matcher.ledger);
     for (int agenda = 0; agenda < AGENDAS; agenda++)
         free(matcher.agendas[agenda].items);
+    free(matcher.choosers.scores);
     free(matcher.doubters.scores);
     free(matcher.senders.scores);
     free(matcher.mailboxes);

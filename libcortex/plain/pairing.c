@@ -3,6 +3,7 @@
  * at a time get a whim. They keep it unless the run ends sooner. */
 #include "plain/pairing.h"
 
+#include "plain/clocks.h"
 #include "plain/match.h"
 #include "support/text.h"
 
@@ -132,9 +133,11 @@ static void give_notices(const struct cx_tactics *tactics, int64_t guesses)
 char *cx_pair_open_receives(struct cx_job *job)
 {
     struct search search = {};
-    struct cx_attempt attempt;
-    char *failure = cx_match(job, &search.tactics, &attempt);
+    struct cx_attempt attempt = {};
+    char *failure = cx_set_clocks(job);
 
+    if (!failure)
+        failure = cx_match(job, &search.tactics, &attempt);
     while (!failure && attempt.has_failed) {
         learn(&search, attempt, job->size);
         attempt = (struct cx_attempt){};

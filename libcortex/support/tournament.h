@@ -18,6 +18,11 @@ bool cx_tournament_start(struct cx_tournament *tournament, int places);
 
 void cx_set_score(struct cx_tournament *tournament, int place, int64_t score);
 
+static inline int64_t cx_best_score(const struct cx_tournament *tournament)
+{
+    return tournament->scores[1];
+}
+
 /* -1 if no place has a score. */
 int cx_winner(const struct cx_tournament *tournament);
 
