@@ -315,7 +315,7 @@ static void log_findings(struct checker *checker)
 
 static cortex_verdict check_alone(cortex_source *source, const libundumpi_callbacks *translation)
 {
-    static const struct cx_policy policy = {post, false, compare_terms, stopped, unblock};
+    static const struct cx_policy policy = {post, false, compare_terms, stopped, unblock, nullptr};
     struct cx_cue_source cues = {.open = open_rank};
     struct checker checker = {{&policy, &cues, source->job, .sizes = &source->sent_sizes},
                               source,

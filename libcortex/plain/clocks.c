@@ -1,8 +1,6 @@
-/* Ranks leave MPI_Init up to milliseconds apart, while their messages race within microseconds. So
- * those of one host keep their common clock, and only hosts are aligned by that moment. */
 #include "plain/clocks.h"
 
-#include "plain/foresight.h"
+#include "stream/handle.h"
 #include "support/text.h"
 
 struct beginning {
@@ -40,32 +38,33 @@ static const struct beginning *first_on_host(struct cx_table *hosts, struct begi
     return first ? first : cx_table_add(hosts, own, own->host, strlen(own->host)) ? own : nullptr;
 }
 
-static char *align(struct cx_foresight *foresight, struct beginning *by_rank, int ranks)
+static char *align(struct cx_clocks *clocks, struct beginning *by_rank, int ranks)
 {
     struct cx_table hosts = {};
-    char *failure = nullptr;
+    const char *failure = nullptr;
 
-    foresight->has_one_clock = true;
-    for (int rank = 0; rank < ranks && !failure; rank++) {
-        const struct beginning *first = first_on_host(&hosts, &by_rank[rank]);
-        if (!first || by_rank[rank].failure)
-            failure = cx_text("%s", first ? by_rank[rank].failure : "out of memory");
-        else
-            foresight->by_rank[rank].time_zero = first->time;
-        foresight->has_one_clock &= first == by_rank;
+    for (struct beginning *own = by_rank; own < by_rank + ranks && !failure; own++) {
+        const struct beginning *first = first_on_host(&hosts, own);
+        failure = first ? own->failure : "out of memory";
+        clocks->by_rank[own - by_rank] =
+            (struct cx_clock){first ? (int)(first - by_rank) : 0, own->time};
+        clocks->are_one &= first == by_rank;
     }
     cx_table_clear(&hosts, nullptr);
-    return failure;
+    return failure ? cx_text("%s", failure) : nullptr;
 }
 
-char *cx_set_clocks(struct cx_job *job)
+char *cx_set_clocks(struct cx_clocks *clocks, struct cx_job *job)
 {
     struct beginnings all = {job, calloc((size_t)job->size, sizeof *all.by_rank)};
 
-    if (!all.by_rank)
+    *clocks = (struct cx_clocks){calloc((size_t)job->size, sizeof *clocks->by_rank), true};
+    if (!all.by_rank || !clocks->by_rank) {
+        free(all.by_rank);
         return cx_text("out of memory");
+    }
     cortex_in_parallel(job->threads, job->size, read_beginning, &all);
-    char *failure = align(job->foresight, all.by_rank, job->size);
+    char *failure = align(clocks, all.by_rank, job->size);
     for (int rank = 0; rank < job->size; rank++) {
         free(all.by_rank[rank].host);
         cx_text_free(all.by_rank[rank].failure);

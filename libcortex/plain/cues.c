@@ -14,6 +14,7 @@ CX_INLINE struct cx_cue *add_cue(const struct writing *writing, enum cx_cue_kind
 {
     struct cx_handle *handle = writing->reader->handle;
     struct cx_sheet *sheet = writing->sheet;
+    const dumpi_time *wall = handle->call->wall;
 
     if (!CX_MAKE_ROOM(sheet->cues, sheet->cues.count + 1)) {
         cx_out_of_memory(handle);
@@ -23,7 +24,8 @@ CX_INLINE struct cx_cue *add_cue(const struct writing *writing, enum cx_cue_kind
     *cue = (struct cx_cue){.kind = kind,
                            .function = handle->call->function,
                            .request = request,
-                           .index = handle->call->index};
+                           .index = handle->call->index,
+                           .time = cx_nanoseconds(kind == CX_SEND ? wall->start : wall->stop)};
     return cue;
 }
 
@@ -43,8 +45,6 @@ CX_INLINE void post(const struct writing *writing, enum cx_cue_kind kind, int pe
     cue->own = !origin->algorithm;
     if (handle->plain.purpose != CX_MATCH)
         return;
-    cue->time = cx_nanoseconds(handle->call->wall->start) -
-                handle->job->foresight->by_rank[handle->public.rank].time_zero;
     cue->comm = origin->comm;
     if (kind == CX_RECV)
         cue->doubt = handle->origin.doubt;

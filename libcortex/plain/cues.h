@@ -21,7 +21,7 @@ struct cx_cue {
     int comm; /* only for the matcher, whose tags are as recorded */
     int64_t bytes;
     int64_t index;
-    int64_t time; /* of a post, for the matcher: from the rank's `time_zero` to its call's start */
+    int64_t time; /* when the recorded call began if this is a send, or else when it ended */
     struct cx_doubt doubt;
 };
 

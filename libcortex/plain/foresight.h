@@ -58,7 +58,6 @@ struct cx_rank_notes {
     _Atomic int64_t open;
     _Atomic int64_t surplus; /* firm sends to the rank, less its firm receives */
     bool has_choices;        /* it has both, once all ranks are foreseen */
-    int64_t time_zero;       /* for the matcher: see clocks.h */
 };
 
 struct cx_foresight {
@@ -66,7 +65,6 @@ struct cx_foresight {
     struct cx_rank_notes *by_rank;
     pthread_mutex_t matching; /* it may be held while a rank's is taken */
     atomic_bool matched;
-    bool has_one_clock;
     char *failure; /* why open notes cannot be matched */
 };
 

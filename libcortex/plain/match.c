@@ -34,6 +34,7 @@ struct mailbox {
 struct matcher {
     struct cx_runner runner;
     struct cx_ledger ledger;
+    struct cx_clocks clocks; /* operations have the common time */
     struct mailbox *mailboxes;
     CX_VECTOR(int) agendas[AGENDAS];
 
@@ -82,8 +83,8 @@ static void suspect(struct matcher *matcher, int rank)
 static bool fail(struct matcher *matcher)
 {
     if (!matcher->tactics->persists)
-        matcher->attempt.has_failed = matcher->runner.is_called_off = true;
-    return matcher->attempt.has_failed;
+        matcher->runner.is_called_off = true;
+    return matcher->runner.is_called_off;
 }
 
 static bool fail_in_deadlock(struct matcher *matcher)
@@ -127,9 +128,9 @@ static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_offe
 
     if (cx_is_open(recv))
         remember(matcher, recv);
-    if (!matcher->attempt.has_failed && !is_sound(recv, send) && fail(matcher))
+    if (!matcher->runner.is_called_off && !is_sound(recv, send) && fail(matcher))
         suspect(matcher, recv->rank);
-    matcher->attempt.progress += !matcher->attempt.has_failed;
+    matcher->attempt.progress += !matcher->runner.is_called_off;
     if (cx_is_open(recv))
         cx_add_demand(recv->account, -1);
     if (cx_is_open(recv) && send) {
@@ -139,6 +140,7 @@ static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_offe
         mailbox->has_run_dry |= cx_use_up_spare(send->account);
     }
     if (send) {
+        recv->sent = send->cue.time;
         mailbox->offers--;
         cx_note_taker(send->account, recv->serial);
         cx_withdraw_offer(&matcher->ledger, send->account, offer);
@@ -264,7 +266,7 @@ static bool buffer_sends_before(struct matcher *matcher, int64_t time)
 static bool make_earliest_choice(struct matcher *matcher)
 {
     for (int64_t time; (time = cx_best_score(&matcher->choosers)) != CX_NO_SCORE;) {
-        if (matcher->runner.job->foresight->has_one_clock) {
+        if (matcher->clocks.are_one) {
             update_scores(matcher);
             if (buffer_sends_before(matcher, time))
                 return true;
@@ -338,15 +340,25 @@ static void post(struct cx_runner *runner, struct cx_op *op)
     struct cx_op *other;
 
     op->serial = ++matcher->attempt.posts;
+    op->sent = INT64_MIN;
+    op->cue.time = cx_common_time(&matcher->clocks, op->rank, op->cue.time);
     if (matcher->mailboxes[pattern.receiver].has_choices) {
         if (!deposit(matcher, op, pattern))
             cx_runner_out_of_memory(runner);
     } else if (cx_is_open(op)) {
         cx_settle(runner, op);
     } else if ((other = cx_match_in_order(runner, op))) {
+        op->sent = other->cue.time;
+        other->sent = op->cue.time;
         cx_settle(runner, other);
         cx_settle(runner, op);
     }
+}
+
+static void received(struct cx_runner *runner, const struct cx_op *recv)
+{
+    cx_put_forward(&((struct matcher *)runner)->clocks, recv->rank, runner->ranks[recv->rank].time,
+                   recv->sent);
 }
 
 static struct cx_handle *open_rank(void *job, int rank, char **failure)
@@ -358,17 +370,23 @@ static struct cx_handle *open_rank(void *job, int rank, char **failure)
     return scout;
 }
 
-static bool make_room(struct matcher *matcher, const struct cx_job *job)
+static bool make_room(struct matcher *matcher, const struct cx_job *job,
+                      const struct cx_clocks *clocks)
 {
-    bool has_room = (matcher->mailboxes = calloc((size_t)job->size, sizeof *matcher->mailboxes)) &&
+    matcher->clocks =
+        (struct cx_clocks){calloc((size_t)job->size, sizeof *clocks->by_rank), clocks->are_one};
+    matcher->mailboxes = calloc((size_t)job->size, sizeof *matcher->mailboxes);
+    bool has_room = matcher->clocks.by_rank && matcher->mailboxes &&
                     cx_tournament_start(&matcher->choosers, job->size) &&
                     cx_tournament_start(&matcher->doubters, job->size) &&
                     cx_tournament_start(&matcher->senders, job->size);
 
     for (int agenda = 0; has_room && agenda < AGENDAS; agenda++)
         has_room = CX_RESERVE(matcher->agendas[agenda], (size_t)job->size);
-    for (int rank = 0; has_room && rank < job->size; rank++)
+    for (int rank = 0; has_room && rank < job->size; rank++) {
         matcher->mailboxes[rank].has_choices = job->foresight->by_rank[rank].has_choices;
+        matcher->clocks.by_rank[rank] = clocks->by_rank[rank];
+    }
     return has_room;
 }
 
@@ -376,7 +394,7 @@ static char *run(struct matcher *matcher, struct cx_job *job)
 {
     /* A correct program runs even if every collective holds all its ranks. */
     static const struct cx_policy policy = {post, .collectives_block = true, .stopped = stopped,
-                                            .unblock = unblock};
+                                            .unblock = unblock, .received = received};
     struct cx_cue_source source = {open_rank, .user = job};
 
     cx_cue_source_translate(&source, CORTEX_PLAIN_TRANSLATION);
@@ -384,7 +402,7 @@ static char *run(struct matcher *matcher, struct cx_job *job)
         return cx_text("out of memory");
     matcher->runner = (struct cx_runner){&policy, &source, .job = job};
     cx_run(&matcher->runner);
-    if (matcher->attempt.has_failed &&
+    if (matcher->runner.is_called_off &&
         (matcher->tactics->suspects_all || matcher->attempt.suspects.count == 0))
         for (int rank = 0; rank < job->size; rank++)
             suspect(matcher, rank);
@@ -392,18 +410,22 @@ static char *run(struct matcher *matcher, struct cx_job *job)
     return matcher->runner.failure;
 }
 
-char *cx_match(struct cx_job *job, const struct cx_tactics *tactics, struct cx_attempt *attempt)
+char *cx_match(struct cx_job *job, const struct cx_clocks *clocks, const struct cx_tactics *tactics,
+               struct cx_attempt *attempt)
 {
     struct matcher matcher = {.tactics = tactics};
-    char *failure = make_room(&matcher, job) ? run(&matcher, job) : cx_text("out of memory");
+    char *failure =
+        make_room(&matcher, job, clocks) ? run(&matcher, job) : cx_text("out of memory");
 
     *attempt = matcher.attempt;
+    attempt->has_failed = matcher.runner.is_called_off;
     cx_ledger_free(&matcher.ledger);
     for (int agenda = 0; agenda < AGENDAS; agenda++)
         free(matcher.agendas[agenda].items);
     free(matcher.choosers.scores);
     free(matcher.doubters.scores);
     free(matcher.senders.scores);
+    free(matcher.clocks.by_rank);
     free(matcher.mailboxes);
     return failure;
 }

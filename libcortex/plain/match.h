@@ -2,7 +2,7 @@
 #ifndef CX_PLAIN_MATCH_H
 #define CX_PLAIN_MATCH_H
 
-#include "job/job.h"
+#include "plain/clocks.h"
 #include "plain/tactics.h"
 
 struct cx_attempt {
@@ -14,6 +14,7 @@ struct cx_attempt {
 
 /* Each note that gets a message becomes CX_CHOSEN. Gives NULL, or another failure from cx_text.
  * Either way the caller frees the suspects. */
-char *cx_match(struct cx_job *job, const struct cx_tactics *tactics, struct cx_attempt *attempt);
+char *cx_match(struct cx_job *job, const struct cx_clocks *clocks, const struct cx_tactics *tactics,
+               struct cx_attempt *attempt);
 
 #endif

@@ -3,7 +3,6 @@
  * at a time get a whim. They keep it unless the run ends sooner. */
 #include "plain/pairing.h"
 
-#include "plain/clocks.h"
 #include "plain/match.h"
 #include "support/text.h"
 
@@ -134,18 +133,20 @@ char *cx_pair_open_receives(struct cx_job *job)
 {
     struct search search = {};
     struct cx_attempt attempt = {};
-    char *failure = cx_set_clocks(job);
+    struct cx_clocks clocks;
+    char *failure = cx_set_clocks(&clocks, job);
 
     if (!failure)
-        failure = cx_match(job, &search.tactics, &attempt);
+        failure = cx_match(job, &clocks, &search.tactics, &attempt);
     while (!failure && attempt.has_failed) {
         learn(&search, attempt, job->size);
         attempt = (struct cx_attempt){};
-        failure =
-            rethink(&search) ? cx_match(job, &search.tactics, &attempt) : cx_text("out of memory");
+        failure = rethink(&search) ? cx_match(job, &clocks, &search.tactics, &attempt)
+                                   : cx_text("out of memory");
     }
     if (!failure)
         give_notices(&search.tactics, attempt.guesses);
+    free(clocks.by_rank);
     free(attempt.suspects.items);
     free(search.base.suspects.items);
     cx_table_clear(&search.tactics.whims, free);

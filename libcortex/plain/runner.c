@@ -181,6 +181,7 @@ static inline void take_call(struct cx_runner *runner, struct cx_running_rank *r
         else if (op)
             post(runner, op);
     } while (!cue->ends_call);
+    running->time = cue->time;
 }
 
 /* ---- Ranks ---- */
@@ -192,6 +193,8 @@ static bool is_blocked(struct cx_runner *runner, struct cx_running_rank *running
         op->blocking = !op->finished;
         if (op->blocking)
             return true;
+        if (runner->policy->received && op->cue.kind == CX_RECV)
+            runner->policy->received(runner, op);
         op->dropped = true;
         recycle_if_unused(runner, op);
     }

@@ -23,6 +23,7 @@ struct cx_op {
         struct {            /* for the matcher */
             struct cx_account *account;
             int64_t serial; /* in the order of posting */
+            int64_t sent;   /* of a receive: when its message was, or INT64_MIN */
         };
         struct cx_terms terms; /* of a collective */
     };
@@ -39,6 +40,7 @@ struct cx_running_rank {
     size_t cues_taken, entrances_taken;
     CX_VECTOR(struct cx_op *) awaited;
     size_t arrived; /* how many of those have finished */
+    int64_t time;   /* of its latest cue */
 };
 
 /* A collective that not all ranks have come to yet. */
@@ -68,6 +70,9 @@ struct cx_policy {
 
     /* No rank can go on. Has to finish at least one operation, sooner or later. */
     void (*unblock)(struct cx_runner *runner);
+
+    /* A rank has waited for a receive, which has finished. May be NULL. */
+    void (*received)(struct cx_runner *runner, const struct cx_op *recv);
 };
 
 /* A policy embeds this first in a struct of its own, and sets the first four members. */

@@ -184,6 +184,63 @@ class Pairing(harness.TestCase):
                     self.assert_allowed([m for phase in phases for m in phase if m.dest == rank],
                                         got)
 
+    def assert_follows_times(self, size, events, hosts, from_share=0):
+        """Events are (rank, "Send" or "Recv", peer, start, stop) on one clock, in microseconds.
+        Ranks leave MPI_Init far apart, and each host's clock has an offset and a drift."""
+        rng = random.Random(SEED)
+        clocks = [(rng.uniform(1, 900), 1 + rng.uniform(-1e-5, 1e-5)) for _ in range(hosts)]
+        leaves = [rng.uniform(-2000, 0) for _ in range(size)]
+
+        def program(r):
+            def at(*times):
+                return [offset + rate * time / 1e6 for time in times]
+
+            offset, rate = clocks[r.rank % hosts]
+            r.host = f"node{r.rank % hosts}"
+            r.records.clear()
+            r.Init(at=at(-3000, leaves[r.rank]))
+            for rank, call, peer, *times in events:
+                if rank == r.rank and call == "Send":
+                    r.Send(dest=peer, at=at(*times))
+                elif rank == r.rank:
+                    r.Recv(source=ANY, at=at(*times))
+
+        for rank, got in enumerate(self.received(size, program)):
+            true = [(peer, 0) for own, call, peer, *_ in events if (own, call) == (rank, "Recv")]
+            first = int(from_share * len(true))
+            self.assertTrue(got[first:] == true[first:], rank)
+
+    def test_a_server_that_answers_in_batches(self):
+        """Clocks of different hosts are aligned after a few answers."""
+        rng, events = random.Random(SEED), []
+        for step in range(300):
+            clients, now = rng.sample(range(1, 8), rng.randint(1, 7)), 1000 * step
+            for i, client in enumerate(clients):
+                asks = now + 50 * i
+                events += [(client, "Send", 0, asks, asks + 1), (0, "Recv", client, asks, asks + 5)]
+            for i, client in enumerate(reversed(clients)):
+                told = now + 500 + 10 * i
+                events += [(0, "Send", client, told, told + 1),
+                           (client, "Recv", 0, now + 400, told + 5)]
+        self.assert_follows_times(8, events, hosts=1)
+        self.assertIn("none of them buffered", self.verdict)
+        for hosts in 3, 8:
+            self.assert_follows_times(8, events, hosts, from_share=0.1)
+
+    def test_a_sender_that_has_yet_to_choose(self):
+        """Ranks 2 and 3 report to 1. Then 1 reports to 0, before or after 4 does."""
+        rng, events = random.Random(SEED), []
+        for now in range(0, 100_000, 1000):
+            for sender, dest in [*rng.sample([(2, 1), (3, 1)], 2), *rng.sample([(1, 0), (4, 0)], 2)]:
+                now += 10
+                events += [(sender, "Send", dest, now, now + 1), (dest, "Recv", sender, now, now + 5)]
+        self.assert_follows_times(5, events, hosts=1)
+
+    def test_a_sender_that_mpi_did_not_hold_up(self):
+        events = [(1, "Send", 2, 10, 11), (1, "Send", 0, 20, 21), (2, "Send", 0, 30, 31),
+                  (0, "Recv", 1, 0, 25), (0, "Recv", 2, 26, 35), (2, "Recv", 1, 40, 41)]
+        self.assert_follows_times(3, events, hosts=1)
+
     def test_no_pairing_runs(self):
         def program(r):
             if r.rank == 0:
