@@ -58,6 +58,7 @@ void cx_foresee_together(struct cx_job *job)
         cx_text_free(job->foresight->failure);
         job->foresight->failure = nullptr;
         cx_foresight_fail(job->foresight, cx_get_text(&leaders));
+        foresight->is_unpaired = !cortex_all_agree(job->team, !foresight->is_unpaired);
     }
     job->foresight->matched = true;
 }

@@ -180,6 +180,15 @@ static void give_up_on(struct cx_handle *handle, struct cx_note *note)
                        "no status says what this receive matched, and no recorded send fits it");
 }
 
+/* The check is quiet. It goes on, to name the culprits. */
+static void accept_choice(struct cx_handle *handle, struct cx_note *note)
+{
+    if (!handle->quiet && handle->plain.foresight->is_unpaired)
+        cx_cannot_tell(handle, "no status says what this receive matched, and the best guesses "
+                               "do not run; the check shows where they fail");
+    note->fate = CX_FIRM;
+}
+
 void cx_consult(struct cx_handle *handle, struct cx_note *note, bool blocking)
 {
     struct cx_job *job = handle->job;
@@ -200,7 +209,7 @@ void cx_consult(struct cx_handle *handle, struct cx_note *note, bool blocking)
         look_up(handle, note);
     }
     if (note->fate == CX_CHOSEN)
-        note->fate = CX_FIRM;
+        accept_choice(handle, note);
     if (!cx_job_check_spools(handle) || !asks || note->fate != CX_OPEN)
         return;
     const char *failure = plain->foresight->by_rank[handle->public.rank].failure;

@@ -65,7 +65,8 @@ struct cx_foresight {
     struct cx_rank_notes *by_rank;
     pthread_mutex_t matching; /* it may be held while a rank's is taken */
     atomic_bool matched;
-    char *failure; /* why open notes cannot be matched */
+    char *failure;    /* why open notes cannot be matched */
+    bool is_unpaired; /* the chosen ones cannot all be right */
 };
 
 /* The key for message `position` of the current record. Never 0. */

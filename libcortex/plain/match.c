@@ -128,8 +128,11 @@ static void conclude(struct matcher *matcher, struct cx_op *recv, struct cx_offe
 
     if (cx_is_open(recv))
         remember(matcher, recv);
-    if (!matcher->runner.is_called_off && !is_sound(recv, send) && fail(matcher))
-        suspect(matcher, recv->rank);
+    if (!matcher->runner.is_called_off && !is_sound(recv, send)) {
+        matcher->attempt.is_impossible = true;
+        if (fail(matcher))
+            suspect(matcher, recv->rank);
+    }
     matcher->attempt.progress += !matcher->runner.is_called_off;
     if (cx_is_open(recv))
         cx_add_demand(recv->account, -1);
@@ -280,15 +283,36 @@ static bool make_earliest_choice(struct matcher *matcher)
     return false;
 }
 
-/* Lets all ranks go on that wait for an operation of that kind. */
-static bool release(struct cx_runner *runner, enum cx_cue_kind kind)
+/* Real MPI may let a rank leave these before all have come. */
+static bool is_lenient(const struct cx_op *op)
+{
+    dumpi_function call = op->cue.function;
+
+    return op->cue.kind == CX_COLLECTIVE && call != DUMPI_Barrier && call != DUMPI_Allreduce &&
+           call != DUMPI_Allgather && call != DUMPI_Alltoall &&
+           cortex_calls[call].role != CORTEX_ROLE_CONSTRUCTOR;
+}
+
+/* Lets all ranks go on that wait for such an operation. */
+static bool release(struct cx_runner *runner, enum cx_cue_kind kind, bool only_if_lenient)
 {
     for (int rank = 0; rank < runner->job->size; rank++) {
         struct cx_op *op = cx_obstacle(runner, rank);
-        if (op && op->cue.kind == kind)
+        if (op && op->cue.kind == kind && (!only_if_lenient || is_lenient(op)))
             cx_finish(runner, op);
     }
     return runner->runnable.count > 0;
+}
+
+static void break_deadlock(struct matcher *matcher)
+{
+    struct cx_runner *runner = &matcher->runner;
+
+    if (release(runner, CX_COLLECTIVE, true))
+        return;
+    matcher->attempt.is_impossible = true;
+    (void)(release(runner, CX_COLLECTIVE, false) || release(runner, CX_SEND, false) ||
+           release(runner, CX_RECV, false));
 }
 
 static bool give_in(struct matcher *matcher)
@@ -296,7 +320,7 @@ static bool give_in(struct matcher *matcher)
     return matcher->tactics->whims.count > 0 && serve_any(matcher, CX_AGAINST_WHIMS);
 }
 
-/* From the most certain to the least. Releases only happen in a trace that cannot run. */
+/* From the most certain to the least. */
 static void unblock(struct cx_runner *runner)
 {
     struct matcher *matcher = (struct matcher *)runner;
@@ -305,11 +329,11 @@ static void unblock(struct cx_runner *runner)
         make_earliest_choice(matcher))
         return;
     update_scores(matcher);
-    (void)(give_up_a_receive(matcher) ||
-           (++matcher->stalls % LONGEST_WHIM == 0 && give_in(matcher)) ||
-           buffer_sends_before(matcher, CX_NO_SCORE) || give_in(matcher) ||
-           serve_any(matcher, CX_AT_ANY_COST) || fail_in_deadlock(matcher) ||
-           release(runner, CX_COLLECTIVE) || release(runner, CX_SEND) || release(runner, CX_RECV));
+    if (give_up_a_receive(matcher) || (++matcher->stalls % LONGEST_WHIM == 0 && give_in(matcher)) ||
+        buffer_sends_before(matcher, CX_NO_SCORE) || give_in(matcher) ||
+        serve_any(matcher, CX_AT_ANY_COST) || fail_in_deadlock(matcher))
+        return;
+    break_deadlock(matcher);
 }
 
 /* ---- The whole ---- */

@@ -3,6 +3,7 @@
  * at a time get a whim. They keep it unless the run ends sooner. */
 #include "plain/pairing.h"
 
+#include "plain/foresight.h"
 #include "plain/match.h"
 #include "support/text.h"
 
@@ -116,14 +117,16 @@ static bool rethink(struct search *search)
     return true;
 }
 
-static void give_notices(const struct cx_tactics *tactics, int64_t guesses)
+static void own_up(struct cx_foresight *foresight, const struct cx_tactics *tactics,
+                   const struct cx_attempt *last)
 {
-    if (guesses == 0)
+    if (last->guesses == 0)
         return;
     cortex_log(CORTEX_LOG_NOTICE,
                "wildcard receives without a status that had several messages to choose from, so "
                "that the real run may have paired them otherwise: %" PRId64,
-               guesses);
+               last->guesses);
+    foresight->is_unpaired = last->is_impossible;
     if (tactics->persists)
         cortex_log(CORTEX_LOG_NOTICE,
                    "no pairing of the wildcard receives was found that MPI allows and that runs");
@@ -145,7 +148,7 @@ char *cx_pair_open_receives(struct cx_job *job)
                                    : cx_text("out of memory");
     }
     if (!failure)
-        give_notices(&search.tactics, attempt.guesses);
+        own_up(job->foresight, &search.tactics, &attempt);
     free(clocks.by_rank);
     free(attempt.suspects.items);
     free(search.base.suspects.items);

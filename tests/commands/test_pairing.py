@@ -41,6 +41,17 @@ def racing(phases, blocking):
     return program
 
 
+def one_receive_too_early(r):
+    if r.rank == 0:
+        for _ in range(3):
+            r.Recv(source=ANY)
+    else:
+        r.Send(dest=0)
+    r.Barrier()
+    if r.rank == 1:
+        r.Send(dest=0)
+
+
 class Pairing(harness.TestCase):
     def received(self, size, program):
         """The sender and tag of each receive, by rank."""
@@ -242,19 +253,25 @@ class Pairing(harness.TestCase):
         self.assert_follows_times(3, events, hosts=1)
 
     def test_no_pairing_runs(self):
-        def program(r):
-            if r.rank == 0:
-                for _ in range(3):
-                    r.Recv(source=ANY)
-            else:
-                r.Send(dest=0)
-            r.Barrier()
-            if r.rank == 1:
-                r.Send(dest=0)
-
-        said = replay("--check", trace(self.folder, 3, program), status=1).stderr
+        said = replay("--check", trace(self.folder, 3, one_receive_too_early), status=1).stderr
         self.assertIn("no pairing of the wildcard receives was found", said)
         self.assertIn("deadlock", said)
+        self.assertIn("rank 0, call 1 (MPI_Recv): no status says",
+                      replay("--format=tsv", self.folder, status=1).stderr)
+        self.assertEqual(sorted(row.peer for row in rows(self.folder, "--partial")
+                                if row.call == "MPI_Recv"), [1, 1, 2])
+
+    def test_a_program_that_needs_to_leave_a_collective_early(self):
+        """MPI does not promise that, but MPICH does it."""
+        def program(r):
+            if r.rank == 0:
+                r.Recv(source=ANY)
+                r.Recv(source=ANY)
+            r.Reduce(count=1)
+            if r.rank > 0:
+                r.Send(dest=0, at=(1 + r.rank, 9))
+
+        self.assertEqual(self.received(3, program)[0], [(1, 0), (2, 0)])
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import subprocess
 import time
 
 from harness import BUILD, SANITIZED, SEED, TestCase, folders, lacking, main, replay, run, some
-from test_pairing import racing, random_phases
+from test_pairing import one_receive_too_early, racing, random_phases
 from tracefile import ANY, SUM, trace
 
 FILES = ["text", "tsv", "jsonl", "summary", "matrix", "goal", "perfetto", "html"]
@@ -104,6 +104,11 @@ class Comparisons:
         for size in some(range(3, 7)):
             program = racing(random_phases(self.random, size) * 3, blocking=False)
             self.compare("--format", "tsv", trace(self.folder / str(size), size, program))
+
+    def test_choices_that_lead_nowhere(self):
+        made = trace(self.folder / "made", 3, one_receive_too_early)
+        self.compare("--format", "tsv", made, status=1)
+        self.compare("--format", "tsv", "--partial", made)
 
     def test_buffered_sends_keep_their_sizes(self):
         self.compare("--format", "goal", trace(self.folder / "ring", 9, ring_of_sends))

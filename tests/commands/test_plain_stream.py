@@ -195,7 +195,7 @@ class Wildcards(PlainCase):
             r.Wait(request=2)
 
         self.make(3, program)
-        self.assertEqual(self.received(0), [(1, 5), (1, 6), (2, 7)])
+        self.assertEqual(self.received(0), [(1, 5), (2, 7), (1, 6)])  # 7 is sent before 6 can be
 
     def test_null_sources_and_buffered_sends_on_all_ranks(self):
         def program(r):
