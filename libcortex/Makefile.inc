@@ -21,7 +21,8 @@ libcortex_la_SOURCES = \
 	libcortex/plain/cues.c libcortex/plain/cues.h libcortex/plain/emit.c \
 	libcortex/plain/emit.h libcortex/plain/foresee-rank.c libcortex/plain/foresee-together.c \
 	libcortex/plain/foresight.c libcortex/plain/foresight.h libcortex/plain/itinerary.c \
-	libcortex/plain/itinerary.h libcortex/plain/ledger.c libcortex/plain/ledger.h \
+	libcortex/plain/itinerary.h libcortex/plain/kinds.c libcortex/plain/kinds.h \
+	libcortex/plain/ledger.c libcortex/plain/ledger.h \
 	libcortex/plain/lower.c libcortex/plain/lower.h libcortex/plain/match.c \
 	libcortex/plain/match.h libcortex/plain/message.h libcortex/plain/omissions.c \
 	libcortex/plain/omissions.h libcortex/plain/pairing.c libcortex/plain/pairing.h \

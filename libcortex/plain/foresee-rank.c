@@ -1,6 +1,7 @@
 /* What one rank's own file settles. */
 #include "plain/foresight.h"
 #include "stream/dispatch.h"
+#include "stream/errors.h"
 
 void cx_apply_status(struct cx_note *note, const struct cx_route *route, const dumpi_status *status,
                      bool nonblocking)
@@ -33,6 +34,7 @@ enum { MOST_SUMS = 512, SLOT_BITS = 11, SLOTS = 1 << SLOT_BITS };
 struct cx_foreseer {
     uint64_t ended; /* the note of the receive that has ended last, */
     int64_t ends;   /* and how many have since the last post to a named rank */
+    struct cx_kinds kinds;
     uint16_t count;
     uint16_t slots[SLOTS]; /* the sums by their hash, counted from 1 */
     struct cx_sum sums[MOST_SUMS];
@@ -76,6 +78,8 @@ static inline void tally(const struct cx_handle *handle, const struct cx_note *n
     struct cx_sum *sum =
         sum_for(handle->plain.foreseer,
                 cx_pattern_for(note->sending, handle->public.rank, note->peer, comm, note->tag));
+    if (note->fate == CX_OPEN && note->optional)
+        handle->plain.foreseer->kinds.items[note->kind].count += sign;
     if (note->fate == CX_OPEN)
         sum->demand += sign;
     else
@@ -96,6 +100,11 @@ static void tell_of_sequel(struct cx_note *question, const struct cx_note *next)
     question->next_peer = next->peer;
     question->depends = next->sending || (next->tag != question->tag && next->tag != CX_ANY &&
                                           question->tag != CX_ANY);
+}
+
+uint8_t cx_foresee_kind(const struct cx_handle *handle, int64_t bytes)
+{
+    return cx_kind_of(&handle->plain.foreseer->kinds, handle->call->function, bytes);
 }
 
 /* A server may post its next wildcard before it answers. */
@@ -158,6 +167,10 @@ void cx_foresee_rank(struct cx_job *job, int rank)
     for (bool more = cx_prepare(scout, nullptr, CORTEX_PLAIN_TRANSLATION); more;)
         more = cx_deliver_records(scout, INT32_MAX, nullptr);
     hand_in(scout);
+    if (foreseer.kinds.used > 0 && (own->kinds = malloc(sizeof *own->kinds)))
+        *own->kinds = foreseer.kinds;
+    else if (foreseer.kinds.used > 0)
+        cx_out_of_memory(scout);
     own->failure = cx_scout_failure(scout);
     cx_handle_close(scout);
 }

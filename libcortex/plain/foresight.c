@@ -81,8 +81,10 @@ void cx_match_foreseen(struct cx_job *job)
     if (foresight->failure)
         return;
     for (struct cx_rank_notes *rank = foresight->by_rank; rank < foresight->by_rank + job->size;
-         rank++)
+         rank++) {
+        rank->shortage = rank->open - rank->surplus;
         choices |= rank->has_choices = rank->open > 0 && rank->surplus != 0;
+    }
     if (choices && job->team)
         foresee_ranks(job, foresee);
     if (choices && !foresight->failure)
@@ -228,6 +230,7 @@ void cx_foresight_free(struct cx_foresight *foresight)
     for (int rank = foresight->kept.first; rank < foresight->kept.end; rank++) {
         cx_spool_free(&foresight->by_rank[rank].notes);
         cx_spool_free(&foresight->by_rank[rank].sums);
+        free(foresight->by_rank[rank].kinds);
         cx_text_free(foresight->by_rank[rank].failure);
         pthread_mutex_destroy(&foresight->by_rank[rank].lock);
     }

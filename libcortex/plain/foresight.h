@@ -8,6 +8,7 @@
 #define CX_PLAIN_FORESIGHT_H
 
 #include "job/job.h"
+#include "plain/kinds.h"
 #include "stream/handle.h"
 
 enum cx_fate {
@@ -22,6 +23,7 @@ struct cx_note {
     int peer, tag; /* a world rank and a recorded tag; -1 for any */
     int next_peer; /* the rank that the first post after the end of this receive names, or -1 */
     uint8_t fate;
+    uint8_t kind; /* if optional: see kinds.h */
     bool sending : 1;
     bool depends : 1;                 /* that post is a send, or has another tag */
     bool optional : 1;                /* if open: there may be no message */
@@ -57,7 +59,11 @@ struct cx_rank_notes {
 
     _Atomic int64_t open;
     _Atomic int64_t surplus; /* firm sends to the rank, less its firm receives */
-    bool has_choices;        /* it has both, once all ranks are foreseen */
+    struct cx_kinds *kinds;  /* of its optional receives, from its scout; NULL if it has none */
+
+    /* Once all ranks are foreseen: */
+    int64_t shortage; /* how many more open receives it has than messages for them */
+    bool has_choices; /* it has both */
 };
 
 struct cx_foresight {
@@ -89,7 +95,10 @@ void cx_consult(struct cx_handle *handle, struct cx_note *note, bool blocking);
  * then have none left to read beside the rank that waits for it. */
 void cx_await_matching(struct cx_job *job);
 
-/* For the scout that foresees: any message as it is posted, */
+/* For the scout that foresees: the kind of an optional receive, */
+uint8_t cx_foresee_kind(const struct cx_handle *handle, int64_t bytes);
+
+/* any message as it is posted, */
 void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, int comm, bool blocking);
 
 /* and the end of a request that has a note. `status` may be NULL. */

@@ -26,7 +26,8 @@ struct mailbox {
     struct cx_op_list posted; /* receives, if it has open ones and spare messages */
     int64_t offers;
     bool has_choices, is_on[AGENDAS];
-    bool has_run_dry; /* an open receive may have no spare message left */
+    bool has_run_dry;    /* an open receive may have no spare message left */
+    unsigned null_kinds; /* unless 0, these and no others are from nobody */
     unsigned remembered;
     uint64_t latest[REMEMBERED]; /* a ring: the notes of its last open receives */
 };
@@ -338,6 +339,25 @@ static void unblock(struct cx_runner *runner)
 
 /* ---- The whole ---- */
 
+static void await_message(struct matcher *matcher, struct cx_op *recv)
+{
+    struct mailbox *mailbox = &matcher->mailboxes[recv->rank];
+    struct cx_doubt *doubt = &recv->cue.doubt;
+
+    cx_append_op(&mailbox->posted, recv);
+    if (!cx_is_open(recv))
+        return;
+    bool goes_by_kind = mailbox->null_kinds && !taste_of(matcher, recv).whim;
+    if (goes_by_kind)
+        doubt->optional &= mailbox->null_kinds >> doubt->kind & 1;
+    if (goes_by_kind && doubt->optional) {
+        matcher->attempt.guesses += recv->account->spare > 0;
+        conclude(matcher, recv, nullptr);
+    } else {
+        mailbox->has_run_dry |= recv->account->spare <= 0;
+    }
+}
+
 static bool deposit(struct matcher *matcher, struct cx_op *op, struct cx_pattern pattern)
 {
     struct mailbox *mailbox = &matcher->mailboxes[pattern.receiver];
@@ -346,8 +366,7 @@ static bool deposit(struct matcher *matcher, struct cx_op *op, struct cx_pattern
         return false;
     mark_changed(matcher, pattern.receiver);
     if (op->cue.kind == CX_RECV) {
-        mailbox->has_run_dry |= cx_is_open(op) && op->account->spare <= 0;
-        cx_append_op(&mailbox->posted, op);
+        await_message(matcher, op);
     } else if (op->account->width > 0) { /* MPI refuses such a send */
         cx_settle(&matcher->runner, op);
     } else {
@@ -408,7 +427,12 @@ static bool make_room(struct matcher *matcher, const struct cx_job *job,
     for (int agenda = 0; has_room && agenda < AGENDAS; agenda++)
         has_room = CX_RESERVE(matcher->agendas[agenda], (size_t)job->size);
     for (int rank = 0; has_room && rank < job->size; rank++) {
-        matcher->mailboxes[rank].has_choices = job->foresight->by_rank[rank].has_choices;
+        const struct cx_rank_notes *notes = &job->foresight->by_rank[rank];
+        struct mailbox *mailbox = &matcher->mailboxes[rank];
+        mailbox->has_choices = notes->has_choices;
+        if (notes->has_choices && notes->kinds && !(matcher->tactics->habits & CX_MIXES_KINDS))
+            mailbox->null_kinds = cx_null_kinds(notes->kinds, notes->shortage);
+        matcher->attempt.trusts_kinds |= mailbox->null_kinds != 0;
         matcher->clocks.by_rank[rank] = clocks->by_rank[rank];
     }
     return has_room;

@@ -22,7 +22,8 @@ enum { WHIMS_AT_ONCE = 4 };
 
 struct search {
     struct cx_tactics tactics;
-    int attempts, fruitless;
+    unsigned next_habits; /* the first mix that has not been tried */
+    int fruitless;
     int64_t effort;
     int64_t record; /* of progress */
     uint64_t random;
@@ -56,7 +57,10 @@ static bool is_worth_keeping(const struct search *search, const struct cx_attemp
 /* It takes the failed attempt over. */
 static void learn(struct search *search, struct cx_attempt attempt, int ranks)
 {
-    search->attempts++;
+    if (search->next_habits < CX_MIXES_OF_HABITS) {
+        bool is_also_mixed = !attempt.trusts_kinds && !(search->tactics.habits & CX_MIXES_KINDS);
+        search->next_habits += 1 + is_also_mixed;
+    }
     search->effort += EFFORT_OF_ATTEMPT + (int64_t)ranks * EFFORT_OF_RANK + attempt.posts;
     search->fruitless = attempt.progress > search->record ? 0 : search->fruitless + 1;
     if (search->fruitless == 0)
@@ -103,8 +107,8 @@ static bool rethink(struct search *search)
     struct cx_tactics *tactics = &search->tactics;
     bool has_suspects = search->base.suspects.count > 0;
 
-    if (has_suspects && search->attempts < CX_MIXES_OF_HABITS) {
-        tactics->habits = (unsigned)search->attempts;
+    if (has_suspects && search->next_habits < CX_MIXES_OF_HABITS) {
+        tactics->habits = search->next_habits;
         return true;
     }
     if (has_suspects && has_hope(search)) {
@@ -113,7 +117,7 @@ static bool rethink(struct search *search)
         return change_whims(search);
     }
     cx_table_clear(&tactics->whims, free);
-    *tactics = (struct cx_tactics){.persists = true};
+    *tactics = (struct cx_tactics){.habits = search->base_habits, .persists = true};
     return true;
 }
 

@@ -88,12 +88,18 @@ static enum cx_fate look_ahead(struct cx_handle *handle, struct cx_message *mess
         request->note = note.key;
         request->route = *route;
     }
+    if (plain->purpose == CX_FORESEE && note.fate == CX_OPEN && note.optional)
+        note.kind = cx_foresee_kind(handle, message->bytes);
     if (plain->purpose == CX_FORESEE)
         cx_foresee_post(handle, &note, route->comm, !request);
     else if (note.key)
         cx_consult(handle, &note, !request);
-    handle->origin.doubt = (struct cx_doubt){note.fate == CX_OPEN ? note.key : 0, note.next_peer,
-                                             note.depends, note.optional, note.empty};
+    handle->origin.doubt = (struct cx_doubt){note.fate == CX_OPEN ? note.key : 0,
+                                             note.next_peer,
+                                             note.kind,
+                                             note.depends,
+                                             note.optional,
+                                             note.empty};
     message->peer = note.peer;
     message->tag = note.tag;
     return note.fate;

@@ -4,11 +4,12 @@
 
 #include "support/table.h"
 
-/* Programs that act on what they have received follow these. */
+/* Some programs have these. */
 enum cx_habit {
-    CX_FILLS_BUFFER = 1, /* the receive has the size of its message, as after a probe */
-    CX_READS_ON = 2,     /* the next receive names the same sender, as after a header */
-    CX_MIXES_OF_HABITS = 4
+    CX_MIXES_KINDS = 1,  /* null sources and wildcards are of one kind: see kinds.h */
+    CX_FILLS_BUFFER = 2, /* the receive has the size of its message, as after a probe */
+    CX_READS_ON = 4,     /* the next receive names the same sender, as after a header */
+    CX_MIXES_OF_HABITS = 8
 };
 
 struct cx_receive {

@@ -12,6 +12,7 @@ enum { CX_LARGE_SEND = INT16_MAX, CX_LARGE_RECV = INT16_MAX - 1 };
 struct cx_doubt {
     uint64_t note; /* its key, or 0 if there is no doubt */
     int next_peer;
+    uint8_t kind;
     bool depends, optional, empty;
 };
 

@@ -1,6 +1,7 @@
 """Wildcard receives without statuses, where the earliest send is the wrong choice."""
 
 import collections
+import itertools
 import random
 
 import harness
@@ -160,6 +161,41 @@ class Pairing(harness.TestCase):
         self.assertEqual(self.received(2, program), [[(1, 1), (1, 9)] * 100, [(0, 1)] * 100])
         self.assertEqual([row.index for row in rows(self.folder / "2")
                           if (row.rank, row.call) == (0, "MPI_Irecv")], list(range(2, 600, 6)))
+
+    def test_null_borders_and_a_gather_with_the_same_tag(self):
+        def program(r):
+            def neighbour(step):
+                return r.rank + step if 0 <= r.rank + step < r.size else NOBODY
+
+            def post(call, **arguments):
+                index = getattr(r, call)(**arguments)
+                if arguments["source"] != NOBODY:
+                    real.append((r.rank, index))
+
+            for step in range(1, 41):
+                for request, way in (2, 1), (4, -1):
+                    source, dest = neighbour(-way), neighbour(way)
+                    if call == "Sendrecv":
+                        post(call, source=source, recvcount=80, dest=dest, sendcount=80)
+                    else:
+                        post(call, source=source, count=80, request=request)
+                        r.Isend(dest=dest, count=80, request=request + 1)
+                if call == "Irecv":
+                    r.Waitall(requests=[2, 3, 4, 5])
+                if step % period == 0:
+                    if r.rank > 0:
+                        r.Send(dest=0, count=length)
+                    else:
+                        real.extend((0, r.Recv(source=ANY, count=length)) for _ in range(size - 1))
+                    r.Barrier()
+
+        for call, size, length, period in some(itertools.product(
+                ("Sendrecv", "Irecv"), (2, 5), (8, 80, 800), (1, 40))):
+            with self.subTest(call=call, size=size, length=length, period=period):
+                real = []
+                table = rows("--check", trace(self.folder / str(size), size, program))
+                self.assertTrue([(row.rank, row.index) for row in table
+                                 if (row.op, row.algorithm) == ("recv", "-")] == real)
 
     def test_a_message_that_a_named_receive_needs_before_a_barrier(self):
         def program(r):
