@@ -28,13 +28,20 @@ void cx_apply_status(struct cx_note *note, const struct cx_route *route, const d
     }
 }
 
+enum { MOST_SINGLES = 32 };
 enum { MOST_SUMS = 512, SLOT_BITS = 11, SLOTS = 1 << SLOT_BITS };
 
 /* Programs repeat their patterns, so a scout adds up what it can before it hands that in. */
 struct cx_foreseer {
     uint64_t ended; /* the note of the receive that has ended last, */
     int64_t ends;   /* and how many have since the last post to a named rank */
+
     struct cx_kinds kinds;
+    uint64_t latest_record; /* with a post. Since the last one without, these have no twin yet: */
+    int64_t null_sends;
+    int single_count;
+    uint64_t singles[MOST_SINGLES]; /* the notes of optional receives */
+
     uint16_t count;
     uint16_t slots[SLOTS]; /* the sums by their hash, counted from 1 */
     struct cx_sum sums[MOST_SUMS];
@@ -79,7 +86,7 @@ static inline void tally(const struct cx_handle *handle, const struct cx_note *n
         sum_for(handle->plain.foreseer,
                 cx_pattern_for(note->sending, handle->public.rank, note->peer, comm, note->tag));
     if (note->fate == CX_OPEN && note->optional)
-        handle->plain.foreseer->kinds.items[note->kind].count += sign;
+        handle->plain.foreseer->kinds.counts[note->kind] += sign;
     if (note->fate == CX_OPEN)
         sum->demand += sign;
     else
@@ -102,15 +109,51 @@ static void tell_of_sequel(struct cx_note *question, const struct cx_note *next)
                                           question->tag != CX_ANY);
 }
 
-uint8_t cx_foresee_kind(const struct cx_handle *handle, int64_t bytes)
+static inline struct cx_foreseer *continue_run(const struct cx_handle *handle)
 {
-    return cx_kind_of(&handle->plain.foreseer->kinds, handle->call->function, bytes);
+    struct cx_foreseer *foreseer = handle->plain.foreseer;
+
+    if (handle->plain.records > foreseer->latest_record + 1)
+        foreseer->null_sends = foreseer->single_count = 0;
+    foreseer->latest_record = handle->plain.records;
+    return foreseer;
+}
+
+uint8_t cx_foresee_kind(const struct cx_handle *handle, uint64_t note, int64_t bytes)
+{
+    struct cx_foreseer *foreseer = continue_run(handle);
+    bool has_twin = foreseer->null_sends > 0;
+
+    if (has_twin)
+        foreseer->null_sends--;
+    else if (foreseer->single_count < MOST_SINGLES)
+        foreseer->singles[foreseer->single_count++] = note;
+    return cx_kind_of(&foreseer->kinds, (struct cx_kind){handle->call->function, has_twin, bytes});
+}
+
+void cx_foresee_null_send(const struct cx_handle *handle)
+{
+    struct cx_foreseer *foreseer = continue_run(handle);
+    struct cx_kinds *kinds = &foreseer->kinds;
+
+    if (foreseer->single_count == 0) {
+        foreseer->null_sends++;
+        return;
+    }
+    struct cx_note *twin =
+        cx_spool_find(notes_of(handle), foreseer->singles[--foreseer->single_count], true);
+    if (!twin || !twin->kind)
+        return;
+    struct cx_kind kind = kinds->items[twin->kind];
+    kind.has_twin = true;
+    kinds->counts[twin->kind]--;
+    kinds->counts[twin->kind = cx_kind_of(kinds, kind)]++;
 }
 
 /* A server may post its next wildcard before it answers. */
 void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, int comm, bool blocking)
 {
-    struct cx_foreseer *foreseer = handle->plain.foreseer;
+    struct cx_foreseer *foreseer = continue_run(handle);
 
     if (foreseer->ends == 1 && note->peer >= 0)
         tell_of_sequel(cx_spool_find(notes_of(handle), foreseer->ended, true), note);

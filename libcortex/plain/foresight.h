@@ -96,7 +96,10 @@ void cx_consult(struct cx_handle *handle, struct cx_note *note, bool blocking);
 void cx_await_matching(struct cx_job *job);
 
 /* For the scout that foresees: the kind of an optional receive, */
-uint8_t cx_foresee_kind(const struct cx_handle *handle, int64_t bytes);
+uint8_t cx_foresee_kind(const struct cx_handle *handle, uint64_t note, int64_t bytes);
+
+/* a send to nobody, */
+void cx_foresee_null_send(const struct cx_handle *handle);
 
 /* any message as it is posted, */
 void cx_foresee_post(struct cx_handle *handle, const struct cx_note *note, int comm, bool blocking);

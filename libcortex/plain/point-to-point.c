@@ -40,6 +40,8 @@ static bool resolve(struct cx_handle *handle, struct cx_message *message, dumpi_
     const struct cx_comm *comm =
         has_null_peer(message) ? nullptr : cx_comm_get(handle, &handle->comms, number);
 
+    if (message->sending && has_null_peer(message) && handle->plain.purpose == CX_FORESEE)
+        cx_foresee_null_send(handle);
     if (!comm)
         return false;
     *route = comm->route;
@@ -89,7 +91,7 @@ static enum cx_fate look_ahead(struct cx_handle *handle, struct cx_message *mess
         request->route = *route;
     }
     if (plain->purpose == CX_FORESEE && note.fate == CX_OPEN && note.optional)
-        note.kind = cx_foresee_kind(handle, message->bytes);
+        note.kind = cx_foresee_kind(handle, note.key, message->bytes);
     if (plain->purpose == CX_FORESEE)
         cx_foresee_post(handle, &note, route->comm, !request);
     else if (note.key)

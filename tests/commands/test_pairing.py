@@ -177,6 +177,9 @@ class Pairing(harness.TestCase):
                     source, dest = neighbour(-way), neighbour(way)
                     if call == "Sendrecv":
                         post(call, source=source, recvcount=80, dest=dest, sendcount=80)
+                    elif call == "Recv":
+                        r.Send(dest=dest, count=80)
+                        post(call, source=source, count=80)
                     else:
                         post(call, source=source, count=80, request=request)
                         r.Isend(dest=dest, count=80, request=request + 1)
@@ -190,7 +193,7 @@ class Pairing(harness.TestCase):
                     r.Barrier()
 
         for call, size, length, period in some(itertools.product(
-                ("Sendrecv", "Irecv"), (2, 5), (8, 80, 800), (1, 40))):
+                ("Sendrecv", "Recv", "Irecv"), (2, 5), (8, 80, 800), (1, 40))):
             with self.subTest(call=call, size=size, length=length, period=period):
                 real = []
                 table = rows("--check", trace(self.folder / str(size), size, program))
