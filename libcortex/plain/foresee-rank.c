@@ -37,7 +37,9 @@ struct cx_foreseer {
     int64_t ends;   /* and how many have since the last post to a named rank */
 
     struct cx_kinds kinds;
-    uint64_t latest_record; /* with a post. Since the last one without, these have no twin yet: */
+    uint64_t latest_record; /* that has posted something */
+
+    /* What has no twin yet, in the current run of such records: */
     int64_t null_sends;
     int single_count;
     uint64_t singles[MOST_SINGLES]; /* the notes of optional receives */
@@ -147,7 +149,8 @@ void cx_foresee_null_send(const struct cx_handle *handle)
     struct cx_kind kind = kinds->items[twin->kind];
     kind.has_twin = true;
     kinds->counts[twin->kind]--;
-    kinds->counts[twin->kind = cx_kind_of(kinds, kind)]++;
+    twin->kind = cx_kind_of(kinds, kind);
+    kinds->counts[twin->kind]++;
 }
 
 /* A server may post its next wildcard before it answers. */

@@ -58,8 +58,8 @@ static bool is_worth_keeping(const struct search *search, const struct cx_attemp
 static void learn(struct search *search, struct cx_attempt attempt, int ranks)
 {
     if (search->next_habits < CX_MIXES_OF_HABITS) {
-        bool is_also_mixed = !attempt.trusts_kinds && !(search->tactics.habits & CX_MIXES_KINDS);
-        search->next_habits += 1 + is_also_mixed;
+        bool next_is_same = !attempt.trusts_kinds && !(search->tactics.habits & CX_MIXES_KINDS);
+        search->next_habits += 1 + next_is_same;
     }
     search->effort += EFFORT_OF_ATTEMPT + (int64_t)ranks * EFFORT_OF_RANK + attempt.posts;
     search->fruitless = attempt.progress > search->record ? 0 : search->fruitless + 1;
