@@ -281,9 +281,10 @@ class Pairing(harness.TestCase):
         """Ranks 2 and 3 report to 1. Then 1 reports to 0, before or after 4 does."""
         rng, events = random.Random(SEED), []
         for now in range(0, 100_000, 1000):
-            for sender, dest in [*rng.sample([(2, 1), (3, 1)], 2), *rng.sample([(1, 0), (4, 0)], 2)]:
+            for sender, dest in rng.sample([(2, 1), (3, 1)], 2) + rng.sample([(1, 0), (4, 0)], 2):
                 now += 10
-                events += [(sender, "Send", dest, now, now + 1), (dest, "Recv", sender, now, now + 5)]
+                events += [(sender, "Send", dest, now, now + 1),
+                           (dest, "Recv", sender, now, now + 5)]
         self.assert_follows_times(5, events, hosts=1)
 
     def test_a_sender_that_mpi_did_not_hold_up(self):

@@ -105,7 +105,8 @@ class Threads(TestCase):
                              in map(json.loads, result.stdout.splitlines())] == expected)
 
     def test_no_records_still_have_a_header(self):
-        (self.folder / "one.cali").write_text("".join(caliper.definitions(trees.bushy(3, 1), False)))
+        definitions = caliper.definitions(trees.bushy(3, 1), False)
+        (self.folder / "one.cali").write_text("".join(definitions))
         self.assertEqual(run("cortex-profile", "records", "-ftsv", self.folder).stdout,
                          "record\tname\tvalue\n")
 
