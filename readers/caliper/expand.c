@@ -42,6 +42,17 @@ static cortex_entry *entry_of(struct cx_cali_expander *expander, struct cx_cali_
     return &entries[key->entry];
 }
 
+/* Each entry's values are filled in from their end. */
+static void sort_texts(struct cx_cali_expander *expander)
+{
+    const char **texts = expander->texts.items, **end = texts;
+
+    CX_EACH (entry, expander->entries)
+        entry->values = end += entry->count;
+    CX_EACH (value, expander->values)
+        texts[--entry_of(expander, (*value)->key)->values - texts] = (*value)->datum.text;
+}
+
 static cortex_record *finish(struct cx_cali_expander *expander, const struct cx_cali_file *file,
                              cortex_record_kind kind)
 {
@@ -62,22 +73,26 @@ const cortex_record *cx_cali_expand(struct cx_cali_expander *expander, struct cx
         return nullptr;
     }
     const char **texts = expander->texts.items, **path = texts + count;
+    const struct cx_cali_value *const *values = expander->values.items;
     int depth = 0;
+    bool is_sorted = true; /* by key, as most records are */
 
     expander->entries.count = 0;
-    for (size_t i = count; i-- > 0;) {
-        const struct cx_cali_value *value = expander->values.items[i];
-        entry_of(expander, value->key)->count++;
-        if (value->node && value->key->public.flags & CORTEX_KEY_NESTED)
-            path[depth++] = value->datum.text;
+    for (size_t done = 0, first; (first = done) < count;) {
+        struct cx_cali_key *key = values[count - 1 - first]->key;
+        for (; done < count && values[count - 1 - done]->key == key; done++) {
+            const struct cx_cali_value *value = values[count - 1 - done];
+            texts[done] = value->datum.text;
+            if (value->node && key->public.flags & CORTEX_KEY_NESTED)
+                path[depth++] = value->datum.text;
+        }
+        cortex_entry *entry = entry_of(expander, key);
+        is_sorted &= entry->count == 0;
+        entry->values = texts + first;
+        entry->count += (int)(done - first);
     }
-
-    /* Each entry's values are filled in from their end. */
-    const char **end = texts;
-    CX_EACH (entry, expander->entries)
-        entry->values = end += entry->count;
-    CX_EACH (value, expander->values)
-        texts[--entry_of(expander, (*value)->key)->values - texts] = (*value)->datum.text;
+    if (!is_sorted)
+        sort_texts(expander);
 
     bool globals = file->lines.line.kind == CX_CALI_GLOBALS;
     cortex_record *record =
