@@ -62,8 +62,9 @@ struct cx_rank_notes {
     struct cx_kinds *kinds;  /* of its optional receives, from its scout; NULL if it has none */
 
     /* Once all ranks are foreseen: */
-    int64_t shortage; /* how many more open receives it has than messages for them */
-    bool has_choices; /* it has both */
+    int64_t shortage;    /* how many more open receives it has than messages for them */
+    bool has_choices;    /* it has both */
+    unsigned null_kinds; /* the likeliest, before the matcher runs; or 0 */
 };
 
 struct cx_foresight {

@@ -430,9 +430,7 @@ static bool make_room(struct matcher *matcher, const struct cx_job *job,
         const struct cx_rank_notes *notes = &job->foresight->by_rank[rank];
         struct mailbox *mailbox = &matcher->mailboxes[rank];
         mailbox->has_choices = notes->has_choices;
-        if (notes->has_choices && notes->kinds && !(matcher->tactics->habits & CX_MIXES_KINDS))
-            mailbox->null_kinds = cx_null_kinds(notes->kinds, notes->shortage);
-        matcher->attempt.trusts_kinds |= mailbox->null_kinds != 0;
+        mailbox->null_kinds = matcher->tactics->habits & CX_MIXES_KINDS ? 0 : notes->null_kinds;
         matcher->clocks.by_rank[rank] = clocks->by_rank[rank];
     }
     return has_room;

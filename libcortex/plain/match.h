@@ -7,7 +7,6 @@
 
 struct cx_attempt {
     bool is_impossible; /* no MPI could have run it so */
-    bool trusts_kinds;  /* on some rank, so that CX_MIXES_KINDS would make a difference */
     bool has_failed;    /* its choices have led nowhere */
     int64_t progress;   /* the receives that it has served until then */
     int64_t posts, guesses;

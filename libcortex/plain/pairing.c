@@ -23,6 +23,7 @@ enum { WHIMS_AT_ONCE = 4 };
 struct search {
     struct cx_tactics tactics;
     unsigned next_habits; /* the first mix that has not been tried */
+    bool has_null_kinds;  /* without any, CX_MIXES_KINDS makes no difference */
     int fruitless;
     int64_t effort;
     int64_t record; /* of progress */
@@ -57,10 +58,8 @@ static bool is_worth_keeping(const struct search *search, const struct cx_attemp
 /* It takes the failed attempt over. */
 static void learn(struct search *search, struct cx_attempt attempt, int ranks)
 {
-    if (search->next_habits < CX_MIXES_OF_HABITS) {
-        bool next_is_same = !attempt.trusts_kinds && !(search->tactics.habits & CX_MIXES_KINDS);
-        search->next_habits += 1 + next_is_same;
-    }
+    if (search->next_habits < CX_MIXES_OF_HABITS)
+        search->next_habits += search->has_null_kinds ? 1 : 2;
     search->effort += EFFORT_OF_ATTEMPT + (int64_t)ranks * EFFORT_OF_RANK + attempt.posts;
     search->fruitless = attempt.progress > search->record ? 0 : search->fruitless + 1;
     if (search->fruitless == 0)
@@ -136,9 +135,23 @@ static void own_up(struct cx_foresight *foresight, const struct cx_tactics *tact
                    "no pairing of the wildcard receives was found that MPI allows and that runs");
 }
 
+/* Tells whether any rank has some. */
+static bool find_null_kinds(const struct cx_job *job)
+{
+    bool found = false;
+
+    for (int rank = 0; rank < job->size; rank++) {
+        struct cx_rank_notes *notes = &job->foresight->by_rank[rank];
+        if (notes->has_choices && notes->kinds)
+            notes->null_kinds = cx_null_kinds(notes->kinds, notes->shortage);
+        found |= notes->null_kinds != 0;
+    }
+    return found;
+}
+
 char *cx_pair_open_receives(struct cx_job *job)
 {
-    struct search search = {};
+    struct search search = {.has_null_kinds = find_null_kinds(job)};
     struct cx_attempt attempt = {};
     struct cx_clocks clocks;
     char *failure = cx_set_clocks(&clocks, job);
